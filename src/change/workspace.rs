@@ -1,0 +1,49 @@
+//! A project with its settings and stages: what every command starts from.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::cursor;
+use crate::{config::Config, project::Project, stage::Library, words::Words};
+
+/// Told the name of a running command and its elapsed milliseconds about once a second, then `None` when it ends.
+/// Returning false stops the command.
+pub type Observer = Box<dyn Fn(&str, Option<u64>) -> bool>;
+
+pub struct Workspace {
+    pub project: Project,
+    pub config: Config,
+    pub library: Library,
+    pub observer: Option<Observer>,
+    /// Who is calling, where several workers share a checkout.
+    pub worker: Option<String>,
+}
+
+impl Workspace {
+    pub fn open(folder: &Path) -> Result<Self> {
+        Self::of(Project::locate(folder))
+    }
+
+    pub fn of(project: Project) -> Result<Self> {
+        let config = Config::load(&project)?;
+        let worker = std::env::var("STEPRAIL_WORKER").ok().filter(|name| !name.is_empty());
+        Ok(Self { library: Library::new(&project, config.language), project, config, observer: None, worker })
+    }
+
+    /// Sets the project up where that has not happened yet.
+    pub fn create(&mut self) -> Result<()> {
+        self.project = self.project.create()?;
+        self.config = Config::load(&self.project)?;
+        self.library = Library::new(&self.project, self.config.language);
+        Ok(())
+    }
+
+    pub fn words(&self) -> &'static Words {
+        self.config.language.words()
+    }
+
+    pub fn cursor_path(&self, change: &str, current: bool) -> PathBuf {
+        self.project.runtime(if current { cursor::FILE.to_owned() } else { format!("cursors/{change}.json") })
+    }
+}

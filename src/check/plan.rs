@@ -1,0 +1,36 @@
+//! The `plan` check.
+
+use anyhow::Result;
+
+use crate::{
+    change::Change,
+    plan::{FORMAT, Section},
+    problem::fail,
+    stage::check::Plan,
+    text,
+};
+
+pub(super) fn check(change: &Change, rule: &Plan) -> Result<()> {
+    if let Some(file) = rule.file.as_ref().filter(|file| !change.document(file).exists()) {
+        return fail("no-plan", format!("{} does not exist", change.shown(file)), format!("Write it. {FORMAT}"));
+    }
+    let plan = change.readable_plan().ok_or_else(|| change.plan_problem())?;
+    let (mut faults, mut labels) = (Vec::new(), Vec::new());
+    for (name, section) in rule.require.iter().filter_map(|name| Some((name, Section::named(name)?))) {
+        let lacks = |task: &&crate::plan::Task| match section {
+            Section::Files if !task.files.is_empty() => false,
+            _ => task.section(section).trim().is_empty(),
+        };
+        let lacking: Vec<_> =
+            plan.tasks.iter().filter(lacks).map(|task| format!("{} (line {})", task.id, task.line)).collect();
+        if !lacking.is_empty() {
+            faults.push(format!("no {name} for task {}", text::listed(&lacking, 10)));
+            labels.push(format!("`- {}{}: …`", name[..1].to_uppercase(), &name[1..]));
+        }
+    }
+    if faults.is_empty() {
+        return Ok(());
+    }
+    let message = format!("{} gives {}", change.workspace.project.shown(&plan.path), faults.join("; "));
+    fail("incomplete-plan", message, format!("Under each of those tasks, add {}.", labels.join(" and ")))
+}

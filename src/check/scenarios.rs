@@ -1,0 +1,60 @@
+//! The `scenarios` check, and running a scenario's cases.
+
+use anyhow::Result;
+
+use super::commands::not_configured;
+use crate::{
+    change::{Change, Workspace, state::Scenario},
+    command::{Bench, Job, Verdict},
+    journal::Case,
+    problem::{Problem, fail},
+    stage::check::Scenarios,
+    text,
+};
+
+pub fn none() -> Problem {
+    let fix = "Add one: `steprail scenario add NAME --command test -- <arguments that select its tests>`";
+    Problem::new("no-scenario", "there is no acceptance scenario", fix)
+}
+
+pub(super) fn check(change: &Change, rule: &Scenarios, bench: &mut Bench) -> Result<()> {
+    if change.state.scenarios.is_empty() {
+        return Err(none().into());
+    }
+    if rule.defined {
+        return Ok(());
+    }
+    let tree = bench.fingerprint()?;
+    let statuses = change.state.scenarios.iter().map(|(name, scenario)| (name, scenario.status(Some(&tree))));
+    let open: Vec<_> = statuses
+        .filter(|(_, status)| !status.holds())
+        .map(|(name, status)| format!("{name} ({})", change.words().scenario(status)))
+        .collect();
+    if open.is_empty() {
+        return Ok(());
+    }
+    let message = format!("scenarios that do not pass on this work tree: {}", text::listed(&open, 20));
+    fail("scenarios-open", message, "Fix what fails, then run them: `steprail scenario run`")
+}
+
+/// Runs the scenario's command cases, and returns why the first that failed did.
+pub fn run(
+    workspace: &Workspace,
+    name: &str,
+    scenario: &Scenario,
+    bench: &mut Bench,
+    reuse: bool,
+) -> Result<Option<Problem>> {
+    for case in &scenario.cases {
+        let Case::Command { name: command_name, args } = case else { continue };
+        let problem = match workspace.config.command(command_name) {
+            None => not_configured(workspace, command_name),
+            Some(command) => match bench.run(Job { name: command_name, command, args, reuse })? {
+                outcome if outcome.verdict == Verdict::Passed => continue,
+                outcome => outcome.problem(&workspace.project, command_name),
+            },
+        };
+        return Ok(Some(Problem { message: format!("scenario {name}: {}", problem.message), ..problem }));
+    }
+    Ok(None)
+}

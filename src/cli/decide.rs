@@ -1,0 +1,39 @@
+use anyhow::Result;
+
+use super::session::{self, Session};
+use crate::{
+    engine::{Action, Request},
+    limits,
+    problem::fail,
+    render::Output,
+    text,
+    view::decisions::Decisions,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The questions as JSON, a file that holds them, or - for stdin; or `result` for the answers
+    #[arg(value_name = "JSON|FILE|-|result")]
+    input: String,
+    /// With `result`: return once every question is answered
+    #[arg(long)]
+    wait: bool,
+}
+
+pub fn decide(Args { input, wait }: Args, session: &Session) -> Result<Output> {
+    match (input.as_str(), wait) {
+        ("result", false) => return session.look(Decisions::of),
+        ("result", true) => return session.look(|change| Decisions::awaited(change.workspace, &change.name)),
+        (_, true) => {
+            return fail(
+                "usage",
+                "`--wait` goes with `decide result`",
+                "Ask first, then run `steprail decide result --wait`",
+            );
+        }
+        _ => {}
+    }
+    let is_json = input.trim_start().starts_with(|c| matches!(text::narrow(c), '{' | '['));
+    let json = if is_json { input } else { session::read(input.as_ref(), limits::QUESTIONS)? };
+    session.transition(Request { action: Action::Decide(json), ..Request::default() })
+}

@@ -1,0 +1,18 @@
+use anyhow::Result;
+use clap::Subcommand;
+
+use super::session::Session;
+use crate::{render::Output, view::reading};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the documents by title
+    Index,
+    /// Print one
+    Show { name: String },
+}
+
+pub fn knowledge(command: Command, session: &Session) -> Result<Output> {
+    let name = if let Command::Show { name } = command { Some(name) } else { None };
+    Ok(session.show(&reading::knowledge(&Session::project()?, name.as_deref())?))
+}

@@ -1,0 +1,67 @@
+use anyhow::Result;
+use clap::Subcommand;
+
+use super::session::Session;
+use crate::{
+    change::{Change, Workspace},
+    engine::{self, Action, Notice, Request},
+    problem::has_code,
+    render::{self, Output},
+    view::{
+        listing::Changes,
+        status::{StageStatus, Status},
+    },
+};
+
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// One line, for a shell prompt or a status bar; empty where there is no change
+    #[arg(long)]
+    line: bool,
+}
+
+#[derive(Subcommand)]
+pub enum ProgressCommand {
+    /// The same as `status`
+    Show(Args),
+    /// Complete the stage's remaining steps, if all their checks hold
+    CompleteStage { stage: String },
+}
+
+pub fn progress(command: ProgressCommand, session: &Session) -> Result<Output> {
+    match command {
+        ProgressCommand::Show(args) => status(&args, session),
+        ProgressCommand::CompleteStage { stage } => {
+            session.transition(Request { stage: Some(stage), action: Action::CompleteStage, ..Request::default() })
+        }
+    }
+}
+
+pub fn status(args: &Args, session: &Session) -> Result<Output> {
+    let workspace = if args.line { Session::settings()? } else { Session::workspace()? };
+    snapshot(args, &workspace, session)
+}
+
+fn snapshot(args: &Args, workspace: &Workspace, session: &Session) -> Result<Output> {
+    let line = |line: String| session.show(&Notice::value("line", &line, line.clone()));
+    match Change::open(workspace, session.change()) {
+        Ok(change) if args.line => Ok(line(render::one_line(&change))),
+        Ok(change) => Ok(session.show(&Status::of(&change))),
+        Err(error) if args.line && (has_code(&error, "no-change") || has_code(&error, "which-change")) => {
+            Ok(line(String::new()))
+        }
+        Err(error) if has_code(&error, "no-change") => Ok(session.show(&Changes::of(workspace, false)?)),
+        Err(error) => Err(error),
+    }
+}
+
+/// `run STAGE --status`, which also works before any change has started.
+pub fn stage(stage: Option<&str>, session: &Session) -> Result<Output> {
+    let workspace = Session::workspace()?;
+    let change = match (Change::open(&workspace, session.change()), stage) {
+        (Err(error), Some(stage)) if has_code(&error, "no-change") => engine::preview(&workspace, stage)?,
+        (opened, _) => opened?,
+    };
+    let named = stage.map(|stage| engine::stage_index(&change, stage)).transpose()?;
+    Ok(session.show(&StageStatus::of(&change, change.stage_or_current(named))))
+}

@@ -1,0 +1,172 @@
+//! Asking and answering.
+
+use anyhow::Result;
+
+use super::{Outcome, advance, reopen, settle, show};
+use crate::{
+    change::{Change, Slot, approved_copy},
+    command::Bench,
+    context::{prompt, waiting},
+    files,
+    journal::Event,
+    problem::{Problem, fail, suggest},
+    question::{Answer, Channel, Choice, Effect, Kind, Question, input},
+    stage::Rule,
+    text,
+    words::fill,
+};
+
+#[derive(Debug, Clone)]
+pub struct Reply {
+    pub question: String,
+    pub value: String,
+    pub note: String,
+    pub channel: Channel,
+}
+
+pub fn decide(mut change: Change, json: &str) -> Result<Outcome> {
+    let project = &change.workspace.project;
+    let folder = files::slashed(change.document("").strip_prefix(&project.root)?);
+    let (questions, open) = (input::read(json, project, &folder)?, change.questions());
+    for (at, question) in questions.iter().enumerate() {
+        match open.iter().find(|open| open.id.to_string() == question.id.to_string()) {
+            None => change.record_event(Event::Asked { question: question.clone() }),
+            Some(same) if same == question => {}
+            Some(_) => {
+                let message = format!("items[{at}].id: another open question has the id {}", question.id);
+                return fail("bad-questions", message, "Give this one a new id.");
+            }
+        }
+    }
+    change.save()?;
+    Ok(Outcome::waiting(&change, &questions).recorded())
+}
+
+pub fn answer(mut change: Change, reply: &Reply) -> Result<Outcome> {
+    let bench = &mut Bench::new(change.workspace);
+    let (words, questions) = (change.words(), change.questions());
+    let Some(question) = questions.iter().find(|question| question.id.to_string() == reply.question) else {
+        return not_open(&change, reply, &questions, bench);
+    };
+    let Some(choice) = question.options.iter().find(|option| option.value == reply.value) else {
+        let fix = suggest(&reply.value, question.options.iter().map(|option| &option.value));
+        return fail(
+            "bad-answer",
+            format!("`{}` is no option of question {}", text::line(&reply.value, 80), question.id),
+            fix,
+        );
+    };
+    if reply.channel == Channel::Relayed && waiting::needs_person(&change, choice) {
+        let fix = format!(
+            "Ask the user to answer on the page (`steprail ui`), or in their own terminal: `steprail answer {} {}`",
+            question.id, choice.value
+        );
+        let problem = Problem::new("direct-only", "this project takes that answer only from a person directly", fix);
+        return Ok(Outcome::refused(&change, change.current(), vec![problem]));
+    }
+    require_note(reply, choice)?;
+    record(&mut change, question, choice, reply)?;
+    settle::settle(&mut change, bench)?;
+    change.save()?;
+    let said = fill(words.answered, &[&question.id.to_string(), &choice.value]);
+    if choice.effect == Some(Effect::Stop) {
+        return Ok(Outcome::waiting(&change, &change.obstacles()).recorded().led_by(words.stopped).led_by(said));
+    }
+    let cleared = change
+        .current()
+        .filter(|slot| question.step.as_ref() == Some(&slot.key) && choice.effect.as_ref().is_some_and(Effect::grants));
+    // The page never runs project commands, so there the agent's next `--done` completes such a step.
+    let runs_commands = |slot: &&Slot| change.checks(slot).iter().any(|check| matches!(check.rule, Rule::Command(_)));
+    let cleared =
+        cleared.filter(|slot| change.obstacles().is_empty() && !(reply.channel == Channel::Web && runs_commands(slot)));
+    let outcome = match cleared.cloned() {
+        Some(slot) => complete_cleared(change, &slot, bench)?,
+        None => show::after_saving(&mut change, None, bench),
+    };
+    Ok(outcome.led_by(said))
+}
+
+fn require_note(reply: &Reply, choice: &Choice) -> Result<()> {
+    let fix = "Add `--note \"<their words>\"`, or `--note-file PATH`.";
+    match reply.note.trim() {
+        "" if reply.channel == Channel::Relayed => {
+            fail("no-note", "an answer passed on by an agent must hold the user's words", fix)
+        }
+        "" if choice.effect.as_ref().is_some_and(Effect::is_waiver) => {
+            fail("no-note", "a waiver needs its reason", "Add a note that says why.")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn record(change: &mut Change, question: &Question, choice: &Choice, reply: &Reply) -> Result<()> {
+    if let Some(Effect::Approve(documents)) = &choice.effect {
+        for (file, digest) in documents {
+            files::replace(
+                &approved_copy(&change.workspace.project, digest),
+                change.approvable(file).unwrap_or_default().as_bytes(),
+            )?;
+        }
+    }
+    if let Some(target) = choice.back.as_ref().and_then(|key| change.slot(key)).cloned() {
+        let findings = if question.kind == Kind::Obstacle { question.context.as_str() } else { "" };
+        let reason = format!("{}\n{findings}", reply.note);
+        reopen::send_back(
+            change,
+            &target,
+            Some(reason.trim()).filter(|reason| !reason.is_empty()).unwrap_or(&choice.label),
+            true,
+        )?;
+    }
+    change.record_event(Event::Answered(Answer {
+        question: question.id.clone(),
+        kind: question.kind,
+        title: question.title.clone(),
+        value: choice.value.clone(),
+        label: choice.label.clone(),
+        channel: reply.channel,
+        note: reply.note.clone(),
+        file: reopen::document_for(change, &reply.note)?,
+        effect: choice.effect.clone(),
+    }));
+    Ok(())
+}
+
+/// Completes the step if the answer removed its last obstacle. Otherwise no attempt is counted.
+fn complete_cleared(change: Change, slot: &Slot, bench: &mut Bench) -> Result<Outcome> {
+    let submission = change.step_state(slot).submitted.clone().unwrap_or_default();
+    let (mut change, assessments) = advance::assess(change, std::slice::from_ref(slot), &submission, bench, |_| true)?;
+    let now = change.slot(&slot.key).cloned().filter(|_| change.obstacles().is_empty());
+    match (assessments.and_then(|mut all| all.pop()), now) {
+        (Some(assessment), Some(slot)) if assessment.failures.is_empty() => {
+            Ok(advance::complete(&mut change, vec![(slot, assessment.evidence)], &submission, bench)?
+                .warning(assessment.warnings))
+        }
+        (Some(assessment), Some(slot)) => {
+            let refusal = Outcome::refused(&change, Some(&slot), assessment.problems())
+                .led_by(fill(change.words().checks_fail, &[slot.id()]));
+            Ok(refusal.then(&change, change.words().when_done, &prompt::done_command(&change, &slot)).recorded())
+        }
+        _ => Ok(show::after_saving(&mut change, None, bench)),
+    }
+}
+
+/// The same answer sent again is a safe retry. Anything else names a question that is not open.
+fn not_open(change: &Change, reply: &Reply, open: &[Question], bench: &mut Bench) -> Result<Outcome> {
+    let earlier = change.state.answers.iter().rev().find(|answer| answer.question.to_string() == reply.question);
+    if let Some(earlier) = earlier.filter(|earlier| earlier.value == reply.value) {
+        let said = fill(change.words().already_answered, &[&earlier.question.to_string()]);
+        return Ok(show::present(change, None, bench, None)?.recorded().led_by(said));
+    }
+    let id = text::line(&reply.question, 80);
+    let message = match earlier {
+        Some(earlier) => format!("question {id} was already answered with `{}`", earlier.value),
+        None if open.iter().any(|question| matches!(question.kind, Kind::Approval | Kind::Settings)) => {
+            format!("no open question has the id `{id}`; what it asked about may have changed since")
+        }
+        None => format!("no open question has the id `{id}`"),
+    };
+    let ids: Vec<_> = open.iter().map(|question| question.id.to_string()).collect();
+    let open = if ids.is_empty() { "None is open.".to_owned() } else { format!("Open: {}.", text::listed(&ids, 10)) };
+    fail("unknown-question", message, change.addressed(&format!("{open} See `steprail run`")))
+}

@@ -1,0 +1,94 @@
+//! The opt-in commit after a step. It goes through the `git` program, so that hooks and signing apply.
+
+use std::{
+    io::{Seek, Write},
+    process::{Command, Stdio},
+};
+
+use anyhow::{Context, Result, bail};
+
+use crate::{
+    change::{Change, Slot},
+    command::Bench,
+    files, git,
+    journal::Tree,
+    project::{FOLDER, Project},
+    text,
+    tree::WorkTree,
+};
+
+/// Commits what was changed since `base`, and the change's own files. Returns the commit's short id.
+pub fn commit(
+    change: &Change,
+    slot: &Slot,
+    base: Option<&Tree>,
+    bench: &mut Bench,
+    warnings: &mut Vec<String>,
+) -> Result<Option<String>> {
+    let project = &change.workspace.project;
+    let (work, now) = bench.tree()?;
+    match git::branch(&work.repository) {
+        Some(branch) if git::is_default_branch(&work.repository, &branch) => bail!("{branch} is the default branch"),
+        Some(_) => {}
+        None => bail!("no branch is checked out"),
+    }
+    let mut paths = match base {
+        Some(base) => own_files(work, &work.recall(base, &change.journal())?, now, warnings)?,
+        None => Vec::new(),
+    };
+    let is_new =
+        |path: &String| work.repository.status_file(&work.in_repository(path)).is_ok_and(|status| status.is_wt_new());
+    // A clone cannot audit the change without the settings that it was pinned to.
+    paths.extend(["config.toml", ".gitattributes"].map(|file| format!("{FOLDER}/{file}")).into_iter().filter(is_new));
+    paths.push(files::slashed(change.document("").strip_prefix(&project.root)?));
+    let summary = change.record(slot).and_then(|record| record.submission.output.clone());
+    let titles: Vec<_> = change.tasks(slot).map(|task| task.title.clone()).collect();
+    let subject = if titles.is_empty() { change.step_name(slot) } else { titles.join("; ") };
+    let message = format!(
+        "{}\n\n{}",
+        text::line(&format!("{}: {subject}", change.name), 72),
+        text::clip(&text::inert(&summary.unwrap_or_default()), 4000)
+    );
+    // `git add` refuses a path that is already staged as deleted, and the commit takes deletions by itself.
+    let present: Vec<_> =
+        paths.iter().filter(|path| project.root.join(path).symlink_metadata().is_ok()).cloned().collect();
+    run_git(project, &["add", "--all"], &present)?;
+    run_git(project, &["commit", "--quiet", "--only", "--message", &message], &paths)?;
+    Ok(work.last_commit().head.map(|id| format!("{id:.7}")))
+}
+
+fn run_git(project: &Project, arguments: &[&str], paths: &[String]) -> Result<()> {
+    let mut listed = tempfile::tempfile_in(project.runtime(""))?;
+    listed.write_all(paths.iter().map(|path| format!(":(literal){path}")).collect::<Vec<_>>().join("\0").as_bytes())?;
+    listed.rewind()?;
+    let mut git = Command::new("git");
+    git.args(arguments).args(["--pathspec-from-file=-", "--pathspec-file-nul"]).current_dir(&project.root);
+    let output = git.stdin(Stdio::from(listed)).output().context("cannot run git")?;
+    if !output.status.success() {
+        let said = [output.stderr, output.stdout].concat();
+        bail!("`git {}` failed: {}", arguments[0], text::line(&String::from_utf8_lossy(&said), 400));
+    }
+    Ok(())
+}
+
+fn own_files(work: &WorkTree, base: &Tree, now: &Tree, warnings: &mut Vec<String>) -> Result<Vec<String>> {
+    let uncommitted = work.changes(&work.last_commit(), now)?;
+    let (mut own, mut mixed) = (Vec::new(), Vec::new());
+    for file in work.changes(base, now)? {
+        match uncommitted.iter().find(|other| other.path == file.path) {
+            None => {}
+            Some(since_commit) if file.by_command && since_commit.before.is_empty() => {}
+            Some(since_commit) if work.was_dirty(base, &file.path) && since_commit.before != file.before => {
+                mixed.push(file.path);
+            }
+            Some(_) => own.push(file.path),
+        }
+    }
+    if !mixed.is_empty() {
+        warnings.push(format!(
+            "left out of the commit, as they had uncommitted edits before the step: {}",
+            text::listed(&mixed, 10)
+        ));
+    }
+    Ok(own)
+}

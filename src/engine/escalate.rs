@@ -1,0 +1,109 @@
+//! Where a step cannot pass: sending the cursor back, or putting the matter to a person.
+
+use anyhow::Result;
+
+use super::{Exit, Kind as OutcomeKind, Outcome, reopen, show};
+use crate::{
+    change::{Change, Slot},
+    command::Bench,
+    journal::{Event, Submission},
+    problem::Problem,
+    question::{Choice, Effect, Id, Kind, Question},
+    text,
+    words::fill,
+};
+
+fn obstacle(slot: &Slot, title: String, context: String, options: Vec<Choice>) -> Question {
+    let id = Id::Name(format!("{}-{:.4}", slot.id(), text::digest(&slot.key)));
+    Question { id, kind: Kind::Obstacle, title, context, step: Some(slot.key.clone()), options, ..Question::default() }
+}
+
+fn waiver(slot: &Slot, checks: Vec<String>) -> Effect {
+    Effect::Waive { step: slot.key.clone(), checks }
+}
+
+fn retry_waive_stop(change: &Change, slot: &Slot, checks: Vec<String>, back: Option<String>) -> Vec<Choice> {
+    let words = change.words();
+    let waive = (!checks.is_empty())
+        .then(|| Choice::new("waive", fill(words.waive_option, &[&checks.join(", ")]), Some(waiver(slot, checks))));
+    let retry = Choice::new("retry", words.retry_option, Some(Effect::Retry(slot.key.clone()))).back_to(back);
+    [Some(retry), waive, Some(Choice::new("stop", words.stop_option, Some(Effect::Stop)))]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+pub fn stuck(change: &Change, slot: &Slot, checks: Vec<String>) -> Question {
+    let title = fill(change.words().stuck, &[&change.step_name(slot), &change.step_state(slot).attempts.to_string()]);
+    obstacle(slot, title, String::new(), retry_waive_stop(change, slot, checks, None))
+}
+
+pub fn blocked(change: &Change, slot: &Slot, submission: &Submission, checks: Vec<String>) -> Question {
+    let title = fill(change.words().blocked, &[&change.step_name(slot)]);
+    obstacle(slot, title, submission.output.clone().unwrap_or_default(), retry_waive_stop(change, slot, checks, None))
+}
+
+pub fn packages(change: &Change, slot: &Slot, packages: &[String]) -> Question {
+    let words = change.words();
+    Question {
+        id: Id::Name(format!("packages-{:.6}", text::digest(packages.join(" ")))),
+        kind: Kind::Packages,
+        title: fill(words.new_packages, &[&text::listed(packages, 20)]),
+        step: Some(slot.key.clone()),
+        options: vec![
+            Choice::new("allow", words.allow_packages, Some(Effect::Allow(packages.to_vec()))),
+            Choice::new("reject", words.reject_packages, None),
+        ],
+        ..Question::default()
+    }
+}
+
+/// Findings grouped worst first. A line that names no severity stays with the one above it.
+fn grouped(findings: &str, severities: &[String]) -> String {
+    let mut rank = 0;
+    let ranked = findings.lines().map(|line| {
+        let start = text::folded(line.trim_start_matches(|c: char| !c.is_alphabetic()));
+        rank = severities
+            .iter()
+            .position(|severity| start.starts_with(&severity.to_lowercase()))
+            .map_or(rank, |at| at + 1);
+        (rank, line)
+    });
+    let mut ranked: Vec<_> = ranked.collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+}
+
+/// Follows the route of a verdict that does not pass.
+pub fn review(change: &mut Change, slot: &Slot, submission: &Submission, bench: &mut Bench) -> Result<Outcome> {
+    change.record_event(Event::Reviewed { step: slot.key.clone(), submission: submission.clone() });
+    let (words, verdict) = (change.words(), submission.verdict.as_deref().unwrap_or_default());
+    let Some(rule) = change.verdict_rule(slot) else { anyhow::bail!("{} takes no verdict", slot.key) };
+    let findings = grouped(submission.output.as_deref().unwrap_or(verdict), &rule.severities);
+    let route = rule.back.get(verdict).or_else(|| rule.ask.get(verdict));
+    let target = route.and_then(|route| change.route(slot, route)).unwrap_or(slot).clone();
+    let rounds = change.step_state(slot).rounds;
+    let checks = vec!["verdict".to_owned()];
+    let (title, options) = if !rule.back.contains_key(verdict) {
+        let options = vec![
+            Choice::new("fix", words.fix_option, Some(Effect::Retry(slot.key.clone())))
+                .back_to(Some(target.key.clone())),
+            Choice::new("accept", words.accept_option, Some(waiver(slot, checks))),
+            Choice::new("pause", words.stop_option, Some(Effect::Stop)),
+        ];
+        (fill(words.verdict_given, &[&change.step_name(slot), verdict]), options)
+    } else if rounds >= rule.rounds.map_or(change.step(slot).attempts(), Into::into) {
+        let title = fill(words.rounds_used, &[&change.step_name(slot), verdict, &rounds.to_string()]);
+        (title, retry_waive_stop(change, slot, checks, Some(target.key.clone())))
+    } else {
+        reopen::send_back(change, &target, &findings, true)?;
+        let said = fill(words.sent_back, &[verdict, &target.key]);
+        let failure = Problem::new("verdict", format!("the verdict is `{verdict}`"), "Do the reopened step.");
+        let outcome = show::conclude(change, bench)?.led_by(said);
+        return Ok(Outcome { outcome: OutcomeKind::Refused, exit: Exit::Refused, failures: vec![failure], ..outcome });
+    };
+    let question = obstacle(slot, title, findings, options);
+    change.record_event(Event::Asked { question: question.clone() });
+    change.save()?;
+    Ok(Outcome::waiting(change, &[question]).led_by(words.not_done_waiting))
+}

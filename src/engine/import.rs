@@ -1,0 +1,259 @@
+//! Bringing over sillyspec's state. The source is only read, and nothing in it counts as proved.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Notice, settle, start};
+use crate::{
+    change::{Change, Slot, Workspace, pins},
+    command::Bench,
+    files, git,
+    journal::{Completion, Entry, Event, NoteKind, Start, Submission, Time},
+    limits, name,
+    problem::{Problem, fail},
+    stage::Library,
+    syntax,
+    words::Language,
+};
+
+const STATE: &str = ".sillyspec/.runtime/progress.json";
+/// The flow whose stages and steps are sillyspec's.
+const FLOW: &str = "spec";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Progress {
+    current_change: Option<String>,
+    current_stage: Option<String>,
+    stages: IndexMap<String, StageProgress>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct StageProgress {
+    status: String,
+    started_at: Option<String>,
+    completed_at: Option<String>,
+    steps: Vec<StepProgress>,
+    /// The format before `run` existed.
+    completed_steps: Vec<Value>,
+    summaries: IndexMap<String, Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct StepProgress {
+    name: String,
+    status: String,
+    completed_at: Option<String>,
+    skipped_at: Option<String>,
+    output: Option<String>,
+}
+
+impl StageProgress {
+    fn is_under_way(&self) -> bool {
+        self.status != "completed"
+            && (self.status.replace('-', "_") == "in_progress" || self.steps.iter().any(StepProgress::is_done))
+    }
+}
+
+impl StepProgress {
+    fn is_done(&self) -> bool {
+        self.status == "completed" || self.status == "skipped"
+    }
+}
+
+/// Imports by itself where the project has sillyspec's state and no change of its own. Returns a line of notice.
+pub fn on_first_use(workspace: &mut Workspace) -> Option<String> {
+    let project = &workspace.project;
+    if !project.root.join(STATE).exists() || !files::names_in(&project.path("changes")).ok()?.is_empty() {
+        return None;
+    }
+    Some(match import(workspace, None, None).map_err(Problem::from) {
+        Ok(notice) => notice.message,
+        Err(problem) => format!("⚠ sillyspec's state was not imported: {}", problem.message),
+    })
+}
+
+/// `path` is the state file, or a folder above it.
+pub fn import(workspace: &mut Workspace, path: Option<&Path>, name: Option<&str>) -> Result<Notice> {
+    let given = path.map_or_else(|| workspace.project.root.clone(), Path::to_owned);
+    let inside = [STATE, ".runtime/progress.json", "progress.json"].map(|file| given.join(file));
+    let file =
+        if given.is_dir() { inside.iter().find(|file| file.exists()).unwrap_or(&inside[0]).clone() } else { given };
+    let progress = read(&file)?;
+    let home = file.ancestors().skip(1).take(2).find(|folder| folder.ends_with(".sillyspec")).map(Path::to_owned);
+    let changes = home.iter().flat_map(|home| files::names_in(&home.join("changes")).unwrap_or_default());
+    let folders: Vec<_> = changes.filter(|folder| folder != "archive" && !folder.starts_with('.')).collect();
+    let source = progress
+        .current_change
+        .clone()
+        .filter(|name| name::is_valid(name))
+        .or_else(|| (folders.len() == 1).then(|| folders[0].clone()));
+    let name = name.or(source.as_deref().filter(|name| name::is_valid(name))).unwrap_or("default").to_owned();
+    name::require("change", &name)?;
+    workspace.create()?;
+    let lock = Rc::new(workspace.project.lock()?);
+    start::require_free(workspace, &name)?;
+    let documents = home.map(|home| documents(&home, source.as_deref())).transpose()?.unwrap_or_default();
+    for (target, source) in &documents {
+        files::save(&workspace.project.change_folder(&name).join(target), &fs::read(source)?)?;
+    }
+    let (flow, definition) = workspace.library.flow(Some(FLOW))?;
+    let start = Start {
+        flow,
+        passed_over: resumes_at(&progress, &definition.stages),
+        branch: git::branch_at(&workspace.project.root),
+        pins: pins(workspace, &workspace.library.stages(&definition.stages)?),
+        stages: definition.stages,
+        ..Start::default()
+    };
+    let began = progress.stages.values().find_map(|stage| time(stage.started_at.as_ref()));
+    let mut change = Change::begin(workspace, &name, dated(Event::Started(start), began), Some(lock))?;
+    let mut unplaced = 0;
+    for (stage, recorded) in &progress.stages {
+        unplaced += carry_over(&mut change, stage, recorded);
+    }
+    settle::settle(&mut change, &mut Bench::new(workspace))?;
+    change.save()?;
+    change.make_current()?;
+    let steps = change.slots.iter().filter(|slot| change.record(slot).is_some()).count();
+    let noted = if unplaced > 0 { format!(", {unplaced} more kept as notes") } else { String::new() };
+    let left = folders.iter().filter(|folder| Some(*folder) != source.as_ref()).count();
+    let left =
+        if left > 0 { format!(" {left} other change folder(s) stay in .sillyspec/changes.") } else { String::new() };
+    let message = format!(
+        "Imported sillyspec's state as change {name}: {steps} unproved step(s){noted}, {} document(s).{left}",
+        documents.len()
+    );
+    Ok(Notice::new(message).with("change", &name).with("steps", steps))
+}
+
+fn read(file: &Path) -> Result<Progress> {
+    let (source, label) = (files::read_required(file, limits::DOCUMENT)?, files::label(file));
+    match serde_json::from_str::<Progress>(&syntax::straighten(&source)) {
+        Ok(progress) if progress.current_stage.is_some() || !progress.stages.is_empty() => Ok(progress),
+        Ok(_) => fail("bad-import", format!("{label} names no stage"), format!("Give the path of {STATE}.")),
+        Err(error) => fail(
+            "bad-import",
+            format!("{label} is malformed: {error}"),
+            "Repair it, or restore sillyspec's backup of it.",
+        ),
+    }
+}
+
+/// The stages before this one were finished or passed over, so their documents are not asked for.
+fn resumes_at(progress: &Progress, stages: &[String]) -> usize {
+    let is = |test: fn(&StageProgress) -> bool| move |name: &String| progress.stages.get(name).is_some_and(test);
+    let after_completed = stages.iter().rposition(is(|stage| stage.status == "completed")).map_or(0, |at| at + 1);
+    let current = stages.iter().position(|name| Some(name) == progress.current_stage.as_ref()).unwrap_or(0);
+    stages.iter().position(is(StageProgress::is_under_way)).unwrap_or(after_completed.max(current))
+}
+
+/// Each document's new name and its source. The newest spec and plan stand in where the change's folder has none.
+fn documents(home: &Path, change: Option<&str>) -> Result<IndexMap<String, PathBuf>> {
+    let mut documents = IndexMap::new();
+    let mut folders: Vec<_> =
+        change.map(|change| (home.join("changes").join(change), String::new())).into_iter().collect();
+    while let Some((folder, prefix)) = folders.pop() {
+        for file in files::names_in(&folder)? {
+            let path = folder.join(&file);
+            if path.is_dir() && !path.is_symlink() {
+                folders.push((path, format!("{prefix}{file}/")));
+            } else if path.is_file() && file != "journal.jsonl" {
+                documents.insert(format!("{prefix}{file}"), path);
+            }
+        }
+    }
+    for (folder, role) in [("specs", "design.md"), ("plans", "plan.md")] {
+        for file in
+            files::names_in(&home.join(folder))?.into_iter().rev().filter(|file| file.rsplit('.').next() == Some("md"))
+        {
+            let target = if documents.contains_key(role) { format!("{folder}/{file}") } else { role.to_owned() };
+            documents.insert(target, home.join(folder).join(file));
+        }
+    }
+    Ok(documents)
+}
+
+fn time(text: Option<&String>) -> Option<Time> {
+    text?.parse().ok()
+}
+
+fn dated(event: Event, at: Option<Time>) -> Entry {
+    let entry = Entry::now(event);
+    Entry { at: at.unwrap_or(entry.at), ..entry }
+}
+
+/// Records one stage's steps, and returns how many have no counterpart here and became notes.
+fn carry_over(change: &mut Change, stage: &str, recorded: &StageProgress) -> usize {
+    let at = change.stages.iter().position(|known| known.name == stage);
+    let slots = at.map(|at| change.slots_of(at).to_vec()).unwrap_or_default();
+    let chinese = Library::built_in(stage, Language::Zh).map(|stage| stage.steps).unwrap_or_default();
+    let waves: Vec<_> = recorded.steps.iter().filter(|step| step.name.starts_with("Wave ")).collect();
+    // sillyspec invents waves for a plan that it cannot read, so they carry over only where the counts agree.
+    let waves_agree = waves.len() == slots.iter().filter(|slot| !slot.tasks.is_empty()).count();
+    let mut placed: Vec<&StepProgress> = Vec::new();
+    for (position, slot) in slots.iter().enumerate() {
+        let name = chinese.iter().find(|step| step.id == change.step(slot).id).map(|step| &step.name);
+        let step = if slot.tasks.is_empty() {
+            recorded.steps.iter().find(|step| Some(&step.name) == name)
+        } else {
+            waves.get(slot.repeat - 1).copied().filter(|_| waves_agree)
+        };
+        let number = position + 1;
+        let by_number = recorded.steps.is_empty()
+            && recorded.completed_steps.iter().any(|done| done.get("id").unwrap_or(done) == number);
+        if let Some(step) = step.filter(|step| step.is_done()) {
+            placed.push(step);
+            record(
+                change,
+                slot,
+                step.status == "skipped",
+                step.output.clone(),
+                time(step.completed_at.as_ref().or(step.skipped_at.as_ref())),
+            );
+        } else if by_number || recorded.status == "completed" {
+            let summary = recorded
+                .summaries
+                .get(&number.to_string())
+                .map(|summary| summary.as_str().map_or_else(|| summary.to_string(), str::to_owned));
+            record(change, slot, false, summary, time(recorded.completed_at.as_ref()));
+        }
+    }
+    let unplaced: Vec<_> = recorded
+        .steps
+        .iter()
+        .filter(|step| step.is_done() && !placed.iter().any(|other| std::ptr::eq(*other, *step)))
+        .collect();
+    for step in &unplaced {
+        let text = format!(
+            "sillyspec {stage}, {} ({}): {}",
+            step.name,
+            step.status,
+            step.output.as_deref().unwrap_or_default()
+        );
+        change.record_entry(dated(Event::Noted { kind: NoteKind::Info, text }, time(step.completed_at.as_ref())));
+    }
+    unplaced.len()
+}
+
+fn record(change: &mut Change, slot: &Slot, skipped: bool, output: Option<String>, at: Option<Time>) {
+    let submission = Submission { output, ..Submission::default() };
+    let completion = Completion {
+        step: slot.key.clone(),
+        submission,
+        tasks: change.task_keys(slot),
+        imported: true,
+        ..Completion::default()
+    };
+    change.record_entry(dated(if skipped { Event::Skipped(completion) } else { Event::Done(completion) }, at));
+}

@@ -1,0 +1,190 @@
+//! The transition: every front end moves a change through `transition`, and gets a value back.
+
+mod advance;
+mod answer;
+pub mod changes;
+mod commit;
+pub mod customise;
+pub mod doctor;
+mod escalate;
+pub mod import;
+mod outcome;
+pub mod probes;
+pub mod records;
+mod reopen;
+pub mod scenarios;
+mod settle;
+mod show;
+mod start;
+
+use anyhow::Result;
+
+pub use self::{
+    answer::Reply,
+    outcome::{Exit, Kind, Notice, Outcome, QuestionView},
+    start::{NewChange, preview},
+};
+use crate::{
+    change::{Change, Workspace},
+    journal::Submission,
+    limits,
+    problem::{fail, has_code},
+    text,
+};
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    /// The current change and its current stage and step are meant where these are absent.
+    pub change: Option<String>,
+    pub stage: Option<String>,
+    pub step: Option<String>,
+    pub action: Action,
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum Action {
+    /// Print the step. With no stage, this is resume.
+    #[default]
+    Show,
+    Start(NewChange),
+    Done(Submission),
+    /// The agent cannot finish the step, for this reason.
+    Blocked(String),
+    Skip(Option<String>),
+    Reset,
+    Back {
+        step: String,
+        reason: String,
+    },
+    /// Serve this task ahead of its turn.
+    Focus(String),
+    Check,
+    CompleteStage,
+    /// Questions, as JSON.
+    Decide(String),
+    Answer(Reply),
+}
+
+impl Action {
+    fn texts(&self) -> Vec<&String> {
+        match self {
+            Self::Start(new) => vec![&new.goal],
+            Self::Done(submission) => submission.output.iter().chain(&submission.no_change).collect(),
+            Self::Skip(output) => output.iter().collect(),
+            Self::Blocked(text) | Self::Back { reason: text, .. } | Self::Answer(Reply { note: text, .. }) => {
+                vec![text]
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+pub fn transition(workspace: &mut Workspace, request: &Request) -> Result<Outcome> {
+    for text in request.action.texts() {
+        limits::SUMMARY.admit("the text", text.len())?;
+    }
+    if let Action::Start(new) = &request.action {
+        return start::start(workspace, new);
+    }
+    match (apply(workspace, request), &request.stage) {
+        (Err(error), Some(stage)) if has_code(&error, "no-change") => {
+            let Some(notice) = start::first_run(workspace, stage, request)? else { return Err(error) };
+            let mut outcome = apply(workspace, request)?;
+            outcome.notices.insert(0, notice);
+            Ok(outcome)
+        }
+        (result, _) => result,
+    }
+}
+
+fn apply(workspace: &Workspace, request: &Request) -> Result<Outcome> {
+    let looks = matches!(request.action, Action::Show | Action::Check);
+    let name = request.change.as_deref();
+    let change = if looks { Change::open(workspace, name)? } else { Change::open_locked(workspace, name)? };
+    let change = addressee(change, request)?;
+    let stage = request.stage.as_deref().map(|stage| stage_index(&change, stage)).transpose()?;
+    if change.state.abandoned && !matches!(request.action, Action::Reset | Action::Back { .. }) {
+        let stage = &change.stages[change.current_stage().unwrap_or(0)].name;
+        let fix =
+            format!("Start another, or take it up again: `steprail run {stage} --reset --change {}`", change.name);
+        return fail("abandoned", format!("change {} was abandoned", change.name), fix);
+    }
+    if let Some(claim) = changes::claim_of_another(&change).filter(|_| !matches!(request.action, Action::Answer(_))) {
+        return Ok(Outcome::held(&change, vec![claim]));
+    }
+    let step = request.step.as_deref();
+    match &request.action {
+        Action::Show | Action::Start(_) => show::show(change, stage),
+        Action::Done(submission) => advance::submit(change, stage, step, submission, false),
+        Action::Blocked(reason) => advance::submit(
+            change,
+            stage,
+            step,
+            &Submission { output: Some(reason.clone()), ..Submission::default() },
+            true,
+        ),
+        Action::Skip(output) => advance::skip(change, stage, step, output.clone()),
+        Action::Check => advance::check(change),
+        Action::CompleteStage => advance::complete_stage(change, stage),
+        Action::Reset => reopen::reset(change, stage),
+        Action::Back { step, reason } => reopen::back(change, stage, step, reason),
+        Action::Focus(task) => reopen::focus(change, task),
+        Action::Decide(json) => answer::decide(change, json),
+        Action::Answer(reply) => answer::answer(change, reply),
+    }
+}
+
+/// A command printed while a change was alone does not name it. If another became current since, that command
+/// must still reach the change that it was printed for.
+fn addressee<'w>(mut current: Change<'w>, request: &Request) -> Result<Change<'w>> {
+    let displaced = current.selection.as_ref().and_then(|selection| selection.displaced.clone());
+    let Some((other, key)) = displaced.filter(|_| request.change.is_none()) else { return Ok(current) };
+    let (stage, id) = key.split_once('/').unwrap_or_default();
+    let in_stage = request.stage.as_deref() == Some(stage);
+    let at = current.current().map(|slot| slot.key.as_str()).unwrap_or_default();
+    let is_theirs = match &request.action {
+        Action::Show => {
+            let still_there = || {
+                Change::peek(current.workspace, &other)
+                    .is_ok_and(|other| other.current().is_some_and(|slot| slot.key == key))
+            };
+            in_stage && !at.starts_with(&format!("{stage}/")) && still_there()
+        }
+        Action::Answer(reply) => {
+            let asks =
+                |change: &Change| change.questions().iter().any(|question| question.id.to_string() == reply.question);
+            !asks(&current) && Change::peek(current.workspace, &other).is_ok_and(|other| asks(&other))
+        }
+        _ => in_stage && request.step.as_deref() == Some(id),
+    };
+    if !is_theirs {
+        return Ok(current);
+    }
+    if at == key && request.step.is_some() {
+        let message =
+            format!("changes {other} and {} both take this step, and the command names neither", current.name);
+        return fail(
+            "which-change",
+            message,
+            format!("Add `--change {other}` or `--change {}`, whichever you work on.", current.name),
+        );
+    }
+    let was_locked = current.is_locked();
+    current.unlock();
+    if was_locked {
+        Change::open_locked(current.workspace, Some(&other))
+    } else {
+        Change::open(current.workspace, Some(&other))
+    }
+}
+
+/// A stage's place in the change's flow.
+pub fn stage_index(change: &Change, stage: &str) -> Result<usize> {
+    if let Some(at) = change.stages.iter().position(|known| known.name == stage) {
+        return Ok(at);
+    }
+    let (flow, _) = change.workspace.library.flow_with(stage)?;
+    let own = format!("{} ({})", change.state.start.flow, text::listed(&change.state.start.stages, 12));
+    let message = format!("change {} follows the flow {own}, which has no stage `{stage}`", change.name);
+    fail("other-flow", message, format!("Start a change for it: `steprail start NAME --flow {flow} --from {stage}`"))
+}

@@ -1,0 +1,209 @@
+//! What the engine returns.
+
+use serde::Serialize;
+
+use crate::{
+    change::{Change, Slot},
+    context::{prompt, waiting},
+    problem::Problem,
+    question::{Choice, Id, Question},
+};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Exit {
+    #[default]
+    Success = 0,
+    Error = 1,
+    Complete = 2,
+    Refused = 3,
+    Waiting = 4,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    #[default]
+    Step,
+    Complete,
+    Refused,
+    Waiting,
+    Error,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub outcome: Kind,
+    pub change: Option<String>,
+    pub stage: Option<String>,
+    pub step: Option<StepView>,
+    /// What happened, ahead of any prompt.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    pub prompt: Option<String>,
+    pub next: Option<String>,
+    pub failures: Vec<Problem>,
+    pub questions: Vec<QuestionView>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+    /// The change's report, where the finished step asks for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<Box<crate::view::report::Report>>,
+    /// What to do next, in words, where no prompt says it.
+    #[serde(skip)]
+    pub closing: String,
+    #[serde(skip)]
+    pub project: String,
+    #[serde(skip)]
+    pub exit: Exit,
+    #[serde(skip)]
+    pub language: crate::words::Language,
+}
+
+#[derive(Debug, Serialize)]
+pub struct StepView {
+    pub id: String,
+    pub index: usize,
+    pub total: usize,
+    pub name: String,
+    pub optional: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct QuestionView {
+    pub id: Id,
+    pub title: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub context: String,
+    pub options: Vec<Choice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommend: Option<String>,
+}
+
+impl From<&Question> for QuestionView {
+    fn from(question: &Question) -> Self {
+        let options = question.options.iter().map(|option| Choice { effect: None, back: None, ..option.clone() });
+        let Question { id, title, context, recommend, .. } = question.clone();
+        Self { id, title, context, options: options.collect(), recommend }
+    }
+}
+
+impl Outcome {
+    pub(super) fn about(change: &Change, slot: Option<&Slot>) -> Self {
+        let view = |slot| {
+            let (index, total) = prompt::number(change, slot);
+            StepView {
+                id: Slot::id(slot).to_owned(),
+                index,
+                total,
+                name: change.step_name(slot),
+                optional: change.step(slot).optional,
+            }
+        };
+        Self {
+            change: Some(change.name.clone()),
+            stage: slot
+                .map(|slot| slot.stage)
+                .or_else(|| change.current_stage())
+                .map(|stage| change.stages[stage].name.clone()),
+            step: slot.map(view),
+            project: change.workspace.project.name(),
+            language: change.workspace.config.language,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn refused(change: &Change, slot: Option<&Slot>, failures: Vec<Problem>) -> Self {
+        let addressed = |problem: Problem| Problem { fix: change.addressed(&problem.fix), ..problem };
+        let failures = failures.into_iter().map(addressed).collect();
+        Self { outcome: Kind::Refused, exit: Exit::Refused, failures, ..Self::about(change, slot) }
+    }
+
+    /// Waiting for something other than an answer.
+    pub(super) fn held(change: &Change, reasons: Vec<Problem>) -> Self {
+        Self { outcome: Kind::Waiting, exit: Exit::Waiting, ..Self::refused(change, change.current(), reasons) }
+    }
+
+    pub(super) fn waiting(change: &Change, questions: &[Question]) -> Self {
+        Self::held(change, Vec::new()).asking(change, questions)
+    }
+
+    pub(super) fn asking(self, change: &Change, questions: &[Question]) -> Self {
+        Self {
+            next: questions.first().map(|question| change.addressed(&waiting::next(change, question))),
+            closing: if self.prompt.is_some() {
+                String::new()
+            } else {
+                change.addressed(&waiting::all(change, questions))
+            },
+            questions: questions.iter().map(QuestionView::from).collect(),
+            ..self
+        }
+    }
+
+    pub(super) fn then(self, change: &Change, lead: &str, command: &str) -> Self {
+        let next = change.addressed(command);
+        Self { closing: format!("{lead}\n{next}"), next: Some(next), ..self }
+    }
+
+    /// Puts a line ahead of what is already said.
+    pub(super) fn led_by(self, line: impl Into<String>) -> Self {
+        let line = line.into();
+        Self { message: if self.message.is_empty() { line } else { format!("{line}\n{}", self.message) }, ..self }
+    }
+
+    /// The call did what it was asked, whatever comes next.
+    pub(super) fn recorded(self) -> Self {
+        let outcome = if self.outcome == Kind::Waiting && self.prompt.is_some() { Kind::Step } else { self.outcome };
+        Self { exit: Exit::Success, outcome, ..self }
+    }
+
+    pub(super) fn warning(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        self.warnings.extend(warnings);
+        self
+    }
+
+    pub fn error(problem: Problem) -> Self {
+        Self { outcome: Kind::Error, exit: Exit::Error, failures: vec![problem], ..Self::default() }
+    }
+}
+
+/// The result of a command that has little to say.
+#[derive(Debug, Default, Serialize)]
+pub struct Notice {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    #[serde(flatten)]
+    pub data: serde_json::Map<String, serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<Problem>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// What a reader of text gets in place of `data`.
+    #[serde(skip)]
+    pub text: String,
+    #[serde(skip)]
+    pub exit: Exit,
+}
+
+impl Notice {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    /// A value under `key`, and how it reads.
+    pub fn value(key: &str, value: impl Serialize, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }.with(key, value)
+    }
+
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.data.insert(key.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        self
+    }
+
+    pub fn failing(self, failures: Vec<Problem>, exit: Exit) -> Self {
+        Self { exit: if failures.is_empty() { self.exit } else { exit }, failures, ..self }
+    }
+}

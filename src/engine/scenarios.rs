@@ -1,0 +1,172 @@
+//! Acceptance scenarios. Only a run passes one; only a person passes a manual case, or waives.
+
+use anyhow::Result;
+
+use super::{Exit, Notice, Outcome, changes};
+use crate::{
+    change::{Change, Workspace},
+    check,
+    command::Bench,
+    journal::{Case, Event},
+    limits, name,
+    problem::{Problem, fail, suggest},
+    question::{Choice, Effect, Id, Kind, Question},
+    text,
+    words::fill,
+};
+
+pub fn add(
+    workspace: &Workspace,
+    change: Option<&str>,
+    scenario: &str,
+    description: &str,
+    case: Case,
+) -> Result<Notice> {
+    name::require("scenario", scenario)?;
+    limits::SUMMARY.admit("the scenario", description.len() + crate::config::shown(&case).len())?;
+    let mut case = case;
+    if let Case::Command { name, args } = &mut case {
+        if workspace.config.command(name).is_none() {
+            let known = workspace.config.commands.keys().filter(|name| !workspace.config.is_off(name));
+            let fix = format!("`--command` takes a name under [commands] in config.toml. {}", suggest(name, known));
+            return fail("no-command", format!("no `{}` command is configured", text::line(name, 80)), fix);
+        }
+        // Commands run at the root, and the journal holds no absolute path.
+        let root = format!("{}{}", workspace.project.root.display(), std::path::MAIN_SEPARATOR);
+        for arg in args {
+            *arg = arg.replace(&root, "");
+        }
+    }
+    changes::edit(workspace, change, |change| {
+        if !change.state.scenarios.get(scenario).is_some_and(|known| known.cases.contains(&case)) {
+            change.record_event(Event::ScenarioAdded {
+                scenario: scenario.to_owned(),
+                description: description.to_owned(),
+                case,
+            });
+        }
+        Ok(Notice::new(format!("✓ Scenario {scenario} has {} case(s).", change.state.scenarios[scenario].cases.len())))
+    })
+}
+
+fn chosen(change: &Change, names: &[String]) -> Result<Vec<String>> {
+    let known = &change.state.scenarios;
+    match names.iter().find(|name| !known.contains_key(*name)) {
+        Some(name) => fail(
+            "unknown-scenario",
+            format!("there is no scenario `{}`", text::line(name, 80)),
+            suggest(name, known.keys()),
+        ),
+        None if names.is_empty() => {
+            Ok(known.iter().filter(|(_, scenario)| !scenario.waived).map(|(name, _)| name.clone()).collect())
+        }
+        None => Ok(names.to_vec()),
+    }
+}
+
+fn ask(change: &mut Change, id: String, title: String, context: String, options: Vec<Choice>) -> Question {
+    let question = Question { id: Id::Name(id), kind: Kind::Scenario, title, context, options, ..Question::default() };
+    if !change.state.questions.contains(&question) {
+        change.record_event(Event::Asked { question: question.clone() });
+    }
+    question
+}
+
+pub fn waive(workspace: &Workspace, change: Option<&str>, scenario: &str, reason: &str) -> Result<Outcome> {
+    limits::SUMMARY.admit("the reason", reason.len())?;
+    let mut change = Change::open_locked(workspace, change)?;
+    if let Some(claim) = changes::claim_of_another(&change) {
+        return Ok(Outcome::held(&change, vec![claim]));
+    }
+    chosen(&change, &[scenario.to_owned()])?;
+    let words = change.words();
+    let options = vec![
+        Choice::new("waive", words.waive_scenario_option, Some(Effect::WaiveScenario(scenario.to_owned()))),
+        Choice::new("keep", words.keep_scenario_option, None),
+    ];
+    let question = ask(
+        &mut change,
+        format!("waive-{scenario}"),
+        fill(words.waive_scenario, &[scenario]),
+        reason.to_owned(),
+        options,
+    );
+    change.save()?;
+    Ok(Outcome::waiting(&change, &[question]))
+}
+
+pub fn run(workspace: &Workspace, change: Option<&str>, names: &[String]) -> Result<Outcome> {
+    let before = Change::open(workspace, change)?;
+    if let Some(claim) = changes::claim_of_another(&before) {
+        return Ok(Outcome::held(&before, vec![claim]));
+    }
+    if let Some(question) = before.settings_question() {
+        return Ok(Outcome::waiting(&before, &[question]));
+    }
+    if before.state.scenarios.is_empty() {
+        return Ok(Outcome::refused(&before, before.current(), vec![check::scenarios::none()]));
+    }
+    let (names, bench) = (chosen(&before, names)?, &mut Bench::new(workspace));
+    bench.fingerprint()?;
+    let run = |name: &String| check::scenarios::run(workspace, name, &before.state.scenarios[name], bench, true);
+    let problems: Vec<Option<Problem>> = names.iter().map(run).collect::<Result<_>>()?;
+    bench.finish()?;
+    let tree = bench.fingerprint()?;
+    let mut change = Change::open_locked(workspace, Some(&before.name))?;
+    let (words, mut questions, mut lines) = (change.words(), Vec::new(), Vec::new());
+    for (name, problem) in names.iter().zip(&problems) {
+        // A case that was added meanwhile has not run.
+        let cases = &before.state.scenarios[name].cases;
+        let Some(scenario) = change.state.scenarios.get(name).filter(|now| now.cases == *cases).cloned() else {
+            continue;
+        };
+        let manual: Vec<_> = cases
+            .iter()
+            .filter_map(|case| if let Case::Manual(steps) = case { Some(steps.as_str()) } else { None })
+            .collect();
+        if manual.len() < cases.len() {
+            change.record_event(Event::ScenarioRan {
+                scenario: name.clone(),
+                passed: problem.is_none(),
+                tree: tree.clone(),
+            });
+        }
+        if !manual.is_empty() && problem.is_none() && scenario.observed != Some((true, tree.clone())) {
+            let observe = |passed| Some(Effect::Observe { scenario: name.clone(), passed, tree: tree.clone() });
+            let options = vec![
+                Choice::new("pass", words.pass_option, observe(true)),
+                Choice::new("fail", words.fail_option, observe(false)),
+            ];
+            questions.push(ask(
+                &mut change,
+                format!("try-{name}"),
+                fill(words.try_scenario, &[name]),
+                manual.join("\n"),
+                options,
+            ));
+        } else if problem.is_none() {
+            lines.push(format!("✓ {name}"));
+        }
+    }
+    change.save()?;
+    let outcome =
+        Outcome::refused(&change, change.current(), problems.into_iter().flatten().collect()).led_by(lines.join("\n"));
+    Ok(match (outcome.failures.is_empty(), questions.is_empty()) {
+        (true, true) => Outcome { outcome: super::Kind::Step, exit: Exit::Success, ..outcome }.then(
+            &change,
+            words.next,
+            &next_command(&change),
+        ),
+        (true, false) => {
+            Outcome { outcome: super::Kind::Waiting, exit: Exit::Waiting, ..outcome }.asking(&change, &questions)
+        }
+        (false, true) => outcome.then(&change, words.send_again, "steprail scenario run"),
+        (false, false) => outcome.asking(&change, &questions),
+    })
+}
+
+fn next_command(change: &Change) -> String {
+    change
+        .current()
+        .map_or_else(|| "steprail run".to_owned(), |slot| crate::context::prompt::done_command(change, slot))
+}

@@ -1,0 +1,71 @@
+//! Bringing the record in line with where the cursor now is.
+
+use anyhow::Result;
+
+use super::reopen;
+use crate::{
+    change::{Change, Slot, state::repeated_step},
+    command::Bench,
+    git,
+    journal::Event,
+};
+
+/// New work in the plan comes before steps that were already done, which must then be done again.
+fn has_overtaken(change: &Change, slot: &Slot) -> bool {
+    let mut later = change.slots.iter().skip(change.position(slot));
+    change.state.finished
+        || (!slot.tasks.is_empty() && later.any(|later| later.tasks.is_empty() && !change.is_pending(later)))
+}
+
+fn must_begin(change: &Change, slot: &Slot) -> bool {
+    change.watches_tree(slot)
+        && change.state.began.as_ref().is_none_or(|began| began.step != slot.key)
+        && change.blockers().is_empty()
+}
+
+/// Records what follows from the current step being current. It is not saved yet.
+pub fn settle(change: &mut Change, bench: &mut Bench) -> Result<()> {
+    if change.current_stage().is_none() && !change.state.finished {
+        change.record_event(Event::Finished);
+    }
+    let Some(slot) = change.current().cloned() else { return Ok(()) };
+    if has_overtaken(change, &slot) {
+        let reopening = reopen::reopening(change, &slot, |later| later.tasks.is_empty());
+        change.record_event(Event::Reopened(reopening));
+    }
+    if !must_begin(change, &slot) {
+        return Ok(());
+    }
+    // An edit to the plan gives a step under way a new id, and must not give it a new start.
+    let former = change.state.began.clone().filter(|began| {
+        !slot.tasks.is_empty()
+            && repeated_step(&began.step) == repeated_step(&slot.key)
+            && change.slot(&began.step).is_none()
+    });
+    let (tree, continues) = match former {
+        Some(former) => (Some(former.tree), Some(former.step)),
+        None => (bench.remembered()?, None),
+    };
+    if let Some(tree) = tree {
+        change.record_event(Event::Began { step: slot.key, tree, continues });
+    }
+    Ok(())
+}
+
+/// The change, settled and saved. It takes the lock only if there is something to record.
+pub fn settled<'w>(change: Change<'w>, bench: &mut Bench) -> Result<Change<'w>> {
+    let is_due = match change.current() {
+        None => change.current_stage().is_none() && !change.state.finished,
+        Some(slot) => {
+            has_overtaken(&change, slot)
+                || (must_begin(&change, slot) && git::open(&change.workspace.project.root).is_ok())
+        }
+    };
+    if !is_due {
+        return Ok(change);
+    }
+    let mut change = change.relock()?;
+    settle(&mut change, bench)?;
+    change.save()?;
+    Ok(change)
+}

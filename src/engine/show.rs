@@ -1,0 +1,140 @@
+//! Presenting where a change stands.
+
+use anyhow::Result;
+
+use super::{Exit, Kind, Outcome, settle};
+use crate::{
+    change::{Change, index},
+    check::document,
+    command::Bench,
+    context::{
+        prompt::{self, Closing},
+        resume,
+    },
+    problem::Problem,
+    text,
+    words::fill,
+};
+
+pub fn show(change: Change, stage: Option<usize>) -> Result<Outcome> {
+    let bench = &mut Bench::new(change.workspace);
+    let mut change = settle::settled(change, bench)?;
+    change.unlock();
+    if stage.is_some() || change.current_stage().is_none() {
+        return present(&change, stage, bench, None);
+    }
+    let front_matter = 200 + change.name.len() + change.workspace.project.name().len();
+    let budget = resume::BYTES.saturating_sub(front_matter);
+    let outcome = present(&change, None, bench, Some(budget * 2 / 3))?;
+    let used = outcome.prompt.as_ref().map_or(budget / 2, String::len);
+    Ok(outcome.led_by(resume::note(&change, bench, budget.saturating_sub(used))))
+}
+
+/// Settles and saves what was recorded, and presents the current step.
+pub fn conclude(change: &mut Change, bench: &mut Bench) -> Result<Outcome> {
+    settle::settle(change, bench)?;
+    change.save()?;
+    Ok(after_saving(change, None, bench))
+}
+
+/// What is saved stays saved, so a fault in the next prompt must not read as a failure of this call.
+pub fn after_saving(change: &mut Change, stage: Option<usize>, bench: &mut Bench) -> Outcome {
+    change.unlock();
+    let presented = present(change, stage, bench, None).unwrap_or_else(|error| {
+        Outcome::refused(change, change.current(), vec![error.into()]).then(change, change.words().next, "steprail run")
+    });
+    presented.recorded()
+}
+
+/// The unfinished changes that this one waits for.
+pub fn blockers(change: &Change) -> Vec<Problem> {
+    let problem = |(name, reason): (&str, &str)| {
+        let fix = format!(
+            "Finish it (`steprail run --change {name}`), or drop the need: `steprail change needs {name} --remove --change {}`",
+            change.name
+        );
+        Problem::new("blocked", format!("change {} waits for {name}, which is {reason}", change.name), fix)
+    };
+    change.blockers().into_iter().map(problem).collect()
+}
+
+/// The refusal for a stage that comes after an unfinished one.
+pub fn out_of_order(change: &Change, stage: usize) -> Option<Outcome> {
+    let first = &change.stages[change.current_stage().filter(|&current| current < stage)?].name;
+    let message = format!("stage {first} is unfinished, and comes before {}", change.stages[stage].name);
+    let refusal = Outcome::refused(change, None, vec![Problem::new("earlier-stage", message, "Finish it first.")]);
+    Some(refusal.then(change, change.words().next, &format!("steprail run {first}")))
+}
+
+pub fn without_plan(change: &Change, stage: usize) -> Option<Outcome> {
+    let refusal = || Outcome::refused(change, None, vec![change.plan_problem()]);
+    change
+        .lacks_plan(stage)
+        .then(|| refusal().then(change, change.words().next, &format!("steprail run {}", change.stages[stage].name)))
+}
+
+pub fn present(change: &Change, stage: Option<usize>, bench: &mut Bench, bytes: Option<usize>) -> Result<Outcome> {
+    let current = change.current_stage();
+    let Some(stage) = stage.or(current).filter(|&stage| !change.is_complete(stage)) else {
+        return Ok(complete(change, stage));
+    };
+    let blockers = blockers(change);
+    if !blockers.is_empty() {
+        return Ok(Outcome::held(change, blockers));
+    }
+    let Some(slot) = change.next_in(stage).filter(|_| !change.lacks_plan(stage)) else {
+        return Ok(out_of_order(change, stage).or_else(|| without_plan(change, stage)).unwrap_or_default());
+    };
+    let earlier = current.filter(|&current| current < stage).map(|current| change.stages[current].name.as_str());
+    if earlier.is_none() {
+        document::write_skeletons(change, slot)?;
+    }
+    let questions = if earlier.is_none() { change.obstacles() } else { Vec::new() };
+    let (closing, next) = match earlier {
+        Some(earlier) => (Closing::After(earlier), format!("steprail run {earlier}")),
+        None if questions.is_empty() => (Closing::Done, prompt::done_command(change, slot)),
+        None => (Closing::Waiting(&questions), String::new()),
+    };
+    let prompt = Some(prompt::compose(change, slot, closing, bench, bytes)?);
+    let outcome = Outcome { prompt, next: Some(change.addressed(&next)), ..Outcome::about(change, Some(slot)) };
+    if questions.is_empty() {
+        return Ok(outcome);
+    }
+    Ok(Outcome { outcome: Kind::Waiting, exit: Exit::Waiting, ..outcome }.asking(change, &questions))
+}
+
+fn complete(change: &Change, stage: Option<usize>) -> Outcome {
+    let words = change.words();
+    let name = change.stages[stage.unwrap_or(change.stages.len() - 1)].name.clone();
+    let outcome = Outcome {
+        outcome: Kind::Complete,
+        exit: Exit::Complete,
+        stage: Some(name.clone()),
+        ..Outcome::about(change, None)
+    };
+    if let Some(next) = change.current_stage() {
+        let passed_over = stage.is_some_and(|stage| {
+            change.is_passed_over(stage) && change.slots_of(stage).iter().all(|slot| change.record(slot).is_none())
+        });
+        let said = fill(if passed_over { words.stage_passed_over } else { words.stage_complete }, &[&name]);
+        return outcome.led_by(said).then(change, words.next, &format!("steprail run {}", change.stages[next].name));
+    }
+    let all = if change.has_company() { index::summaries(change.workspace).unwrap_or_default() } else { Vec::new() };
+    let blocked = crate::change::schedule::blocked(&all);
+    let (unblocked, others): (Vec<_>, Vec<_>) = all
+        .iter()
+        .filter(|other| other.is_open() && !blocked.contains_key(&other.name))
+        .partition(|other| other.needs.contains(&change.name));
+    let names =
+        |changes: &[&index::Summary]| text::listed(&changes.iter().map(|change| &change.name).collect::<Vec<_>>(), 10);
+    let outcome = outcome.led_by(fill(words.change_finished, &[&change.name]));
+    match (&unblocked[..], &others[..]) {
+        ([], []) => outcome,
+        ([], open) => Outcome { closing: fill(words.still_open, &[&names(open)]), ..outcome },
+        ([first, ..], _) => outcome.then(
+            change,
+            &fill(words.unblocked, &[&names(&unblocked)]),
+            &format!("steprail run --change {}", first.name),
+        ),
+    }
+}

@@ -1,0 +1,176 @@
+//! Plans: tasks and waves, read from the Markdown that people and other tools write.
+
+mod headings;
+mod ids;
+mod needs;
+mod sections;
+mod tasks;
+mod tick;
+mod waves;
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use serde::Serialize;
+
+pub use self::{
+    sections::Section,
+    tick::{tick, without_ticks},
+};
+use crate::{
+    files, limits,
+    markdown::{self, Checkbox},
+    problem::fail,
+    text,
+};
+
+/// The names that a change's plan can have, in order of preference.
+pub const FILES: [&str; 2] = ["plan.md", "tasks.md"];
+
+pub const FORMAT: &str = "Write each task as a `- [ ] title` line or a `### Task 1: title` heading, \
+                          under `## Wave 1` headings where tasks can run together.";
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// The file that holds the tasks' boxes.
+    pub path: PathBuf,
+    pub tasks: Vec<Task>,
+    pub waves: Vec<Wave>,
+    /// What was left out or guessed, each with its line.
+    pub warnings: Vec<String>,
+    /// The text of every "new dependencies" section.
+    pub packages: String,
+}
+
+#[derive(Debug)]
+pub struct Wave {
+    pub title: String,
+    pub tasks: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Task {
+    pub id: String,
+    pub title: String,
+    pub done: bool,
+    pub files: Vec<String>,
+    pub needs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    pub line: usize,
+    /// Identifies the task by its title, so that it survives renumbering and moving.
+    #[serde(skip)]
+    pub key: String,
+    #[serde(skip)]
+    pub boxes: Vec<Checkbox>,
+    #[serde(skip)]
+    pub text: String,
+    #[serde(skip)]
+    pub sections: Vec<(Section, String)>,
+}
+
+impl Task {
+    pub fn section(&self, wanted: Section) -> String {
+        let parts = self.sections.iter().filter(|(section, _)| *section == wanted);
+        parts.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Tells a task from its namesake in another plan. Only the first file counts, as lists grow during the work.
+    pub fn files_digest(&self) -> String {
+        text::digest(self.files.first().map_or("", String::as_str))[..4].to_owned()
+    }
+}
+
+impl Plan {
+    /// The plan in a change's folder, if it has one.
+    pub fn find(folder: &Path) -> Option<PathBuf> {
+        FILES.iter().map(|name| folder.join(name)).find(|path| path.exists())
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut plan = Self::read_alone(path)?;
+        let registry = path.with_file_name(FILES[1]);
+        if plan.tasks.iter().all(|task| task.title.is_empty()) && registry != path && registry.exists() {
+            plan.describe_from(Self::read_alone(&registry)?);
+        }
+        Ok(plan)
+    }
+
+    fn read_alone(path: &Path) -> Result<Self> {
+        let plan = Self::parse(&files::read_required(path, limits::DOCUMENT)?, &files::label(path))?;
+        Ok(Self { path: path.to_owned(), ..plan })
+    }
+
+    pub fn parse(source: &str, file: &str) -> Result<Self> {
+        let outline = markdown::outline(source);
+        let lines = &outline.lines;
+        let hides_tasks = |&at: &usize| lines[at..].iter().any(|line| tasks::looks_like_one(line.raw));
+        if let Some(at) = outline.unclosed_fence.filter(hides_tasks) {
+            let message = format!("{file}:{}: this code fence is never closed, and hides the tasks after it", at + 1);
+            return fail("bad-plan", message, "Close the fence.");
+        }
+        let headings = headings::Headings::of(lines);
+        let mut warnings = Vec::new();
+        let mut found = tasks::find(lines, &headings, &mut warnings);
+        if found.is_empty() {
+            let skipped = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
+            return fail("bad-plan", format!("{file} has no tasks{skipped}"), FORMAT);
+        }
+        if found.len() > limits::TASKS {
+            let message = format!("{file} has {} tasks, over the limit of 10,000", found.len());
+            return fail("too-large", message, "Split the work into several changes.");
+        }
+        let index = ids::Index::of(found.iter().map(|task| task.id.as_deref()));
+        tasks::adopt_listed_boxes(lines, &index, &mut found);
+        let mut tasks: Vec<Task> = found.iter().enumerate().map(|(at, task)| task.read(lines, at)).collect();
+        let graph = needs::Graph::read(lines, &found, &tasks, &index);
+        let layers = graph.layers(&tasks, file)?;
+        let waves = waves::group(lines, &headings, &found, &index, &mut warnings);
+        if let (None, Some(unknown)) = (&waves, graph.unknown.first()) {
+            return fail(
+                "bad-plan",
+                format!("{file}, {unknown}"),
+                "Name a task of this plan, or remove the reference.",
+            );
+        }
+        let waves = waves.unwrap_or(layers);
+        warnings.extend(graph.remarks(&tasks, &waves));
+        graph.record(&mut tasks);
+        assign_keys(&mut tasks);
+        Ok(Self { path: PathBuf::new(), tasks, waves, warnings, packages: sections::packages(lines) })
+    }
+
+    /// Fills a plan of bare references from the file that describes those tasks.
+    fn describe_from(&mut self, registry: Self) {
+        let index = ids::Index::of(registry.tasks.iter().map(|task| Some(task.id.as_str())));
+        for task in &mut self.tasks {
+            task.boxes.clear();
+            if let Some(at) = index.find(&task.id) {
+                *task = registry.tasks[at].clone();
+            }
+        }
+        let placed = ids::Index::of(self.tasks.iter().map(|task| Some(task.id.as_str())));
+        for task in registry.tasks.into_iter().filter(|task| placed.find(&task.id).is_none()) {
+            self.warnings
+                .push(format!("{} line {}: task {} is in no wave, so it runs last", FILES[1], task.line, task.id));
+            self.waves.push(Wave { title: String::new(), tasks: vec![self.tasks.len()] });
+            self.tasks.push(task);
+        }
+        self.packages.push_str(&registry.packages);
+        self.path = registry.path;
+    }
+}
+
+fn assign_keys(tasks: &mut [Task]) {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    for task in tasks {
+        let title = sections::without_annotations(&task.title);
+        let name = text::folded(if title.is_empty() { &task.id } else { &title });
+        let name: String = name.chars().filter(|c| !c.is_whitespace() && !".,:;()".contains(*c)).collect();
+        let repeat = seen.entry(name.clone()).and_modify(|count| *count += 1).or_default();
+        task.key = format!("{:.12}", text::digest(format!("{name}\n{repeat}")));
+    }
+}

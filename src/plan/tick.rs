@@ -1,0 +1,52 @@
+//! Ticking boxes, and no other byte.
+
+use std::fs;
+
+use anyhow::Result;
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+
+use super::{Plan, Task};
+use crate::{
+    files,
+    markdown::{self, Checkbox},
+};
+
+/// Ticks the finished tasks in the file as it is now, which may differ from when the step began.
+pub fn tick(plan: &Plan, finished: impl Fn(&Task) -> bool) -> Result<()> {
+    let saved = fs::read(&plan.path)?;
+    let file = files::label(&plan.path);
+    let source = files::decode(&saved, &file)?;
+    let tasks = Plan::parse(&source, &file)?.tasks;
+    let boxes = tasks.iter().filter(|task| finished(task)).flat_map(|task| &task.boxes);
+    let ticked = with_marks(&source, boxes.filter(|checkbox| !checkbox.ticked).collect(), 'x');
+    if ticked == source {
+        return Ok(());
+    }
+    let (encoding, mark_length) = Encoding::for_bom(&saved).unwrap_or((UTF_8, 0));
+    let mut bytes = saved[..mark_length].to_vec();
+    if encoding == UTF_8 {
+        bytes.extend(ticked.bytes());
+    } else {
+        let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        bytes.extend(ticked.encode_utf16().flat_map(order));
+    }
+    files::save(&plan.path, &bytes)
+}
+
+/// The text with every box open.
+pub fn without_ticks(source: &str) -> String {
+    let lines = markdown::outline(source).lines;
+    with_marks(source, lines.iter().filter_map(|line| line.checkbox.as_ref()).collect(), ' ')
+}
+
+fn with_marks(source: &str, mut boxes: Vec<&Checkbox>, mark: char) -> String {
+    boxes.sort_by_key(|checkbox| checkbox.mark.start);
+    let mut marked = String::with_capacity(source.len());
+    let mut copied = 0;
+    for checkbox in boxes {
+        marked.push_str(&source[copied..checkbox.mark.start]);
+        marked.push(mark);
+        copied = checkbox.mark.end;
+    }
+    marked + &source[copied..]
+}

@@ -1,0 +1,176 @@
+//! Questions: the only way that a person's decision enters.
+
+pub mod input;
+
+use std::{collections::BTreeMap, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use crate::stage::check::is_default;
+
+/// Kept as the asker wrote it, so that a numeric id comes back as a number.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a whole number or a name")]
+pub enum Id {
+    Number(u64),
+    Name(String),
+}
+
+impl Default for Id {
+    fn default() -> Self {
+        Self::Number(0)
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(formatter),
+            Self::Name(name) => name.fmt(formatter),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    /// Asked by the agent through `decide`.
+    #[default]
+    Decision,
+    Approval,
+    Settings,
+    Packages,
+    /// A step that cannot pass: attempts or review rounds are used up, or it was reported as blocked.
+    Obstacle,
+    Scenario,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Question {
+    pub id: Id,
+    pub kind: Kind,
+    pub title: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub context: String,
+    /// The work that the question is part of.
+    #[serde(skip_serializing_if = "is_default")]
+    pub task: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub location: Option<Location>,
+    /// The step that it holds up, as `stage/step`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: Option<String>,
+    pub options: Vec<Choice>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub recommend: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Location {
+    #[serde(default)]
+    pub file: String,
+    pub start: usize,
+    pub end: Option<usize>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub score: Option<serde_json::Number>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pros: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub cons: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub effect: Option<Effect>,
+    /// The step that it reopens, as `stage/step`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub back: Option<String>,
+}
+
+impl Choice {
+    pub fn new(value: &str, label: impl Into<String>, effect: Option<Effect>) -> Self {
+        Self { value: value.to_owned(), label: label.into(), effect, ..Self::default() }
+    }
+
+    pub fn back_to(self, step: Option<String>) -> Self {
+        Self { back: step, ..self }
+    }
+}
+
+/// What an answer does, beyond being on record.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Effect {
+    /// The digest of each approved document.
+    Approve(BTreeMap<String, String>),
+    /// Each changed setting's new value, or none where it was removed.
+    Pin(BTreeMap<String, Option<String>>),
+    Allow(Vec<String>),
+    Waive {
+        step: String,
+        checks: Vec<String>,
+    },
+    Retry(String),
+    /// The question stays open.
+    Stop,
+    Observe {
+        scenario: String,
+        passed: bool,
+        tree: String,
+    },
+    WaiveScenario(String),
+}
+
+impl Effect {
+    pub fn is_waiver(&self) -> bool {
+        matches!(self, Self::Waive { .. } | Self::WaiveScenario(_))
+    }
+
+    /// Whether it lets work through that the engine would otherwise refuse.
+    pub fn grants(&self) -> bool {
+        !matches!(self, Self::Retry(_) | Self::Stop | Self::Observe { passed: false, .. })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    Web,
+    Terminal,
+    /// The agent passed on the person's words.
+    Relayed,
+}
+
+impl Channel {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Web => "web",
+            Self::Terminal => "terminal",
+            Self::Relayed => "relayed",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    pub question: Id,
+    pub kind: Kind,
+    pub title: String,
+    pub value: String,
+    pub label: String,
+    pub channel: Channel,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: String,
+    /// The document that holds a long note.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub effect: Option<Effect>,
+}
