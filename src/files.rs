@@ -67,28 +67,35 @@ pub fn names_in(folder: &Path) -> Result<Vec<String>> {
 
 /// Replaces a file so that a reader sees the old content or the new. For what can be rebuilt after a power cut.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    write_through_temporary(path, content, false).with_context(|| format!("cannot write {}", label(path)))
+    write_through_temporary(path, content, |_| Ok(()))
 }
 
-/// As `replace`, for a user's file: synced to disk, with its permissions and any link to it kept.
+/// As `replace`, and a power cut too leaves the old content or the new.
+pub fn replace_synced(path: &Path, content: &[u8]) -> Result<()> {
+    write_through_temporary(path, content, File::sync_data)
+}
+
+/// As `replace`, for a user's file: on disk when it returns, with its permissions and any link to it kept.
 pub fn save(path: &Path, content: &[u8]) -> Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    write_through_temporary(&target, content, true).with_context(|| format!("cannot write {}", label(path)))
+    write_through_temporary(&target, content, |file| {
+        fs::metadata(&target).map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        file.sync_all()
+    })?;
+    target.parent().map_or(Ok(()), sync_folder).with_context(|| format!("cannot write {}", label(path)))
 }
 
-fn write_through_temporary(path: &Path, content: &[u8], durable: bool) -> io::Result<()> {
+fn write_through_temporary(path: &Path, content: &[u8], finish: impl Fn(&File) -> io::Result<()>) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     let create = || tempfile::Builder::new().prefix(".steprail-").make_in(folder, |path| File::create_new(path));
-    let mut file = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
-    file.as_file_mut().write_all(content)?;
-    if durable {
-        if let Ok(old) = fs::metadata(path) {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_all()?;
-    }
-    file.persist(path)?;
-    if durable { sync_folder(folder) } else { Ok(()) }
+    let write = || {
+        let mut file = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
+        file.as_file_mut().write_all(content)?;
+        finish(file.as_file())?;
+        // Unlike `persist`, this can replace a file that a reader has open on Windows.
+        fs::rename(file.path(), path).map(|()| file.disable_cleanup(true))
+    };
+    write().with_context(|| format!("cannot write {}", label(path)))
 }
 
 /// Makes a folder's new entries durable. Windows cannot open a folder, and journals its entries itself.

@@ -57,22 +57,26 @@ pub struct Outline<'a> {
     pub unclosed_fence: Option<usize>,
 }
 
+fn line_ending(source: &str) -> char {
+    if source.contains('\n') { '\n' } else { '\r' }
+}
+
+/// Each line with its offset, as it reads without regard to those around it.
+pub fn lines(source: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
+    source.split_inclusive(line_ending(source)).zip(1..).map(move |(raw, number)| {
+        let offset = raw.as_ptr().addr() - source.as_ptr().addr();
+        (offset, read_line(raw.trim_end(), offset, number))
+    })
+}
+
 pub fn outline(source: &str) -> Outline<'_> {
-    let mut starts = Vec::new();
-    let mut lines: Vec<Line> = Vec::new();
-    let mut offset = 0;
-    let ending = if source.contains('\n') { '\n' } else { '\r' };
-    for raw in source.split_inclusive(ending) {
-        starts.push(offset);
-        lines.push(read_line(raw.trim_end(), offset, lines.len() + 1));
-        offset += raw.len();
-    }
+    let (starts, mut lines): (Vec<_>, Vec<_>) = lines(source).unzip();
     let (fences, unclosed_fence) = match fences(&lines, true) {
         (_, Some(_)) => fences(&lines, false),
         balanced => balanced,
     };
     // The parser sees fenced lines as blanks, so that it agrees with `fences` on where a sample ends.
-    let mut visible = source.replace(ending, "\n").into_bytes();
+    let mut visible = source.replace(line_ending(source), "\n").into_bytes();
     for index in fences.into_iter().flatten() {
         visible[starts[index]..][..lines[index].raw.len()].fill(b' ');
         lines[index].kind = Kind::Sample;
@@ -129,7 +133,7 @@ fn front_matter(lines: &[Line]) -> usize {
 
 /// The `key: value` pairs of the front matter.
 pub fn properties(source: &str) -> Vec<(String, String)> {
-    let lines = outline(source).lines;
+    let lines: Vec<_> = lines(source).map(|(_, line)| line).collect();
     let pair = |line: &Line| {
         let (key, value) = line.raw.split_once([':', '：'])?;
         Some((folded(key.trim()), value.split(" #").next()?.trim().trim_matches(['"', '\'']).to_owned()))
@@ -139,8 +143,8 @@ pub fn properties(source: &str) -> Vec<(String, String)> {
 
 /// The text after the front matter.
 pub fn body(source: &str) -> &str {
-    let skipped: usize = source.split_inclusive('\n').take(front_matter(&outline(source).lines)).map(str::len).sum();
-    source[skipped..].trim()
+    let (starts, lines): (Vec<_>, Vec<_>) = lines(source).unzip();
+    starts.get(front_matter(&lines)).map_or("", |&start| source[start..].trim())
 }
 
 /// The fenced line ranges. Authors nest fences of one length, which `CommonMark` forbids: with `nesting`, a fence

@@ -54,6 +54,13 @@ impl Change<'_> {
         folders.into_iter().flat_map(in_folder).filter(|path| set.is_match(path)).collect()
     }
 
+    /// The globs as a reader is told them: by the file's name, where they come down to one.
+    pub fn glob_names(&self, globs: &[String]) -> String {
+        let is_open_ended = globs.iter().any(|glob| glob.contains('*'));
+        let found = if is_open_ended { Vec::new() } else { self.files_matching(globs) };
+        if found.len() == 1 { &found } else { globs }.join(", ")
+    }
+
     pub fn glob_set(&self, globs: &[String]) -> anyhow::Result<globset::GlobSet> {
         let tests = self.workspace.config.tests.as_slice();
         let expanded =

@@ -158,6 +158,6 @@ impl Change<'_> {
         )?;
         // No final newline, so that a file cut at any byte is malformed.
         bytes.extend([CHECKSUM, &text::digest(&bytes), CHECKSUM_END].concat().bytes());
-        files::replace(&self.workspace.cursor_path(&self.name, self.selection.is_some()), &bytes)
+        files::replace_synced(&self.workspace.cursor_path(&self.name, self.selection.is_some()), &bytes)
     }
 }

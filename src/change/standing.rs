@@ -97,11 +97,7 @@ impl Change<'_> {
     /// A document's text as it counts for approval, which ticks and line endings do not affect.
     pub fn approvable(&self, file: &str) -> Option<String> {
         let source = files::read(&self.document(file), limits::DOCUMENT).ok()??.replace("\r\n", "\n");
-        Some(if source.contains(['[', '［', '【']) {
-            plan::without_ticks(source.trim_end())
-        } else {
-            source.trim_end().to_owned()
-        })
+        Some(plan::without_ticks(source.trim_end()))
     }
 
     pub fn is_approved(&self, file: &str) -> bool {

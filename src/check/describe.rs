@@ -31,7 +31,7 @@ fn rule(change: &Change, rule: &Rule) -> Option<String> {
     let files = |globs: &[String]| match globs {
         [all] if all == "**" => words.files.to_owned(),
         [tests] if tests == TEST_FILES => words.test_files.to_owned(),
-        _ => Some(change.files_matching(globs)).filter(|found| found.len() == 1).as_deref().unwrap_or(globs).join(", "),
+        _ => change.glob_names(globs),
     };
     Some(match rule {
         Rule::Command(rule) if config.is_off(&rule.name) => return None,

@@ -58,7 +58,7 @@ pub(super) fn changed(inspection: &Inspection, rule: &Changed, bench: &mut Bench
     let what = match &rule.globs[..] {
         [all] if all == "**" => "no file outside .steprail/".to_owned(),
         [tests] if tests == TEST_FILES => "no test file".to_owned(),
-        globs => format!("no file matching {}", globs.join(", ")),
+        globs => format!("no file matching {}", inspection.change.glob_names(globs)),
     };
     let fix = "Do the step's work. If it needs no edit, or was done earlier, add `--no-change \"<why>\"`; the user sees that.";
     fail("nothing-changed", format!("{what} changed since {}", moment(rule.since.as_deref())), fix)

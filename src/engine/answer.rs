@@ -109,14 +109,9 @@ fn record(change: &mut Change, question: &Question, choice: &Choice, reply: &Rep
         }
     }
     if let Some(target) = choice.back.as_ref().and_then(|key| change.slot(key)).cloned() {
-        let findings = if question.kind == Kind::Obstacle { question.context.as_str() } else { "" };
-        let reason = format!("{}\n{findings}", reply.note);
-        reopen::send_back(
-            change,
-            &target,
-            Some(reason.trim()).filter(|reason| !reason.is_empty()).unwrap_or(&choice.label),
-            true,
-        )?;
+        let findings = (question.kind == Kind::Obstacle).then_some(question.context.as_str());
+        let reason = std::iter::once(reply.note.as_str()).chain(findings).collect::<Vec<_>>().join("\n");
+        reopen::send_back(change, &target, if reason.trim().is_empty() { &choice.label } else { &reason }, true)?;
     }
     change.record_event(Event::Answered(Answer {
         question: question.id.clone(),

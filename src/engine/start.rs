@@ -158,7 +158,8 @@ fn begin<'w>(
     }
     let mut change = Change::begin(workspace, &new.name, Entry::now(Event::Started(start)), Some(lock))?;
     if !new.needs.is_empty() {
-        change.record_event(Event::Needs { changes: new.needs.clone() });
+        let needs: std::collections::BTreeSet<_> = new.needs.iter().cloned().collect();
+        change.record_event(Event::Needs { changes: needs.into_iter().collect() });
     }
     settle::settle(&mut change, bench)?;
     change.save()?;

@@ -18,7 +18,7 @@ use serde::Serialize;
 
 pub use self::{
     sections::Section,
-    tick::{tick, without_ticks},
+    tick::{tick, with_ticks, without_ticks},
 };
 use crate::{
     files, limits,

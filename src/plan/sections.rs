@@ -122,9 +122,9 @@ pub fn packages(lines: &[Line]) -> String {
 pub fn files(title: &str, sections: &[(Section, String)]) -> Vec<String> {
     let mut paths = Vec::new();
     for (_, listed) in sections.iter().filter(|(section, _)| *section == Section::Files) {
-        let lines = markdown::outline(listed).lines;
-        let content = lines.iter().filter(|line| line.kind != Kind::Sample);
-        paths.extend(content.flat_map(|line| paths_in(line.text, true)));
+        let before_samples =
+            markdown::lines(listed).map(|(_, line)| line.text).take_while(|text| !text.starts_with("```"));
+        paths.extend(before_samples.flat_map(|text| paths_in(text, true)));
     }
     if paths.is_empty() {
         paths = paths_in(title, false);

@@ -64,7 +64,7 @@ impl Found {
 
 /// Whether a line would start a task if it were not in a sample.
 pub fn looks_like_one(raw: &str) -> bool {
-    markdown::outline(raw).lines.first().is_some_and(|line| line.checkbox.is_some() || is_task_heading(line))
+    markdown::lines(raw).any(|(_, line)| line.checkbox.is_some() || is_task_heading(&line))
 }
 
 fn is_task_heading(line: &Line) -> bool {
@@ -164,7 +164,7 @@ fn sift(lines: &[Line], headings: &Headings, headed: &[Found], boxes: Vec<Found>
         });
     }
     let work = || boxes.iter().filter(|found| !is_criterion(found));
-    let numbered = work().filter_map(written_id).count() * 2 > work().count();
+    let numbered = work().filter_map(written_id).count() * 2 >= work().count().max(1);
     let used: HashSet<_> = work().filter_map(written_id).collect();
     let sections_with_ids: HashSet<_> =
         work().filter(|found| written_id(found).is_some()).map(|found| section(headings, found)).collect();

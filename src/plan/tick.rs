@@ -16,9 +16,7 @@ pub fn tick(plan: &Plan, finished: impl Fn(&Task) -> bool) -> Result<()> {
     let saved = fs::read(&plan.path)?;
     let file = files::label(&plan.path);
     let source = files::decode(&saved, &file)?;
-    let tasks = Plan::parse(&source, &file)?.tasks;
-    let boxes = tasks.iter().filter(|task| finished(task)).flat_map(|task| &task.boxes);
-    let ticked = with_marks(&source, boxes.filter(|checkbox| !checkbox.ticked).collect(), 'x');
+    let ticked = with_ticks(&source, &Plan::parse(&source, &file)?, finished);
     if ticked == source {
         return Ok(());
     }
@@ -33,10 +31,16 @@ pub fn tick(plan: &Plan, finished: impl Fn(&Task) -> bool) -> Result<()> {
     files::save(&plan.path, &bytes)
 }
 
+/// The text that `plan` was read from, with the finished tasks ticked.
+pub fn with_ticks(source: &str, plan: &Plan, finished: impl Fn(&Task) -> bool) -> String {
+    let boxes = plan.tasks.iter().filter(|task| finished(task)).flat_map(|task| &task.boxes);
+    with_marks(source, boxes.filter(|checkbox| !checkbox.ticked).collect(), 'x')
+}
+
 /// The text with every box open.
 pub fn without_ticks(source: &str) -> String {
-    let lines = markdown::outline(source).lines;
-    with_marks(source, lines.iter().filter_map(|line| line.checkbox.as_ref()).collect(), ' ')
+    let boxes: Vec<_> = markdown::lines(source).filter_map(|(_, line)| line.checkbox).collect();
+    with_marks(source, boxes.iter().collect(), ' ')
 }
 
 fn with_marks(source: &str, mut boxes: Vec<&Checkbox>, mark: char) -> String {

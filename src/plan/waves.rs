@@ -66,9 +66,10 @@ fn by_reference(
     let mut placed = vec![false; tasks.len()];
     let mut wave_column = None;
     for (at, line) in lines.iter().enumerate() {
-        let last_task = tasks.len() - 1;
         let inside = owner(tasks, at).filter(|_| line.kind != Kind::Row);
-        if inside.is_some_and(|task| task < last_task || line.kind == Kind::Sample) {
+        let opens = inside.filter(|&task| tasks[task].lines.start == at);
+        // An overview can follow the last task's heading without a heading of its own.
+        if opens.is_none() && inside.is_some_and(|task| task + 1 < tasks.len() || line.kind == Kind::Sample) {
             continue;
         }
         let declared = match line.kind {
@@ -78,6 +79,9 @@ fn by_reference(
             }
             Kind::Row => in_row(line, wave_column, index),
             Kind::Blank => None,
+            _ if opens.is_some() => parent(lines, at)
+                .and_then(|parent| on_line(parent, index))
+                .map(|(number, _)| (number, References { tasks: opens.into_iter().collect(), unknown: Vec::new() })),
             _ => on_line(line, index).or_else(|| in_list(lines, headings, at, index)),
         };
         let Some((number, references)) = declared else { continue };
@@ -109,13 +113,19 @@ fn on_line(line: &Line, index: &Index) -> Option<(String, References)> {
     Some((number.to_owned(), index.references(&own.collect::<Vec<_>>().join(" "), false)))
 }
 
+/// The line that an indented item is listed under.
+fn parent<'a, 'b>(lines: &'a [Line<'b>], at: usize) -> Option<&'a Line<'b>> {
+    let above = lines[..at].iter().rev().take(if lines[at].indent == 0 { 0 } else { 200 });
+    above.filter(|line| line.kind != Kind::Blank).find(|line| line.indent < lines[at].indent)
+}
+
 fn in_list(lines: &[Line], headings: &Headings, at: usize, index: &Index) -> Option<(String, References)> {
     let id = ids::leading(lines[at].text).filter(|id| id.named && lines[at].kind == Kind::Item)?;
-    let parent =
-        lines[..at].iter().rev().take(200).find(|line| line.kind != Kind::Blank && line.indent < lines[at].indent);
     let heading = headings.above(at).find(|heading| heading.role == Role::Wave || heading.level < LABEL);
-    let (number, _) =
-        parent.into_iter().chain(heading.map(|heading| &lines[heading.line])).find_map(|line| on_line(line, index))?;
+    let (number, _) = parent(lines, at)
+        .into_iter()
+        .chain(heading.map(|heading| &lines[heading.line]))
+        .find_map(|line| on_line(line, index))?;
     Some((number, index.references(id.id, true)))
 }
 

@@ -1,30 +1,51 @@
-//! The files under `stages/`, compiled in.
+//! The files under `stages/`, compiled in. `build.rs` gives each TOML file a JSON twin, which is quicker to read.
 
-/// A name, its English source, and its Chinese text.
-pub type Entry = (&'static str, &'static str, &'static str);
+pub struct Stage {
+    pub name: &'static str,
+    pub source: &'static str,
+    pub json: &'static str,
+    pub chinese: &'static str,
+}
 
-macro_rules! entries {
-    ($folder:literal, $extension:literal: $($name:literal)*) => {
-        &[$((
-            $name,
-            include_str!(concat!("../../stages/", $folder, $name, $extension)),
-            include_str!(concat!("../../stages/zh/", $folder, $name, $extension)),
-        )),*]
+pub struct Fragment {
+    pub name: &'static str,
+    pub english: &'static str,
+    pub chinese: &'static str,
+}
+
+macro_rules! stages {
+    ($($name:literal)*) => {
+        &[$(Stage {
+            name: $name,
+            source: include_str!(concat!("../../stages/", $name, ".toml")),
+            json: include_str!(concat!(env!("OUT_DIR"), "/stages/", $name, ".json")),
+            chinese: include_str!(concat!(env!("OUT_DIR"), "/stages/zh/", $name, ".json")),
+        }),*]
     };
 }
 
-pub const FLOWS: &str = include_str!("../../stages/flows.toml");
+macro_rules! fragments {
+    ($($name:literal)*) => {
+        &[$(Fragment {
+            name: $name,
+            english: include_str!(concat!("../../stages/fragments/", $name, ".md")),
+            chinese: include_str!(concat!("../../stages/zh/fragments/", $name, ".md")),
+        }),*]
+    };
+}
 
-pub const STAGES: &[Entry] = entries!("", ".toml":
+pub const FLOWS: &str = include_str!(concat!(env!("OUT_DIR"), "/stages/flows.json"));
+
+pub static STAGES: &[Stage] = stages!(
     "prep" "build" "brainstorm" "propose" "plan" "execute" "verify" "archive" "quick" "fix" "blueprint" "tdd"
     "prd" "prd-review" "tech-spec" "tech-review" "coding" "review" "deliver"
 );
 
-pub const FRAGMENTS: &[Entry] = entries!("fragments/", ".md":
+pub static FRAGMENTS: &[Fragment] = fragments!(
     "rules" "role-tester" "role-implementer" "role-reviewer" "role-product-manager" "role-developer"
     "method-exploration" "method-plan-writing" "method-test-first" "method-adversarial-review" "method-evidence"
 );
 
-pub fn find(entries: &'static [Entry], name: &str) -> Option<&'static Entry> {
-    entries.iter().find(|entry| entry.0 == name)
+pub fn stage(name: &str) -> Option<&'static Stage> {
+    STAGES.iter().find(|stage| stage.name == name)
 }

@@ -38,8 +38,8 @@ impl Library {
     pub fn names(&self) -> Result<Vec<String>> {
         let own = files::names_in(&self.project.path("stages"))?;
         let own = own.iter().filter(|file| !file.starts_with('.')).filter_map(|file| file.strip_suffix(".toml"));
-        let added = own.filter(|name| built_in::find(built_in::STAGES, name).is_none());
-        Ok(built_in::STAGES.iter().map(|entry| entry.0).chain(added).map(str::to_owned).collect())
+        let added = own.filter(|name| built_in::stage(name).is_none());
+        Ok(built_in::STAGES.iter().map(|stage| stage.name).chain(added).map(str::to_owned).collect())
     }
 
     pub fn stage(&self, name: &str) -> Result<Rc<Stage>> {
@@ -61,10 +61,10 @@ impl Library {
     }
 
     pub fn built_in(name: &str, language: Language) -> Option<Stage> {
-        let (_, source, chinese) = built_in::find(built_in::STAGES, name)?;
-        let mut stage = Stage { name: name.to_owned(), ..toml::from_str(source).ok()? };
+        let built_in::Stage { json, chinese, .. } = built_in::stage(name)?;
+        let mut stage = Stage { name: name.to_owned(), ..serde_json::from_str(json).ok()? };
         if language == Language::Zh {
-            toml::from_str::<Translation>(chinese).ok()?.apply(&mut stage);
+            serde_json::from_str::<Translation>(chinese).ok()?.apply(&mut stage);
         }
         Some(stage)
     }
@@ -75,7 +75,7 @@ impl Library {
 
     /// The file that defines a stage.
     pub fn source(&self, name: &str) -> Result<String> {
-        let built_in = || built_in::find(built_in::STAGES, name).map(|entry| entry.1.to_owned());
+        let built_in = || built_in::stage(name).map(|stage| stage.source.to_owned());
         self.own_source(name)?.or_else(built_in).map_or_else(|| self.unknown(name), Ok)
     }
 
@@ -97,7 +97,7 @@ impl Library {
             validate::flows(&flows, &source, &file, &self.names()?)?;
         }
         let has_default = flows.values().any(|flow| flow.default);
-        for (name, built_in) in toml::from_str::<IndexMap<String, Flow>>(built_in::FLOWS)? {
+        for (name, built_in) in serde_json::from_str::<IndexMap<String, Flow>>(built_in::FLOWS)? {
             let default = built_in.default && !has_default;
             flows.entry(name).or_insert(Flow { default: false, ..built_in }).default |= default;
         }
@@ -149,15 +149,14 @@ impl Library {
     }
 
     pub fn fragment_names() -> impl Iterator<Item = &'static str> {
-        built_in::FRAGMENTS.iter().map(|entry| entry.0)
+        built_in::FRAGMENTS.iter().map(|fragment| fragment.name)
     }
 
     pub fn fragment(&self, name: &str) -> Result<Option<String>> {
         let own = self.has_own && name::is_valid(name);
         let own = if own { files::read(&self.fragment_path(name), limits::SUMMARY)? } else { None };
-        let built_in = built_in::find(built_in::FRAGMENTS, name);
-        let built_in =
-            built_in.map(|&(_, english, chinese)| if self.language == Language::Zh { chinese } else { english });
+        let built_in = built_in::FRAGMENTS.iter().find(|fragment| fragment.name == name);
+        let built_in = built_in.map(|text| if self.language == Language::Zh { text.chinese } else { text.english });
         Ok(own.as_deref().or(built_in).map(|text| text.replace("\r\n", "\n").trim().to_owned()))
     }
 }

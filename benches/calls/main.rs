@@ -1,0 +1,125 @@
+//! Times whole calls beside `git rev-parse --git-dir`. `cargo bench -- NAME` runs the parts so named.
+
+mod projects;
+mod timing;
+
+use std::{fs, path::Path};
+
+use projects::{add_changes, add_events, repository, spec_until, write};
+use timing::{beside_git, command, expecting, medians, peak_megabytes, run};
+
+const ROUNDS: usize = 300;
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let [flag, line] = &arguments[..]
+        && flag == "--peak"
+    {
+        return timing::print_peak(line);
+    }
+    let parts: [(&str, fn()); 4] = [("steps", steps), ("scan", scan), ("list", list), ("growth", growth)];
+    for (name, part) in parts {
+        if arguments.is_empty() || arguments.iter().any(|wanted| wanted == name) {
+            println!("\n## {name}");
+            part();
+        }
+    }
+}
+
+fn steps() {
+    let cases = [
+        ("first step", "brainstorm", "status", false),
+        ("step 26, with a plan and five approved documents", "execute", "context", false),
+        ("the same, with 100,000 events and 1,000 other changes", "execute", "context", true),
+    ];
+    for (title, stage, step, large) in cases {
+        let project = repository();
+        let folder = project.path();
+        spec_until(folder, &format!("{stage}/{step}"));
+        if large {
+            add_events(folder, 100_000);
+            add_changes(folder, 1000);
+        }
+        println!("\n| {title} | median | to git |\n|---|---|---|");
+        for line in [format!("run {stage}"), "run".into(), format!("run {stage} --status"), "status".into()] {
+            beside_git(&format!("`{line}`"), folder, ROUNDS, &mut || run(folder, &format!("steprail {line}")));
+        }
+        let done = format!("steprail run {stage} --done --step {step} --output 'What the step found'");
+        let back = format!("steprail run {stage} --back {step} --output again");
+        beside_git("`--done`", folder, ROUNDS, &mut || {
+            let took = run(folder, &done);
+            run(folder, &back);
+            took
+        });
+        println!("| peak memory of `--done` | {} MB | |", peak_megabytes(folder, &done));
+    }
+}
+
+fn scan() {
+    println!("\n| one scan | `git status` | `steprail check` | ratio |\n|---|---|---|---|");
+    for files in [500, 50_000] {
+        let project = projects::many_files(files);
+        let folder = project.path();
+        write(
+            folder,
+            ".steprail/stages/edit.toml",
+            "title = 'Edit'\n[[steps]]\nid = 'edit'\nname = 'Edit'\nprompt = 'Edit.'\nchecks = [{ changed = '**' }]",
+        );
+        run(folder, "steprail run edit");
+        write(folder, "src/0/0/file0.rs", "edited");
+        let [git, own] =
+            medians(20, [&mut || run(folder, "git status --porcelain"), &mut || run(folder, "steprail check")]);
+        println!("| {files} files | {git:.1} ms | {own:.1} ms | {:.2}x |", own / git);
+    }
+}
+
+fn list() {
+    let project = repository();
+    let folder = project.path();
+    add_changes(folder, 1000);
+    println!("\n| 1,000 changes | median | to git |\n|---|---|---|");
+    beside_git("`change list`", folder, 50, &mut || run(folder, "steprail change list"));
+    let mut cold = || {
+        fs::remove_dir_all(folder.join(".steprail/.runtime")).expect("a runtime folder");
+        run(folder, "steprail change list")
+    };
+    beside_git("`change list`, first in a fresh clone", folder, 10, &mut cold);
+    if command(folder, "openspec --version").status().is_err() {
+        return println!("`openspec` is not on the PATH, so it is not compared.");
+    }
+    let peer = projects::openspec(1000);
+    beside_git("`openspec list`", folder, 10, &mut || run(peer.path(), "openspec list"));
+    let [own, theirs] =
+        medians(10, [&mut || run(folder, "steprail change list"), &mut || run(peer.path(), "openspec list")]);
+    println!("| `openspec list` over `change list` | | {:.0}x |", theirs / own);
+}
+
+fn growth() {
+    println!("\n| work | input | ten times the input | ratio |\n|---|---|---|---|");
+    let compare = |label: &str, folders: [&Path; 2], job: &dyn Fn(&Path) -> std::time::Duration| {
+        let [small, large] = medians(7, [&mut || job(folders[0]), &mut || job(folders[1])]);
+        println!("| {label} | {small:.1} ms | {large:.1} ms | {:.1}x |", large / small);
+    };
+    let projects = [1, 10].map(|scale| {
+        let project = repository();
+        spec_until(project.path(), "the end");
+        add_events(project.path(), 10_000 * scale);
+        add_changes(project.path(), 1000 * scale);
+        write(project.path(), ".steprail/large.md", &projects::plan(1000 * scale));
+        project
+    });
+    let folders = [projects[0].path(), projects[1].path()];
+    compare("rebuilding the cursor, 10,000 events", folders, &|folder| {
+        let journal = fs::File::options().append(true).open(folder.join(".steprail/changes/work/journal.jsonl"));
+        journal.and_then(|journal| journal.set_modified(std::time::SystemTime::now())).expect("a journal");
+        expecting(&mut command(folder, "steprail run archive --status"), &[0])
+    });
+    for (label, line) in [
+        ("`log`, 10,000 events", "log"),
+        ("`audit`, 10,000 events", "audit"),
+        ("`change schedule`, 1,000 changes", "change schedule"),
+        ("`tasks`, 1,000 tasks", "tasks .steprail/large.md --json"),
+    ] {
+        compare(label, folders, &|folder| run(folder, &format!("steprail {line}")));
+    }
+}

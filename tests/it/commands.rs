@@ -1,0 +1,111 @@
+//! The command runner.
+
+use crate::support::{Ran, Sandbox, wait_until};
+
+fn running(script: &str, options: &str) -> Sandbox {
+    let app = Sandbox::with_stage("one checks = [{ command = 'test' }]\ntwo");
+    app.write("check.sh", script);
+    app.write(".steprail/config.toml", format!("[commands]\ntest = {{ run = 'sh check.sh'{options} }}"));
+    app.ok("run work");
+    app
+}
+
+#[test]
+fn a_command_runs_at_the_root_with_no_input() {
+    let app = running("test -f state.txt && test -z \"$(cat)\"", "");
+    app.at("deep").run_with_input("run work --done", "typed").exits(0);
+}
+
+#[test]
+fn output_must_match_the_expected_pattern() {
+    let app = running("printf '\\033[32m0\\033[0m checks ok\\n'", ", expect = '^[1-9]\\d* checks ok$'");
+    app.run("run work --done").exits(3).says("does not match").says("| 0 checks ok");
+    app.edit("check.sh", "32m0", "32m12");
+    app.ok("run work --done");
+}
+
+#[test]
+fn known_summaries_with_no_passed_test_are_no_pass() {
+    let summaries = [
+        ("Tests:       2 skipped, 2 total", "Tests:       1 skipped, 1 passed, 2 total"),
+        ("      Tests  2 skipped (2)", "      Tests  1 passed | 1 skipped (2)"),
+        ("  0 passing (1ms)\n  2 pending", "  2 passing (1ms)"),
+        ("?   \ta/b\t[no test files]", "?   \ta/b\t[no test files]\nok  \ta/c\t0.01s"),
+        ("--- SKIP: TestA (0.00s)\nPASS\nok  \ta/c\t0.01s", "--- PASS: TestA (0.00s)\nPASS\nok  \ta/c\t(cached)"),
+        ("> Task :test NO-SOURCE", "> Task :a:test NO-SOURCE\n> Task :b:test"),
+    ];
+    for (none, some) in summaries {
+        let app = running("cat summary", "");
+        app.write("summary", format!("{none}\n"));
+        app.run("check").exits(3).says("ran no test");
+        app.write("summary", format!("{some}\n"));
+        app.ok("check");
+    }
+}
+
+#[test]
+fn the_lock_is_free_while_a_command_runs_and_the_cursor_is_checked_afterwards() {
+    let app = running("touch ../started; while [ ! -f ../go ]; do sleep 0.02; done", "");
+    let slow = app.command("run work --done").spawn().unwrap();
+    wait_until("the command runs", || app.has("../started"));
+    app.ok("note meanwhile");
+    app.ok("run work --reset");
+    app.write("../go", "");
+    Ran::from(slow.wait_with_output().unwrap()).exits(1).remarks("moved while the checks ran");
+    assert!(app.events("done").is_empty());
+}
+
+#[cfg(unix)]
+mod unix {
+    use super::*;
+
+    const STUBBORN: &str = "(trap '' TERM; exec sleep 300) &\necho $! > ../child.tmp; mv ../child.tmp ../child\nwait";
+
+    fn child_ends(app: &Sandbox) {
+        let state = || Ran::of(app.program("ps").args(["-o", "stat=", "-p", app.read("../child").trim()])).stdout;
+        wait_until("the grandchild is gone", || state().trim().is_empty() || state().trim().starts_with('Z'));
+    }
+
+    #[test]
+    fn a_time_out_ends_the_whole_group() {
+        let app = running(STUBBORN, ", timeout = 1");
+        app.run("run work --done").exits(3).says("commands.test.timeout");
+        child_ends(&app);
+    }
+
+    #[test]
+    fn a_killed_call_leaves_no_child_and_no_record() {
+        for signal in ["-TERM", "-INT", "-HUP"] {
+            let app = running(STUBBORN, "");
+            let journal = app.read(".steprail/changes/default/journal.jsonl");
+            let call = app.command("run work --done --step one").spawn().unwrap();
+            wait_until("the command runs", || app.has("../child"));
+            Ran::of(app.program("sh").args(["-c", &format!("kill {signal} {}", call.id())])).exits(0);
+            Ran::from(call.wait_with_output().unwrap()).exits(1).remarks("nothing was recorded");
+            child_ends(&app);
+            assert_eq!(app.read(".steprail/changes/default/journal.jsonl"), journal);
+            app.write("check.sh", "true");
+            app.ok("run work --done --step one");
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn output_is_never_held_in_memory() {
+        let app = running("head -c 40000000 /dev/zero | tr '\\0' x; echo; echo 'the end'", ", expect = 'the end'");
+        Ran::of(app.program("sh").args([
+            "-c",
+            "ulimit -S -d 20000; exec \"$0\" run work --done",
+            crate::support::BINARY,
+        ]))
+        .exits(0);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_terminal_gets_colour_and_elapsed_time() {
+        let app = running("sleep 1.2", "");
+        app.on_terminal("", "run work --done").says("→ test 1s").says("\x1b[32m✓");
+        app.on_terminal("NO_COLOR=1", "run work --status").says("✓").omits("\x1b");
+    }
+}

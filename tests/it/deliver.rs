@@ -1,0 +1,97 @@
+//! The `deliver` flow: scenarios, reminders and memory.
+
+use crate::support::{Sandbox, agent::Agent};
+
+#[test]
+fn only_a_run_passes_a_scenario_and_an_edit_makes_it_stale() {
+    let app = Sandbox::library();
+    let mut agent = Agent::start(&app, "--flow deliver");
+    agent.until("deliver/scenarios").send(3).sees("no acceptance scenario").until("deliver/work");
+    for _ in 0..5 {
+        agent.send(3).sees("slugs (not run)");
+    }
+    agent
+        .call("scenario run", 3)
+        .sees("`cargo test slugify` ran no test")
+        .call("run deliver", 0)
+        .sees("⚠ Failing: slugs");
+    app.rejects("scenario pass slugs");
+    agent.work();
+    app.ok("scenario list").says("✓ slugs (passed) Titles become slugs");
+    app.append("README.md", "An edit\n");
+    agent.send(3).sees("slugs (stale)").call("scenario run slugs", 0).send(0);
+    app.append("README.md", "Another\n");
+    agent.send(3).call("scenario run", 0).send(0).sees("is finished");
+    app.write("tests/words.rs", "#[test]\nfn other() {}\n");
+    app.run("audit").exits(3).says("scenario slugs");
+}
+
+#[test]
+fn a_cases_arguments_pass_through_no_shell() {
+    let app = Sandbox::project();
+    app.write("check.sh", "printf '[%s]' \"$@\" > ../arguments");
+    app.ok("start demo --flow deliver");
+    app.rejects("scenario add a --command 'rm -rf'").remarks("Use one of: test");
+    app.ok("scenario add a -- 'two words' '$(touch pwned)' '; exit 1'");
+    app.ok("scenario run");
+    assert_eq!(app.read("../arguments"), "[two words][$(touch pwned)][; exit 1]");
+}
+
+#[test]
+fn only_a_person_passes_a_manual_case_or_waives() {
+    for settings in ["any", "direct"] {
+        let app = Sandbox::project();
+        app.ok(&format!("config set approvals {settings}"));
+        let mut agent = Agent::start(&app, "--flow deliver");
+        app.ok("scenario add looks --manual 'Open the page'");
+        agent.send(0).send(0).call("scenario run", 4).sees("Open the page").relay("fail", "It is blank");
+        app.ok("scenario list").says("looks (failing)");
+        app.run("scenario waive looks --reason 'No browser'").exits(4);
+        app.run("run deliver --done").exits(4);
+        if settings == "direct" {
+            app.answer("waive").exits(3);
+            continue;
+        }
+        app.answer("keep").exits(0);
+        agent.call("scenario run", 4).relay("pass", "Looks right").send(0);
+        app.write("edit.txt", "");
+        agent
+            .send(3)
+            .sees("looks (stale)")
+            .call("scenario waive looks --reason 'No browser'", 4)
+            .relay("waive", "Fine")
+            .send(0);
+        app.ok("audit").says("Waived scenario looks");
+    }
+}
+
+#[test]
+fn reminders_come_and_go() {
+    let app = Sandbox::project();
+    Agent::start(&app, "--flow deliver").until("deliver/work");
+    app.ok("run deliver").omits("⚠");
+    for _ in 0..8 {
+        app.ok("note --kind code edited");
+    }
+    app.ok("run deliver").says("8 notes since you last tested").says("have not reflected");
+    app.ok("note --kind reflect looked");
+    app.ok("scenario run");
+    app.ok("run deliver").omits("⚠");
+    app.run_with_input("decide -", crate::questions::questions().to_string()).exits(0);
+    app.run("run deliver").exits(4).says("Pick your own next move").says("Where do tokens live");
+}
+
+#[test]
+fn a_reset_clears_memory_and_results_and_keeps_the_goal_and_answers() {
+    let app = Sandbox::project();
+    Agent::start(&app, "--flow deliver").until("deliver/work");
+    app.run_with_input("memory put -", "字".repeat(10_000)).exits(0);
+    app.ok("memory put 'The cache is the culprit'");
+    app.run_with_input("memory put -", "字".repeat(10_001)).exits(1).remarks("10,000");
+    assert_eq!(app.ok("memory get").stdout, "The cache is the culprit\n");
+    app.ok("brief").says("The cache is the culprit");
+    app.ok("decide '{\"items\":[{\"id\":1,\"title\":\"Which?\",\"options\":[{\"value\":\"a\"},{\"value\":\"b\"}]}]}'");
+    app.ok("answer 1 b --note please");
+    app.ok("scenario run");
+    app.ok("run deliver --reset").says("Goal: Add slugify").says("Which? → b").says("slugs (not run)").omits("culprit");
+}

@@ -1,0 +1,98 @@
+//! Seeded properties of the readers: nothing panics, and what is written reads back.
+
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::select,
+    test_runner::{Config, RngSeed},
+};
+use steprail::{
+    journal,
+    plan::{self, Plan},
+    project::Project,
+    question, syntax, text,
+};
+
+use crate::{faults::scaled, plans::DIALECTS};
+
+pub fn seeded(cases: usize) -> Config {
+    Config {
+        cases: scaled(cases).try_into().unwrap(),
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+/// Lines of real dialects, shuffled together with pieces that stress them.
+fn plan_like() -> impl Strategy<Value = String> {
+    let lines: Vec<_> = DIALECTS.iter().flat_map(|(plan, _)| plan.split_inclusive('\n')).collect();
+    let pieces = vec![
+        "\n", "\r\n", "\r", "\t", "  ", "```", "~~~", "---\n", "|", "**", "[", "]", "- [ ]", "#", "Task ", "T", "1",
+        ".", "-", "：", "依赖", "第", "Wave ", "İ", "<!--", "-->",
+    ];
+    let piece = prop_oneof![6 => select(lines).prop_map(str::to_owned), 5 => select(pieces).prop_map(str::to_owned), 1 => ".{0,4}"];
+    vec(piece, 0..30).prop_map(|pieces| pieces.concat())
+}
+
+fn damaged(text: String) -> impl Strategy<Value = Vec<u8>> {
+    vec((0..text.len(), any::<Option<u8>>()), 0..4).prop_map(move |edits| {
+        let mut bytes = text.clone().into_bytes();
+        for (at, byte) in edits {
+            bytes.splice(at.min(bytes.len() - 1)..=at.min(bytes.len() - 1), byte);
+        }
+        bytes
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn every_task_of_any_plan_is_in_exactly_one_wave(source in plan_like()) {
+        if let Ok(plan) = Plan::parse(&source, "plan.md") {
+            let mut placed: Vec<_> = plan.waves.iter().flat_map(|wave| wave.tasks.clone()).collect();
+            placed.sort_unstable();
+            prop_assert_eq!(placed, (0..plan.tasks.len()).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn ticking_then_reading_round_trips(source in plan_like(), chosen in any::<u32>()) {
+        if let Ok(before) = Plan::parse(&source, "plan.md") {
+            let is_chosen = |task: &plan::Task| (chosen >> (task.line % 32)) & 1 == 1;
+            let ticked = plan::with_ticks(&source, &before, is_chosen);
+            let after = Plan::parse(&ticked, "plan.md").unwrap();
+            let expected: Vec<_> = before.tasks.iter().map(|task| (&task.key, task.done || (is_chosen(task) && !task.boxes.is_empty()))).collect();
+            prop_assert_eq!(after.tasks.iter().map(|task| (&task.key, task.done)).collect::<Vec<_>>(), expected);
+            prop_assert_eq!(plan::without_ticks(&ticked), plan::without_ticks(&source));
+        }
+    }
+
+    #[test]
+    fn front_matter_and_json_read_back(value in "(?s).{0,12}") {
+        prop_assert_eq!(&serde_norway::from_str::<serde_json::Value>(&format!("key: {}", text::yaml(&value))).unwrap()["key"], value.as_str());
+        let json = serde_json::to_string(&[&value]).unwrap();
+        prop_assert_eq!(syntax::straighten(&json), json.as_str());
+        prop_assert_eq!(serde_json::from_str::<[String; 1]>(&text::inert_json(json)).unwrap(), [value]);
+    }
+
+    #[test]
+    fn damaged_questions_are_refused_or_valid(bytes in damaged(crate::questions::questions().to_string().replace("state.txt", "Cargo.toml"))) {
+        let project = Project::locate(env!("CARGO_MANIFEST_DIR").as_ref());
+        for question in question::input::read(&String::from_utf8_lossy(&bytes), &project, "").unwrap_or_default() {
+            prop_assert!(question.options.len() >= 2 && question.options.iter().all(|option| option.effect.is_none()));
+        }
+    }
+
+    #[test]
+    fn a_salvaged_journal_always_replays(bytes in damaged(include_str!("../fixtures/format-1/changes/add-helpers/journal.jsonl").to_owned())) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, &bytes).unwrap();
+        if let Ok((kept, _)) = journal::salvage(file.path()) {
+            std::fs::write(&file, kept).unwrap();
+            let mut state = steprail::change::state::State::default();
+            prop_assert!(journal::replay(file.path(), |entry| state.apply(entry)).is_ok());
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Reading plans in the dialects that people bring.
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, saved_forms};
+
+fn read(plan: impl AsRef<[u8]>) -> Value {
+    let app = Sandbox::empty();
+    app.write("input.md", plan);
+    app.ok("tasks input.md --json").json()
+}
+
+/// Ids by wave, such as `1* 2 | 3`, where a star marks a task that is done.
+fn shape(reading: &Value) -> String {
+    let task =
+        |task: &Value| format!("{}{}", task["id"].as_str().unwrap(), if task["done"] == true { "*" } else { "" });
+    let wave = |wave: &Value| wave["tasks"].as_array().unwrap().iter().map(task).collect::<Vec<_>>().join(" ");
+    reading["waves"].as_array().unwrap().iter().map(wave).collect::<Vec<_>>().join(" | ")
+}
+
+pub const DIALECTS: [(&str, &str); 24] = [
+    ("- Wave 1\n  - [ ] a\n  - [ ] b\n- Wave 2\n  - [ ] c\n", "1 2 | 3"),
+    (
+        "# Plan\n## Wave 1（核心）\n- [x] 模型\n  - 步骤:\n    1. 写\n## Wave 2\n- [ ] a\n- [ ] b\n## 全局验收标准\n- [x] works\n",
+        "1* | 2 3",
+    ),
+    (
+        "## 1. Setup\n- [x] 1.1 a\n- [ ] 1.2 b\n  - [x] 1.2.1 c\n## 2. Tests\n- [ ] 2.1 d\n## 3. Acceptance Criteria\n- [ ] AC-1 e\n",
+        "1.1* 1.2 | 2.1",
+    ),
+    (
+        "## Phase 1: Setup\n- [X] T001 [P] a\n### Validation\n- [ ] T002 b\n## Phase N: Polish\n- [ ] TXXX c\n## Notes\n- [P] tasks are parallel\n## Final pass\n- [ ] Reads well\n",
+        "T001* T002 | 3",
+    ),
+    (
+        "### Task 1: a\n- [x] **Step 1**\n```md\n## Task 9: sample\n- [ ] no\n```\n### Task 2: b\n- [x] one\n- [ ] two\n## Self-review\n- [ ] fine\n",
+        "1* | 2",
+    ),
+    ("## Task 1：a\n```markdown\n# Doc\n```json\n{}\n```\n## Task 7: sample\n```\n## Task 2：b\n", "1 | 2"),
+    ("- [x] 1. Parent\n- [x] 1.1 child\n  - note\n- [ ]* 1.2 optional\n- [x] 2. Next\n- [ ] 2.1 open\n", "1* | 2"),
+    (
+        "## Phase 1: A [checkpoint: c87d8ff]\n- [x] Task: a [9bf0ea4]\n    - [x] Sub\n- [~] Task: b\n## Phase 2: B\n- [ ] Task: c\n",
+        "1* 2 | 3",
+    ),
+    (
+        "1. [ ] a\n2. [x] b\n\n+ [ ] c\n* [X] d\n- [~] e\n- [x] f\n  - [ ] open\n-[x] g\n- [] h\n- [link](x)\n",
+        "1 | 2* | 3 | 4* | 5 | 6 | 7* | 8",
+    ),
+    (
+        "```\nWave 1（并行）：Task 1 + Task 3\nWave 2（依赖 Task 1）：Task 2\n```\n## Task 1: a\n## Task 2: b\n## Task 3: c\n",
+        "1 3 | 2",
+    ),
+    ("**Wave 1**（并行）：\n- Task 2: b\n\n**Wave 2**\n- Task 1: a\n\n## Task 1: a\n## Task 2: b\n", "2 | 1"),
+    (
+        "## Task 1: a\n## Task 2: b\n## Task 3: c\n## Order\n| Wave | Tasks | Why |\n|---|---|---|\n| 1 | Tasks 1-2 | apart |\n| 2 | 3 | after Task 1 |\n",
+        "1 2 | 3",
+    ),
+    (
+        "### Wave 1\n| ID | Name |\n|---|---|\n| T-001 | a |\n| T-002 | b |\n### Wave 2\n| ID | Name |\n|---|---|\n| T-003 | c |\n## Estimate\n- Wave 1: 2 hours\n",
+        "T-001 T-002 | T-003",
+    ),
+    ("| # | Task | Wave |\n|---|---|---|\n| 1 | a | W2 |\n| 2 | b | W1 |\n", "2 | 1"),
+    (
+        "## Wave 1\n- task-01\n- task-02\n## Wave 2\n- task-03\n## Order\n- task-03 depends_on task-01\n",
+        "task-01 task-02 | task-03",
+    ),
+    (
+        "## Wave 1\n- [x] task-01: a\n## Wave 2\n- [ ] task-02: b\n## Details\n### task-01\nText\n### task-02\nText\n",
+        "task-01* | task-02",
+    ),
+    (
+        "- [ ] T1 a\n- [ ] T2 b\n- [ ] T3 c (depends on T1, T2)\n- [ ] T4 d\n  - Depends on: 3\n- [ ] T5 retry after 3 seconds\n",
+        "T1 T2 T5 | T3 | T4",
+    ),
+    ("### 任务 1：甲\n- 依赖：任务 2\n### 任务 2：乙\n- 依赖：无\n", "2 | 1"),
+    (
+        "## Task 1: a\n## Task 2: b\n**Depends on:** Task 1\n## Task 3: c\n## Task 4: d\n## Task 5: e\n",
+        "1 | 2 | 3 | 4 | 5",
+    ),
+    ("## 第一阶段：准备\n－ ［ｘ］ 甲\n- 【 】 乙\n## 第二阶段\n- [ ] 丙\n", "1* 2 | 3"),
+    (
+        "## Phase 1\n- [ ] a\n\n**Acceptance criteria:**\n- [ ] it works\n## Phase 2\n- [ ] b\n<!--\n- [ ] hidden\n-->\n> - [ ] quoted\n",
+        "1 | 2",
+    ),
+    ("## Phase 1\n### Task 1: a\n## Phase 2\n- [ ] b\n- [ ] c\n", "1 | 2 3"),
+    ("**Task 1: a**\n- [x] step\n\n**Task 2: b**\n- [ ] step\n", "1* | 2"),
+    ("## Quick wins\n- [ ] 1. a\n## Sprint 1\n- [ ] 2. b\n- [ ] 3. c\n", "1 | 2 3"),
+];
+
+#[test]
+fn each_dialect_reads_as_its_author_meant_however_it_was_saved() {
+    for (plan, expected) in DIALECTS {
+        let clean = read(plan);
+        assert_eq!(shape(&clean), expected, "{plan}");
+        for (form, bytes) in saved_forms(plan) {
+            assert_eq!(read(bytes), clean, "with {form}:\n{plan}");
+        }
+    }
+}
+
+#[test]
+fn a_task_has_its_title_files_needs_and_model() {
+    let reading = read(
+        "## Wave 1: base\n- [ ] T1 Add the model in src/user.rs, for Node.js\n### Task 2: Log in [model:large]\n"
+            .replace("### Task 2:", "- [ ] **T2**")
+            + "  - **Files:**\n    - Create: `src/login.rs:10-20`\n    - Test: tests/login.rs\n  - Depends on: T1\n",
+    );
+    let tasks = json!([
+        {"id": "T1", "title": "Add the model in src/user.rs, for Node.js", "done": false, "files": ["src/user.rs"], "needs": [], "line": 2},
+        {"id": "T2", "title": "Log in [model:large]", "done": false, "files": ["src/login.rs", "tests/login.rs"], "needs": ["T1"], "model": "large", "line": 3},
+    ]);
+    assert_eq!(reading, json!({"waves": [{"title": "Wave 1: base", "tasks": tasks}]}));
+}
+
+#[test]
+fn what_is_left_out_or_guessed_is_named_with_its_line() {
+    let reading = read("Wave 1: Task 1 + Task 4\n## Task 1: a\n## Task 2: b\n## Success criteria\n- [ ] fast\n");
+    assert_eq!(shape(&reading), "1 | 2");
+    let expected = [
+        "line 5: 1 box(es) under \"Success criteria\" not read as tasks",
+        "line 1: the wave names `task 4`, which is no task here",
+        "line 3: this task is in no wave, so it runs last",
+    ];
+    assert_eq!(reading["warnings"], json!(expected));
+}
+
+#[test]
+fn an_unreadable_plan_is_an_error_that_names_the_line() {
+    let app = Sandbox::empty();
+    let faults = [
+        (
+            "- [ ] T1 a (depends on T3)\n- [ ] T2 b (depends on T1)\n- [ ] T3 c (depends on T2)\n",
+            "plan.md:1: the tasks need each other in a cycle: T1 → T3 → T2 → T1",
+        ),
+        ("- [ ] T1 a (depends on T1)\n", "T1 → T1"),
+        ("- [ ] T1 a\n- [ ] T2 b (depends on T9)\n", "line 2: `t9` is needed"),
+        ("- [ ] a\n```\ncode\n- [ ] b\n", "plan.md:2: this code fence is never closed"),
+        ("# Plan\nOnly prose.\n", "has no tasks"),
+    ];
+    for (plan, message) in faults {
+        app.write("plan.md", plan);
+        app.rejects("tasks plan.md").remarks(message);
+        app.rejects("start demo --plan plan.md").remarks(message);
+    }
+}
+
+#[test]
+fn bare_references_take_their_names_and_ticks_from_the_task_list() {
+    let app = Sandbox::with_stage("wave for_each = 'wave'");
+    app.write("old/plan.md", "## Wave 1\n- task-01\n## Wave 2\n- task-02\n- task-03\n");
+    app.write("old/tasks.md", "- [x] task-01: a\n- [ ] task-02: b\n- [ ] task-03: c\n");
+    assert_eq!(shape(&app.ok("tasks old/plan.md --json").json()), "task-01* | task-02 task-03");
+    app.ok("start demo --flow work --plan old/plan.md").says("step: 2/2");
+    app.ok("run work --done");
+    assert_eq!(app.read(".steprail/changes/demo/tasks.md"), "- [x] task-01: a\n- [x] task-02: b\n- [x] task-03: c\n");
+}
+
+#[test]
+fn ticking_changes_no_other_byte() {
+    let plan =
+        "## Wave 1\n- [~] 甲  \n  - [ ] sub\n  - [ ]* optional\n  ```\n  - [ ] sample\n  ```\n## Wave 2\n- [ ] b\n";
+    let ticked = plan.replace("[~]", "[x]").replace("[ ] sub", "[x] sub");
+    for ((form, before), (_, after)) in saved_forms(plan).into_iter().zip(saved_forms(&ticked)) {
+        let app = Sandbox::empty();
+        app.stage("wave for_each = 'wave'");
+        app.write("plan.md", &before);
+        app.ok("start demo --flow work --plan plan.md");
+        app.ok("run work --done");
+        assert_eq!(std::fs::read(app.root.join(".steprail/changes/demo/plan.md")).unwrap(), after, "{form}");
+        assert_eq!(std::fs::read(app.root.join("plan.md")).unwrap(), before);
+    }
+}
+
+#[test]
+fn the_largest_plan_reads_and_a_huge_wave_prints_in_thirty_lines() {
+    let app = Sandbox::project();
+    let tasks = |count| {
+        (1..=count)
+            .flat_map(|task| ["- [ ] T", &task.to_string(), " Build part ", &task.to_string(), "\n"].map(str::to_owned))
+            .collect::<String>()
+    };
+    assert_eq!(read(tasks(10_000))["waves"].as_array().unwrap().len(), 10_000);
+    app.write("plan.md", format!("## Wave 1\n{}", tasks(200)));
+    let wave = app.ok("start demo --plan plan.md").says("T1 Build part 1\n").says("more: `steprail tasks`");
+    assert!(wave.step().unwrap().1.lines().count() <= 30);
+    assert!(app.ok("run").stdout.len() < 2048);
+}

@@ -1,0 +1,117 @@
+//! Fingerprints, and the reuse of evidence.
+
+use crate::support::Sandbox;
+
+const TESTED: &str = "one checks = [{ command = 'test' }]";
+
+#[test]
+fn evidence_is_reused_on_an_identical_tree_and_on_no_other() {
+    let app = Sandbox::with_stage(TESTED);
+    app.write(".gitignore", "*.tmp\n");
+    app.write("gone.txt", "");
+    app.commit();
+    app.ok("run work");
+    let runs_after = |act: &dyn Fn()| {
+        act();
+        app.ok("check");
+        app.test_runs()
+    };
+    assert_eq!(runs_after(&|| app.write("new.txt", "a")), 1);
+    assert_eq!(runs_after(&|| app.write("ignored.tmp", "")), 1);
+    assert_eq!(runs_after(&|| app.write(".steprail/knowledge/a.md", "")), 1);
+    assert_eq!(runs_after(&|| drop(app.git("add new.txt"))), 1);
+    assert_eq!(runs_after(&|| app.commit()), 1);
+    assert_eq!(runs_after(&|| app.write("new.txt", "b")), 2);
+    assert_eq!(runs_after(&|| app.remove("gone.txt")), 3);
+    assert_eq!(runs_after(&|| drop(app.git("mv new.txt moved.txt"))), 4);
+    assert_eq!(runs_after(&|| app.commit()), 4);
+    app.commit();
+    app.fresh_clone().ok("check");
+    assert_eq!(app.test_runs(), 5);
+}
+
+#[test]
+fn line_endings_that_git_converts_do_not_change_the_fingerprint() {
+    let app = Sandbox::with_stage(TESTED);
+    app.write(".gitattributes", "*.txt text\n");
+    app.write("windows.txt", "a\r\nb\r\n");
+    app.ok("run work");
+    let objects = app.git("count-objects");
+    app.ok("check");
+    assert_eq!(app.git("count-objects"), objects);
+    app.commit();
+    app.ok("check");
+    assert_eq!(app.test_runs(), 1);
+}
+
+#[test]
+fn an_edit_inside_a_submodule_makes_evidence_stale() {
+    let app = Sandbox::with_stage(TESTED);
+    let inner = app.at("vendor");
+    inner.git("init");
+    inner.write("lib.txt", "a");
+    inner.commit();
+    app.ok("run work");
+    app.ok("check");
+    app.commit();
+    app.ok("check");
+    assert_eq!(app.test_runs(), 1);
+    inner.write("lib.txt", "b");
+    app.ok("check");
+    assert_eq!(app.test_runs(), 2);
+}
+
+#[test]
+fn nothing_is_written_into_git() {
+    let app = Sandbox::with_stage(
+        "one checks = [{ changed = '**' }, { command = 'test' }]\ntwo checks = [{ unchanged = '**' }]",
+    );
+    let before = app.at(".git").files();
+    app.ok("run work");
+    app.write("new.txt", "a\r\n");
+    app.write("state.txt", "good, edited");
+    app.ok("run work --done");
+    app.ok("run work --done");
+    app.ok("report").says("- new.txt");
+    assert!(before == app.at(".git").files());
+}
+
+#[test]
+fn what_a_command_writes_is_not_the_agents_work_nor_stale() {
+    let app = Sandbox::with_stage(
+        "one checks = [{ changed = '**' }, { command = 'test' }]\ntwo checks = [{ unchanged = '**' }, { command = 'test' }]",
+    );
+    app.write("check.sh", "echo run >> ../runs\nmkdir -p out\necho $$ > out/cache\necho $$ >> generated.txt\n");
+    app.write("generated.txt", "");
+    app.commit();
+    app.ok("run work");
+    app.write("__pycache__/left-by-the-agents-own-run.pyc", "");
+    for _ in 0..2 {
+        app.run("run work --done").exits(3).says("no file outside");
+    }
+    app.write("work.txt", "");
+    app.ok("run work --done");
+    app.ok("check");
+    assert_eq!(app.test_runs(), 2);
+    app.write("out/cache", "the agent ran the tests itself");
+    app.ok("check");
+    app.write("generated.txt", "edited by hand");
+    app.run("check").exits(3).says("did since this step began: generated.txt");
+}
+
+#[test]
+fn changes_count_since_the_step_began_committed_or_not() {
+    let app = Sandbox::with_stage("one attempts = 9, checks = [{ changed = 'src/**' }, { unchanged = '*.txt' }]");
+    app.write("src/dirty-before.rs", "");
+    app.write("dirty.txt", "before");
+    app.ok("run work");
+    app.commit();
+    app.run("run work --done").exits(3).says("no file matching src/**").omits("dirty.txt");
+    app.write("src/deep/new.rs", "");
+    app.write("dirty.txt", "after");
+    app.commit();
+    app.ok("run work --back one --output 'a fresh start would hide it'");
+    let refusal = app.run("run work --done").exits(3).says("dirty.txt: its earlier content is in ");
+    app.write("dirty.txt", app.read(refusal.stdout.split("content is in ").nth(1).unwrap().lines().next().unwrap()));
+    app.ok("run work --done");
+}
