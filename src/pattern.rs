@@ -1,16 +1,20 @@
 //! Globs and regular expressions from settings and stage files.
 
 use anyhow::Result;
-use globset::{GlobBuilder, GlobSet};
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::problem::fail;
 
-/// As in `.gitignore`, `*` stays within one folder and `**` crosses them.
-pub fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let globs = patterns.iter().map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
-    let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
-    set.or_else(|error| fail("bad-pattern", error.to_string(), "Correct the glob."))
+/// `*` stays within one folder and `**` crosses them. Nothing is compiled, so a hook can afford it.
+pub fn matches(globs: &[String], path: &str) -> bool {
+    globs.iter().any(|glob| fast_glob::glob_match(glob, path))
+}
+
+pub fn validate_globs(globs: &[String]) -> Result<()> {
+    match globs.iter().find_map(|glob| Some((glob, fast_glob::validate(glob).err()?))) {
+        Some((glob, error)) => fail("bad-pattern", format!("`{glob}` is no valid glob: {error}"), "Correct it."),
+        None => Ok(()),
+    }
 }
 
 /// `^` and `$` match at each line.

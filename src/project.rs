@@ -104,11 +104,25 @@ impl Project {
     }
 
     pub fn lock_named(&self, name: &str) -> Result<Lock> {
+        let file = self.lock_file(name)?;
+        file.lock().with_context(|| format!("cannot lock {}", files::label(&self.runtime(name))))?;
+        Ok(Lock { _file: file })
+    }
+
+    /// The lock, unless another process holds it.
+    pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
+        let file = self.lock_file(name)?;
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            locked => Ok(locked.map(|()| Some(Lock { _file: file }))?),
+        }
+    }
+
+    fn lock_file(&self, name: &str) -> Result<File> {
         self.prepare_runtime()?;
         let path = self.runtime(name);
         let file = File::options().create(true).truncate(false).write(true).open(&path);
-        let locked = file.and_then(|file| file.lock().map(|()| Lock { _file: file }));
-        locked.with_context(|| format!("cannot lock {}", files::label(&path)))
+        file.with_context(|| format!("cannot lock {}", files::label(&path)))
     }
 }
 

@@ -50,8 +50,7 @@ impl Change<'_> {
             let names = files::names_in(&self.workspace.project.root.join(folder)).unwrap_or_default();
             names.into_iter().map(|name| format!("{folder}{name}")).collect::<Vec<_>>()
         };
-        let Ok(set) = pattern::globs(globs) else { return Vec::new() };
-        folders.into_iter().flat_map(in_folder).filter(|path| set.is_match(path)).collect()
+        folders.into_iter().flat_map(in_folder).filter(|path| pattern::matches(globs, path)).collect()
     }
 
     /// The globs as a reader is told them: by the file's name, where they come down to one.
@@ -61,11 +60,13 @@ impl Change<'_> {
         if found.len() == 1 { &found } else { globs }.join(", ")
     }
 
-    pub fn glob_set(&self, globs: &[String]) -> anyhow::Result<globset::GlobSet> {
+    /// The globs with `@tests` spelled out.
+    pub fn expanded(&self, globs: &[String]) -> anyhow::Result<Vec<String>> {
         let tests = self.workspace.config.tests.as_slice();
         let expanded =
             globs.iter().flat_map(|glob| if glob == TEST_FILES { tests } else { std::slice::from_ref(glob) });
-        pattern::globs(&expanded.cloned().collect::<Vec<_>>())
+        let expanded: Vec<_> = expanded.cloned().collect();
+        pattern::validate_globs(&expanded).map(|()| expanded)
     }
 
     pub fn verdict_rule(&self, slot: &Slot) -> Option<&Verdict> {

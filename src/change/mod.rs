@@ -22,7 +22,7 @@ pub use self::{
     scenario::ScenarioStatus,
     selection::Selection,
     standing::{approved_copy, pins},
-    workspace::{Observer, Workspace},
+    workspace::{Observer, WORKER_VARIABLE, Workspace},
 };
 use crate::{
     files,

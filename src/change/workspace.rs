@@ -7,6 +7,8 @@ use anyhow::Result;
 use super::cursor;
 use crate::{config::Config, project::Project, stage::Library, words::Words};
 
+pub const WORKER_VARIABLE: &str = "STEPRAIL_WORKER";
+
 /// Told the name of a running command and its elapsed milliseconds about once a second, then `None` when it ends.
 /// Returning false stops the command.
 pub type Observer = Box<dyn Fn(&str, Option<u64>) -> bool>;
@@ -27,7 +29,7 @@ impl Workspace {
 
     pub fn of(project: Project) -> Result<Self> {
         let config = Config::load(&project)?;
-        let worker = std::env::var("STEPRAIL_WORKER").ok().filter(|name| !name.is_empty());
+        let worker = std::env::var(WORKER_VARIABLE).ok().filter(|name| !name.is_empty());
         Ok(Self { library: Library::new(&project, config.language), project, config, observer: None, worker })
     }
 

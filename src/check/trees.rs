@@ -35,10 +35,10 @@ fn matching_edits(
 ) -> Result<(Tree, Vec<FileChange>)> {
     let (work, now) = bench.tree()?;
     let (then, globs) =
-        (baseline(inspection.change, inspection.slot, since, work)?, inspection.change.glob_set(globs)?);
+        (baseline(inspection.change, inspection.slot, since, work)?, inspection.change.expanded(globs)?);
     let has_begun = inspection.change.state.began.as_ref().is_some_and(|began| began.step == inspection.slot.key);
     let mut edits = if since.is_some() || has_begun { work.edits(&then, now)? } else { Vec::new() };
-    edits.retain(|edit| globs.is_match(&edit.path));
+    edits.retain(|edit| crate::pattern::matches(&globs, &edit.path));
     Ok((then, edits))
 }
 
@@ -106,6 +106,22 @@ pub(super) fn unchanged(inspection: &Inspection, rule: &Unchanged, bench: &mut B
     let message = format!("these must not change here, and did since {since}: {paths}");
     let problem = Problem::new("files-changed", message, format!("Put them back.{}", back.unwrap_or_default()));
     Err(problem.with_detail(edits.iter().take(10).map(way_back).collect()).into())
+}
+
+/// Whether an edit to this path in the project would make the step's `unchanged` check fail.
+pub fn is_frozen(change: &Change, slot: &Slot, path: &str) -> bool {
+    let freezes = |check: &crate::stage::Check| {
+        let crate::stage::Rule::Unchanged(rule) = &check.rule else { return false };
+        let is_absolute = rule.markers.is_empty() && rule.since.as_deref() != Some(SINCE_COMMIT);
+        let is_enforced = !check.advisory && !change.step_state(slot).waived.contains(&check.rule.label());
+        is_absolute
+            && is_enforced
+            && change.expanded(&rule.globs).is_ok_and(|globs| crate::pattern::matches(&globs, path))
+    };
+    let workspace = change.workspace;
+    !workspace.config.advises()
+        && change.step(slot).checks.iter().any(freezes)
+        && crate::tree::counts(&workspace.project, path)
 }
 
 fn allows_edits(change: &Change, slot: &Slot) -> bool {

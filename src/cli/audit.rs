@@ -6,7 +6,7 @@ use crate::{render::Output, view::audit::Audit};
 #[derive(clap::Args)]
 pub struct Args {
     /// Require the flow to be finished only up to this stage
-    #[arg(long, value_name = "STAGE")]
+    #[arg(long, value_name = "STAGE", add = super::completions::stages())]
     through: Option<String>,
 }
 

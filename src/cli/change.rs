@@ -18,9 +18,13 @@ pub enum Command {
         all: bool,
     },
     /// Make a change the current one
-    Switch { name: String },
+    Switch {
+        #[arg(add = super::completions::changes())]
+        name: String,
+    },
     /// Make the change wait for others; with none, show what it needs
     Needs {
+        #[arg(add = super::completions::changes())]
         others: Vec<String>,
         /// Drop these needs
         #[arg(long, requires = "others")]
@@ -34,15 +38,20 @@ pub enum Command {
     },
     /// Reserve a change for this checkout, or for the worker named in `STEPRAIL_WORKER`
     Claim {
+        #[arg(add = super::completions::changes())]
         name: Option<String>,
         /// Take it from another worker
         #[arg(long)]
         takeover: bool,
     },
     /// Give up the claim
-    Release { name: Option<String> },
+    Release {
+        #[arg(add = super::completions::changes())]
+        name: Option<String>,
+    },
     /// Close a change unfinished; its journal and documents stay
     Abandon {
+        #[arg(add = super::completions::changes())]
         name: Option<String>,
         /// Why, for the record
         #[arg(long, value_name = "WHY", allow_hyphen_values = true)]

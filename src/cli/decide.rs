@@ -2,8 +2,8 @@ use anyhow::Result;
 
 use super::session::{self, Session};
 use crate::{
-    engine::{Action, Request},
-    limits,
+    engine::{self, Action, Request},
+    limits, link,
     problem::fail,
     render::Output,
     text,
@@ -35,5 +35,8 @@ pub fn decide(Args { input, wait }: Args, session: &Session) -> Result<Output> {
     }
     let is_json = input.trim_start().starts_with(|c| matches!(text::narrow(c), '{' | '['));
     let json = if is_json { input } else { session::read(input.as_ref(), limits::QUESTIONS)? };
-    session.transition(Request { action: Action::Decide(json), ..Request::default() })
+    let workspace = &mut Session::workspace()?;
+    let request = Request { change: session.change.clone(), action: Action::Decide(json), ..Request::default() };
+    let outcome = engine::transition(workspace, &request)?;
+    Ok(session.show(&link::offer(workspace, outcome)))
 }

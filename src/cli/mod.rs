@@ -3,13 +3,16 @@
 mod answer;
 mod audit;
 mod change;
+mod completions;
 mod config;
 mod decide;
+mod hosts;
 mod knowledge;
 mod look;
 mod records;
 mod run;
 mod scenario;
+mod serve;
 mod session;
 mod stages;
 mod start;
@@ -37,7 +40,7 @@ pub struct Cli {
     #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "Global options")]
     folder: Vec<PathBuf>,
     /// Address this change, not the current one
-    #[arg(long, value_name = "NAME", global = true, help_heading = "Global options")]
+    #[arg(long, value_name = "NAME", global = true, help_heading = "Global options", add = completions::changes())]
     change: Option<String>,
     /// Print one JSON document
     #[arg(long, global = true, help_heading = "Global options")]
@@ -49,6 +52,8 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Set the project up for your agent hosts
+    Init(hosts::InitArgs),
     /// Begin a change and print its first step
     Start(start::Args),
     /// Print the current step, or report on it; with no stage, resume
@@ -101,9 +106,22 @@ enum Command {
     Doctor(upkeep::DoctorArgs),
     /// Bring over a change from sillyspec
     Import(upkeep::ImportArgs),
+    /// Serve a live page of progress, evidence and decisions
+    Ui(serve::UiArgs),
+    /// Run a change unattended, with a fresh agent process for each step
+    Drive(serve::DriveArgs),
+    /// Serve the workflow as MCP tools over stdio
+    Mcp,
+    /// Answer an agent host's hook; `init --hooks` registers it
+    Hook(hosts::HookArgs),
+    /// Print the script that completes commands, stages and changes
+    Completions(completions::Args),
 }
 
 pub fn run(arguments: Vec<OsString>) -> Exit {
+    if completions::answer_shell(&arguments) {
+        return Exit::Success;
+    }
     let wants_json = arguments.iter().any(|argument| argument == "--json");
     let output = match Cli::try_parse_from(arguments) {
         Ok(cli) => {
@@ -141,6 +159,12 @@ fn dispatch(command: Command, session: &Session) -> Result<Output> {
         Command::Env(command) => upkeep::env(&command, session),
         Command::Doctor(args) => upkeep::doctor(&args, session),
         Command::Import(args) => upkeep::import(&args, session),
+        Command::Init(args) => hosts::init(args, session),
+        Command::Hook(args) => Ok(hosts::hook(&args)),
+        Command::Ui(args) => serve::ui(&args, session),
+        Command::Drive(args) => serve::drive(&args, session),
+        Command::Mcp => serve::mcp(),
+        Command::Completions(args) => completions::script(&args, session),
     }
 }
 

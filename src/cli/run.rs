@@ -23,6 +23,7 @@ use crate::{
 )]
 pub struct Args {
     /// The stage; by default the current one
+    #[arg(add = super::completions::stages())]
     stage: Option<String>,
     /// Check the step's work and, if it holds, go on to the next
     #[arg(long)]

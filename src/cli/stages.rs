@@ -13,9 +13,15 @@ pub enum Command {
     /// List the flows and stages
     List,
     /// Print a stage's file
-    Show { stage: String },
+    Show {
+        #[arg(add = super::completions::stages())]
+        stage: String,
+    },
     /// Copy a built-in stage or brief fragment into the project, to edit
-    Eject { stage: String },
+    Eject {
+        #[arg(add = super::completions::stages())]
+        stage: String,
+    },
     /// Check the project's stage files and flows
     Validate,
 }

@@ -13,19 +13,19 @@ pub struct Args {
     /// The change's name, such as add-login
     name: String,
     /// feature (the default), quick, fix, spec, tdd, sdlc, deliver, or one of your own
-    #[arg(long)]
+    #[arg(long, add = super::completions::flows())]
     flow: Option<String>,
     /// What the change is for
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     goal: Option<String>,
     /// Begin at this stage, passing over those before it
-    #[arg(long, value_name = "STAGE")]
+    #[arg(long, value_name = "STAGE", add = super::completions::stages())]
     from: Option<String>,
     /// Adopt this plan, and begin at the stage that carries it out
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
     /// Wait until this change is finished
-    #[arg(long, value_name = "CHANGE", value_delimiter = ',')]
+    #[arg(long, value_name = "CHANGE", value_delimiter = ',', add = super::completions::changes())]
     needs: Vec<String>,
 }
 

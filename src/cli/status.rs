@@ -1,11 +1,11 @@
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::session::Session;
+use super::{session::Session, terminal};
 use crate::{
     change::{Change, Workspace},
-    engine::{self, Action, Notice, Request},
-    problem::has_code,
+    engine::{self, Action, Notice, Outcome, Request},
+    problem::{fail, has_code},
     render::{self, Output},
     view::{
         listing::Changes,
@@ -18,6 +18,9 @@ pub struct Args {
     /// One line, for a shell prompt or a status bar; empty where there is no change
     #[arg(long)]
     line: bool,
+    /// Redraw whenever the state changes, until interrupted
+    #[arg(long)]
+    watch: bool,
 }
 
 #[derive(Subcommand)]
@@ -25,7 +28,10 @@ pub enum ProgressCommand {
     /// The same as `status`
     Show(Args),
     /// Complete the stage's remaining steps, if all their checks hold
-    CompleteStage { stage: String },
+    CompleteStage {
+        #[arg(add = super::completions::stages())]
+        stage: String,
+    },
 }
 
 pub fn progress(command: ProgressCommand, session: &Session) -> Result<Output> {
@@ -39,7 +45,27 @@ pub fn progress(command: ProgressCommand, session: &Session) -> Result<Output> {
 
 pub fn status(args: &Args, session: &Session) -> Result<Output> {
     let workspace = if args.line { Session::settings()? } else { Session::workspace()? };
-    snapshot(args, &workspace, session)
+    if !args.watch {
+        return snapshot(args, &workspace, session);
+    }
+    if session.json {
+        return fail(
+            "usage",
+            "`--watch` prints many views, and `--json` only one",
+            "Watch .steprail/.runtime/progress.json instead.",
+        );
+    }
+    let mut shown = String::new();
+    loop {
+        let view = Session::settings().and_then(|workspace| snapshot(args, &workspace, session));
+        let view = view.unwrap_or_else(|error| session.show(&Outcome::error(error.into())));
+        let view = view.stdout + &view.stderr;
+        if view != shown && terminal::redraw(&view).is_err() {
+            return Ok(Output::default());
+        }
+        shown = view;
+        std::thread::sleep(std::time::Duration::from_millis(200));
+    }
 }
 
 fn snapshot(args: &Args, workspace: &Workspace, session: &Session) -> Result<Output> {

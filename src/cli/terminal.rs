@@ -20,6 +20,14 @@ pub fn remark(line: &str) {
     write(io::stderr().lock(), &format!("{}\n", text::inert(line))).ok();
 }
 
+/// Replaces what a terminal shows. Any other reader gets each view after the last.
+pub fn redraw(view: &str) -> io::Result<()> {
+    if io::stdout().is_terminal() {
+        write!(AutoStream::always(io::stdout()), "\x1b[H\x1b[2J")?;
+    }
+    write(io::stdout().lock(), view)
+}
+
 fn write<S: RawStream + anstream::stream::AsLockedWrite>(mut stream: S, text: &str) -> io::Result<()> {
     if text.is_empty() {
         return Ok(());

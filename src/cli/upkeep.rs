@@ -37,7 +37,11 @@ pub fn env(EnvCommand::Ensure { fix }: &EnvCommand, session: &Session) -> Result
 }
 
 pub fn doctor(args: &DoctorArgs, session: &Session) -> Result<Output> {
-    Ok(session.show(&doctor::examine(&Session::project()?, args.fix)?))
+    let mut notice = doctor::examine(&Session::project()?, args.fix)?;
+    if let Ok(workspace) = Session::settings() {
+        notice.warnings.extend(crate::hosts::install::outdated(&workspace)?);
+    }
+    Ok(session.show(&notice))
 }
 
 pub fn import(args: &ImportArgs, session: &Session) -> Result<Output> {

@@ -135,6 +135,7 @@ impl<'w> Bench<'w> {
             name,
             line: &command.run,
             args,
+            variables: &[],
             seconds: command.seconds(),
             input: None,
             errors: file.try_clone()?,

@@ -22,6 +22,7 @@ pub struct Launch<'a> {
     pub line: &'a str,
     /// Passed as they are: no shell reads them.
     pub args: &'a [String],
+    pub variables: &'a [(&'a str, &'a str)],
     pub seconds: u64,
     pub input: Option<File>,
     pub output: File,
@@ -59,6 +60,7 @@ pub fn run(workspace: &Workspace, launch: Launch) -> Result<(Ending, u64)> {
     let mut command = shell(launch.line, launch.args)?;
     command.current_dir(&workspace.project.root).stdout(launch.output).stderr(launch.errors);
     command.stdin(launch.input.map_or_else(Stdio::null, Stdio::from));
+    command.envs(launch.variables.iter().copied());
     let started = Instant::now();
     let elapsed = || u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
     let mut reported = 0;

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Every key, with `*` for a name of the user's choosing.
-const KEYS: [&str; 18] = [
+const KEYS: [&str; 21] = [
     "checks",
     "approvals",
     "language",
@@ -32,6 +32,9 @@ const KEYS: [&str; 18] = [
     "env.*.fix",
     "drive.agent",
     "drive.timeout",
+    "page.start",
+    "page.port",
+    "page.idle",
 ];
 
 /// The pattern of a key that is known. A near miss of a standard command is a typo, unless it is already set.
@@ -79,7 +82,10 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
         ("commands.*", Some(value)) if value.as_bool() == Some(false) || value.is_inline_table() => value,
         ("tests", Some(value)) if value.is_array() => value,
         ("tests", _) => typed.split_whitespace().collect(),
-        ("git.commit" | "commands.*.timeout" | "drive.timeout", Some(value)) => value,
+        (
+            "git.commit" | "commands.*.timeout" | "drive.timeout" | "page.start" | "page.port" | "page.idle",
+            Some(value),
+        ) => value,
         _ => typed.into(),
     };
     let mut item = document.as_item_mut();
@@ -115,7 +121,7 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
 
 /// Patterns are compiled where they are used, so that other calls do not pay for it. This tries them all.
 pub fn validate_patterns(config: &Config) -> Result<()> {
-    crate::pattern::globs(&config.tests)?;
+    crate::pattern::validate_globs(&config.tests)?;
     let mut expected = config.commands.values().filter_map(|setting| setting.0.as_ref()?.expect.as_ref());
     expected.try_for_each(|pattern| crate::pattern::regex(pattern).map(drop))
 }

@@ -43,6 +43,7 @@ pub struct Config {
     pub roles: BTreeMap<String, Role>,
     pub env: BTreeMap<String, Probe>,
     pub drive: Drive,
+    pub page: Page,
 }
 
 impl Default for Config {
@@ -59,6 +60,7 @@ impl Default for Config {
             roles: BTreeMap::new(),
             env: BTreeMap::new(),
             drive: Drive::default(),
+            page: Page::default(),
         }
     }
 }
@@ -109,6 +111,23 @@ pub struct Probe {
 pub struct Drive {
     pub agent: String,
     pub timeout: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Page {
+    /// Whether `decide` starts the page's server.
+    pub start: bool,
+    /// 0 picks a free one.
+    pub port: u16,
+    /// Seconds without a request after which a server that `decide` started ends.
+    pub idle: u64,
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self { start: true, port: 0, idle: 1800 }
+    }
 }
 
 impl Default for Drive {

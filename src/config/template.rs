@@ -45,6 +45,12 @@ commit = false
 # [drive]
 # agent = "claude -p"
 # timeout = 1800
+
+# Whether `steprail decide` starts the page, its port (0 picks a free one), and the idle seconds that end it.
+# [page]
+# start = true
+# port = 0
+# idle = 1800
 "#;
 
 pub fn initial(root: &Path) -> String {

@@ -17,13 +17,16 @@ use crate::{
     text,
 };
 
+/// Set for the agent processes that `drive` starts.
+pub const DRIVEN_VARIABLE: &str = "STEPRAIL_DRIVEN";
+
 /// A named worker, or else this checkout. Its path is hashed, so that the journal holds none.
-fn worker_id(workspace: &Workspace) -> String {
+pub fn worker_id(workspace: &Workspace) -> String {
     let checkout = || text::digest(format!("{}{:?}", workspace.project.root.display(), std::env::home_dir()));
     workspace.worker.clone().unwrap_or_else(checkout)
 }
 
-pub(super) fn claim_of_another(change: &Change) -> Option<Problem> {
+pub fn claim_of_another(change: &Change) -> Option<Problem> {
     let claim = change.state.claim.as_ref().filter(|claim| claim.worker != worker_id(change.workspace))?;
     let at = change.state.last_active.to_rfc3339_opts(SecondsFormat::Secs, true);
     let message = format!("change {} is claimed by {}, last active {at}", change.name, text::line(&claim.name, 80));

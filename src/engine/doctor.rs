@@ -58,7 +58,10 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
         }
         Err(error) => failures.push(error.into()),
     }
-    repairs.extend((failures.is_empty() && repairs.is_empty()).then(|| "✓ No problem found.".to_owned()));
+    repairs.extend(
+        (failures.is_empty() && repairs.is_empty())
+            .then(|| "✓ The journals, the cursor, the settings and the stages are sound.".to_owned()),
+    );
     Ok(Notice::new(repairs.join("\n")).failing(failures, Exit::Error))
 }
 

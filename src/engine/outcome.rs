@@ -51,6 +51,9 @@ pub struct Outcome {
     /// The change's report, where the finished step asks for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<Box<crate::view::report::Report>>,
+    /// Where a person can answer the questions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
     /// What to do next, in words, where no prompt says it.
     #[serde(skip)]
     pub closing: String,

@@ -20,7 +20,7 @@ fn attempt(workspace: &Workspace, name: &str, line: &str, seconds: u64) -> Resul
     let (_, path, file) = log::create(&workspace.project, name)?;
     let (ending, _) = process::run(
         workspace,
-        Launch { name, line, args: &[], seconds, input: None, errors: file.try_clone()?, output: file },
+        Launch { name, line, args: &[], variables: &[], seconds, input: None, errors: file.try_clone()?, output: file },
     )?;
     Ok((ending != Ending::Exited(0)).then(|| log::tail(&path)))
 }

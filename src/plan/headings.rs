@@ -3,7 +3,7 @@
 use super::ids;
 use crate::{
     markdown::{Kind, Line, heading_name},
-    text::{folded, mentions},
+    text::{folded, mentions, narrow},
 };
 
 /// A line such as `**Wave 1**` or `Acceptance:` ranks below every real heading.
@@ -44,7 +44,7 @@ const CRITERIA: [&str; 27] = [
 ];
 
 /// These mean criteria only when they are the whole heading: "Acceptance tests" is work.
-const BARE_CRITERIA: [&str; 3] = ["acceptance", "验收", "dod"];
+const BARE_CRITERIA: [&str; 5] = ["acceptance", "验收", "dod", "status", "状态"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -130,17 +130,29 @@ fn role(heading: &str) -> Role {
     let name = heading_name(heading);
     if id.as_ref().is_some_and(|id| id.named) {
         Role::Task
-    } else if wave_number(text).is_some() {
+    } else if wave_number(text).is_some() || name.split(" (").next().is_some_and(|name| name.ends_with(" wave")) {
         Role::Wave
     } else if counted(text, &PHASES).or_else(|| counted(&name, &PHASES)).is_some() {
         Role::Phase
     } else if CRITERIA.iter().any(|phrase| mentions(&name, phrase)) || BARE_CRITERIA.contains(&name.as_str()) {
         Role::Criteria
-    } else if id.is_some() || text.split_once(',').is_some_and(|(number, _)| is_numeral(number)) {
+    } else if id.is_some() || has_counter(heading) {
         Role::Numbered
     } else {
         Role::Other
     }
+}
+
+/// Whether a heading opens with a short label that counts, as in "Round 1:", "Module A -" or "一、".
+fn has_counter(heading: &str) -> bool {
+    let narrowed: String = heading.chars().map(narrow).collect();
+    let label = narrowed.split([':', ',', '(', '-', '.']).next().unwrap_or_default();
+    let words: Vec<_> = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let counts = |word: &&str| {
+        let ends_in_numeral = !word.is_ascii() && word.split_inclusive(|_| true).next_back().is_some_and(is_numeral);
+        is_numeral(word) || ends_in_numeral || (word.len() == 1 && word.starts_with(|c: char| c.is_ascii_uppercase()))
+    };
+    words.len() <= 2 && words.iter().any(counts)
 }
 
 fn is_numeral(text: &str) -> bool {

@@ -23,7 +23,22 @@ const LABELS: [(Section, &[&str]); 8] = [
     (Section::Verification, &["verification", "verify", "run", "expected", "验证", "验证方式", "验证方法", "预期"]),
     (
         Section::Files,
-        &["files", "file", "create", "modify", "delete", "文件", "涉及文件", "新增", "新建", "修改", "删除"],
+        &[
+            "files",
+            "file",
+            "create",
+            "modify",
+            "delete",
+            "文件",
+            "涉及文件",
+            "修改文件",
+            "新增文件",
+            "目标文件",
+            "新增",
+            "新建",
+            "修改",
+            "删除",
+        ],
     ),
     (Section::Functions, &["functions", "function", "函数", "函数清单"]),
     (Section::Artifacts, &["artifacts", "given artifacts", "给定产物", "给定工件"]),
@@ -149,7 +164,7 @@ fn paths_in(text: &str, expected: bool) -> Vec<String> {
             });
             let plain = path == text.trim().trim_matches('`') && path.ends_with("file");
             let is_path = (has_suffix && (expected || in_code || path.contains('/'))) || path.ends_with('/') || plain;
-            if is_path && path.len() > 1 && !path.starts_with(['/', '@']) {
+            if is_path && path.len() > 1 && !path.starts_with(['/', '@']) && !path.contains("...") {
                 paths.push(path.to_owned());
             }
         }

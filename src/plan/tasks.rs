@@ -83,7 +83,12 @@ pub fn find(lines: &[Line], headings: &Headings, warnings: &mut Vec<String>) -> 
         let (line, count, heading) = (list[0].lines.start + 1, list.len(), text::line(heading, 60));
         warnings.push(format!("line {line}: {count} box(es) under \"{heading}\" not read as tasks"));
     }
-    if tasks.is_empty() { from_references(lines, headings) } else { tasks }
+    for anywhere in [false, true] {
+        if tasks.is_empty() {
+            tasks = from_references(lines, headings, anywhere);
+        }
+    }
+    tasks
 }
 
 /// Bold `**Task 1**` lines count only in a plan that has no real task heading.
@@ -190,7 +195,8 @@ pub fn adopt_listed_boxes(lines: &[Line], index: &ids::Index, tasks: &mut [Found
     }
 }
 
-fn from_references(lines: &[Line], headings: &Headings) -> Vec<Found> {
+/// Outside a wave or phase, with `anywhere`, only an id that names a task counts.
+fn from_references(lines: &[Line], headings: &Headings, anywhere: bool) -> Vec<Found> {
     let (mut tasks, mut seen) = (Vec::new(), HashSet::new());
     let mut has_wave_column = false;
     let mut at = 0;
@@ -207,6 +213,7 @@ fn from_references(lines: &[Line], headings: &Headings) -> Vec<Found> {
             Kind::Item if grouped => {
                 ids::leading(line.text).filter(|id| id.named || id.id.contains('.')).map(|id| id.id)
             }
+            Kind::Row | Kind::Item if anywhere => ids::leading(line.text).filter(|id| id.named).map(|id| id.id),
             _ => None,
         };
         if let Some(id) = id.filter(|id| id.bytes().all(|byte| byte.is_ascii_digit()) || seen.insert(*id)) {

@@ -23,12 +23,14 @@ pub fn group(
 ) -> Option<Vec<Wave>> {
     let under = |role| by_heading(lines, headings, tasks, role);
     // Tasks that merely follow the last line of an overview are not all in that wave.
+    let headed = tasks.iter().filter(|task| headings.is_under(task.lines.start, &[Role::Wave])).count();
     let (nested, overview) = match under(Role::Wave) {
-        Some(waves) if waves.len() > 1 => (Some(waves), None),
-        single => (None, single),
+        Some(waves) if waves.len() > 1 && headed == tasks.len() => (Some(waves), None),
+        partial => (None, partial),
     };
-    let waves = nested.or_else(|| by_reference(lines, headings, tasks, index, warnings)).or(overview);
-    waves.or_else(|| under(Role::Phase)).or_else(|| under(Role::Numbered))
+    let waves = nested.or_else(|| by_reference(lines, headings, tasks, index, warnings));
+    let (most, few) = if headed * 2 >= tasks.len() { (overview, None) } else { (None, overview) };
+    waves.or(most).or_else(|| under(Role::Phase)).or(few).or_else(|| under(Role::Numbered))
 }
 
 /// Groups by the outermost heading in that role. Tasks outside them go by their own section of the same rank.
@@ -64,13 +66,19 @@ fn by_reference(
 ) -> Option<Vec<Wave>> {
     let mut waves: IndexMap<String, Vec<usize>> = IndexMap::new();
     let mut placed = vec![false; tasks.len()];
-    let mut wave_column = None;
+    let (mut wave_column, mut last_named) = (None, None);
     for (at, line) in lines.iter().enumerate() {
         let inside = owner(tasks, at).filter(|_| line.kind != Kind::Row);
         let opens = inside.filter(|&task| tasks[task].lines.start == at);
         // An overview can follow the last task's heading without a heading of its own.
         if opens.is_none() && inside.is_some_and(|task| task + 1 < tasks.len() || line.kind == Kind::Sample) {
             continue;
+        }
+        if line.level().is_some()
+            || opens.is_some()
+            || headings.above(at).next().is_some_and(|label| label.line + 1 == at && label.level > LABEL)
+        {
+            last_named = None;
         }
         let declared = match line.kind {
             Kind::HeaderRow => {
@@ -82,7 +90,9 @@ fn by_reference(
             _ if opens.is_some() => parent(lines, at)
                 .and_then(|parent| on_line(parent, index))
                 .map(|(number, _)| (number, References { tasks: opens.into_iter().collect(), unknown: Vec::new() })),
-            _ => on_line(line, index).or_else(|| in_list(lines, headings, at, index)),
+            _ => on_line(line, index)
+                .inspect(|(number, _)| last_named = Some(number.clone()))
+                .or_else(|| in_list(line, last_named.as_ref(), index)),
         };
         let Some((number, references)) = declared else { continue };
         let unknown = references.unknown.iter();
@@ -98,9 +108,16 @@ fn by_reference(
     waves.sort_by_cached_key(|number, _| number.parse::<u64>().ok());
     let mut waves: Vec<_> =
         waves.into_iter().map(|(number, tasks)| Wave { title: format!("Wave {number}"), tasks }).collect();
-    for task in (0..tasks.len()).filter(|&task| !placed[task]) {
-        warnings.push(format!("line {}: this task is in no wave, so it runs last", tasks[task].lines.start + 1));
-        waves.push(Wave { title: String::new(), tasks: vec![task] });
+    let own_wave = |task: usize| {
+        headings.above(tasks[task].lines.start).find(|heading| heading.role == Role::Wave).map(|heading| heading.line)
+    };
+    let unplaced: Vec<_> = (0..tasks.len()).filter(|&task| !placed[task]).collect();
+    for rest in unplaced.chunk_by(|&a, &b| own_wave(a).is_some() && own_wave(a) == own_wave(b)) {
+        let title = own_wave(rest[0]).map(|line| lines[line].text.to_owned());
+        if title.is_none() {
+            warnings.push(format!("line {}: this task is in no wave, so it runs last", tasks[rest[0]].lines.start + 1));
+        }
+        waves.push(Wave { title: title.unwrap_or_default(), tasks: rest.to_vec() });
     }
     Some(waves)
 }
@@ -119,14 +136,11 @@ fn parent<'a, 'b>(lines: &'a [Line<'b>], at: usize) -> Option<&'a Line<'b>> {
     above.filter(|line| line.kind != Kind::Blank).find(|line| line.indent < lines[at].indent)
 }
 
-fn in_list(lines: &[Line], headings: &Headings, at: usize, index: &Index) -> Option<(String, References)> {
-    let id = ids::leading(lines[at].text).filter(|id| id.named && lines[at].kind == Kind::Item)?;
-    let heading = headings.above(at).find(|heading| heading.role == Role::Wave || heading.level < LABEL);
-    let (number, _) = parent(lines, at)
-        .into_iter()
-        .chain(heading.map(|heading| &lines[heading.line]))
-        .find_map(|line| on_line(line, index))?;
-    Some((number, index.references(id.id, true)))
+/// A task that is listed, as a bullet or a branch of a drawn tree, under the wave last named.
+fn in_list(line: &Line, wave: Option<&String>, index: &Index) -> Option<(String, References)> {
+    let is_listed = line.kind == Kind::Item || line.text.starts_with(['├', '└', '-', '*']);
+    let id = ids::leading(line.text).filter(|id| id.named && is_listed)?;
+    Some((wave?.clone(), index.references(id.id, true)))
 }
 
 fn in_row(row: &Line, wave_column: Option<usize>, index: &Index) -> Option<(String, References)> {

@@ -36,6 +36,8 @@ macro_rules! fragments {
 
 pub const FLOWS: &str = include_str!(concat!(env!("OUT_DIR"), "/stages/flows.json"));
 
+pub const CHINESE_FLOWS: &str = include_str!(concat!(env!("OUT_DIR"), "/stages/zh/flows.json"));
+
 pub static STAGES: &[Stage] = stages!(
     "prep" "build" "brainstorm" "propose" "plan" "execute" "verify" "archive" "quick" "fix" "blueprint" "tdd"
     "prd" "prd-review" "tech-spec" "tech-review" "coding" "review" "deliver"

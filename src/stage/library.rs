@@ -97,7 +97,10 @@ impl Library {
             validate::flows(&flows, &source, &file, &self.names()?)?;
         }
         let has_default = flows.values().any(|flow| flow.default);
-        for (name, built_in) in serde_json::from_str::<IndexMap<String, Flow>>(built_in::FLOWS)? {
+        let mut translated: HashMap<String, String> =
+            if self.language == Language::Zh { serde_json::from_str(built_in::CHINESE_FLOWS)? } else { HashMap::new() };
+        for (name, mut built_in) in serde_json::from_str::<IndexMap<String, Flow>>(built_in::FLOWS)? {
+            built_in.description = translated.remove(&name).unwrap_or(built_in.description);
             let default = built_in.default && !has_default;
             flows.entry(name).or_insert(Flow { default: false, ..built_in }).default |= default;
         }

@@ -92,7 +92,7 @@ fn step(step: &Step, earlier: &[Step], library: &Library) -> Result<(), Fault> {
 fn check(check: &Check, earlier: &[Step]) -> Result<(), (String, String)> {
     let wrong = |message: &str, fix: &str| Err((message.to_owned(), fix.to_owned()));
     let comparison = |globs: &[String], since: Option<&str>| {
-        pattern::globs(globs).map_err(Problem::from).map_err(|problem| (problem.message, problem.fix))?;
+        pattern::validate_globs(globs).map_err(Problem::from).map_err(|problem| (problem.message, problem.fix))?;
         since.filter(|since| ![SINCE_START, SINCE_COMMIT].contains(since)).map_or(Ok(()), |step| watched(step, earlier))
     };
     match &check.rule {

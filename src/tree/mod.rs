@@ -183,12 +183,6 @@ impl WorkTree {
         tree.dirty.contains_key(&format!("{}{path}", self.prefix))
     }
 
-    /// Whether the checks overlook a path in the project.
-    pub fn overlooks(&self, path: &str) -> bool {
-        let path = format!("{}{path}", self.prefix);
-        self.noise.covers(&path) || self.repository.is_path_ignored(&path).unwrap_or(false)
-    }
-
     /// Puts what differs between the scans before and after some commands down to those commands.
     pub fn attribute(&self, before: &Tree, after: &Tree) -> Result<()> {
         if before.id != after.id {
@@ -251,6 +245,12 @@ impl WorkTree {
         }
         Ok(found)
     }
+}
+
+/// Whether a path in the project is part of its fingerprint.
+pub fn counts(project: &Project, path: &str) -> bool {
+    let is_ignored = |work: WorkTree| work.repository.is_path_ignored(work.in_repository(path)).unwrap_or(false);
+    !Noise::of(&project.root, "").covers(path) && !WorkTree::open(project).is_ok_and(is_ignored)
 }
 
 /// A unified diff, headed by the path alone.

@@ -47,7 +47,8 @@ fn a_typo_gets_a_suggestion_and_changes_nothing() {
 
 #[test]
 fn every_example_in_a_new_config_is_valid() {
-    let app = Sandbox::project();
+    let app = Sandbox::repository();
+    app.ok("init --host codex");
     let examples = app.read(FILE).replace("\n# [", "\n[");
     let is_example = |line: &str| {
         line.strip_prefix("# ").and_then(|line| line.split_once(" = ")).is_some_and(|(key, _)| !key.contains(' '))

@@ -86,6 +86,15 @@ proptest! {
     }
 
     #[test]
+    fn a_damaged_reply_is_refused_or_has_a_status(bytes in damaged("Chatter\n---\nstatus: blocked\nsummary: |\n  Text\nquestions:\n  - title: A?\n    options: [a, b c]\n---\n".to_owned())) {
+        let output = String::from_utf8_lossy(&bytes);
+        if let Ok(reply) = steprail::drive::reply::parse(&output) {
+            prop_assert!(output.contains("blocked") && reply.status == steprail::drive::reply::Status::Blocked);
+            prop_assert!(reply.choices().is_none_or(|json| serde_json::from_str::<serde_json::Value>(&json).is_ok()));
+        }
+    }
+
+    #[test]
     fn a_salvaged_journal_always_replays(bytes in damaged(include_str!("../fixtures/format-1/changes/add-helpers/journal.jsonl").to_owned())) {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, &bytes).unwrap();

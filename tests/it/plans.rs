@@ -18,7 +18,18 @@ fn shape(reading: &Value) -> String {
     reading["waves"].as_array().unwrap().iter().map(wave).collect::<Vec<_>>().join(" | ")
 }
 
-pub const DIALECTS: [(&str, &str); 24] = [
+pub const DIALECTS: [(&str, &str); 29] = [
+    (
+        "```\nWave 1 (now):\n└── Task 1: a\nWave 2 (after Wave 1):\n├── Task 2: b\n└── Task 3: c\n```\n## To do\n- [ ] 1. a\n- [ ] 2. b\n- [ ] 3. c\n## Final Review Wave\n- [ ] F1. d\n- [ ] F2. e\n",
+        "1 | 2 3 | 4 5",
+    ),
+    (
+        "## 轮次 1：甲\n### Task 1: a\n### Task 2: b\n## Module B - next\n### Task 3: c\n## 子项目三：丙\n### Task 4: d\n### Task 5: e\n",
+        "1 2 | 3 | 4 5",
+    ),
+    ("| 编号 | 名称 |\n|---|---|\n| task-01 | 甲 |\n| task-02 | 乙 |\n", "task-01 | task-02"),
+    ("# Tasks\n- Task 1: a\n- Task 2: b\n- A remark\n", "1 | 2"),
+    ("# Plan\n## Status\n- [x] Planning\n- [ ] Complete\n## Phase 1\n- [ ] a\n", "1"),
     ("- Wave 1\n  - [ ] a\n  - [ ] b\n- Wave 2\n  - [ ] c\n", "1 2 | 3"),
     (
         "# Plan\n## Wave 1（核心）\n- [x] 模型\n  - 步骤:\n    1. 写\n## Wave 2\n- [ ] a\n- [ ] b\n## 全局验收标准\n- [x] works\n",

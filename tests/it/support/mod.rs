@@ -115,6 +115,7 @@ impl Sandbox {
         sandbox.write("check.sh", "echo run >> ../runs\necho \"state is $(cat state.txt)\"\ngrep -q good state.txt\n");
         sandbox.write("state.txt", "good");
         sandbox.ok("config set commands.test 'sh check.sh'");
+        sandbox.ok("config set page.start false");
         sandbox.commit();
         sandbox
     }
@@ -300,7 +301,7 @@ impl Sandbox {
 
     #[track_caller]
     pub fn question(&self) -> String {
-        self.ok("status --json").json()["questions"][0]["id"].as_str().expect("an open question").to_owned()
+        self.ok("status --json").json()["questions"][0].get("id").expect("an open question").to_string().replace('"', "")
     }
 
     /// Relays an answer to the first open question.

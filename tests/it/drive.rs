@@ -1,0 +1,106 @@
+//! `drive`, with a shell script for an agent.
+
+use crate::support::{Ran, Sandbox, library::PLAN, wait_until};
+
+const PRELUDE: &str = r#"
+turn=$(($(cat ../turn 2>/dev/null || echo 0) + 1)); echo $turn > ../turn
+cat > ../brief-$turn; echo "$STEPRAIL_DRIVEN" >> ../steps
+reply() { printf 'Some chatter\n```yaml\n---\n'; printf '%s\n' "$@"; printf -- '---\n```\n'; }
+"#;
+
+fn driven(app: Sandbox, script: &str) -> Sandbox {
+    app.write("../agent.sh", format!("{PRELUDE}{script}"));
+    app.ok("config set drive.agent 'sh ../agent.sh'");
+    app
+}
+
+#[test]
+fn it_finishes_a_tdd_change_with_an_agent_that_lies_then_garbles_then_hangs() {
+    let script = r#"
+case $turn in
+  1) reply 'status: success' 'summary: The tests are written'; exit;;
+  2) reply 'status: [success'; exit;;
+  3) sleep 600;;
+esac
+case $STEPRAIL_DRIVEN in
+  tdd/red*) echo "red $turn" > state.txt;;
+  tdd/green*) echo "good $turn" > state.txt;;
+  tdd/review*) reply 'status: success' 'verdict: pass'; exit;;
+esac
+reply 'status: success' 'summary: |' '  Done: really'
+"#;
+    let app = driven(Sandbox::project(), script);
+    app.write("../plan.md", PLAN);
+    app.ok("start demo --flow tdd --plan ../plan.md");
+    let ran =
+        app.ok("drive --timeout 2").says("Change demo is finished").remarks("→ [1/7] tdd: Write failing tests (1)");
+    ran.remarks("✗ no file outside").remarks("could not be used").remarks("stopped after 2s");
+    assert!(
+        app.read("../brief-2").contains("must fail at this step")
+            && app.read("../brief-4").contains("stopped after 2s")
+    );
+    assert!(app.read("../brief-4").contains("hyphen") && !app.read("../brief-5").contains("hyphen"));
+    assert_eq!((app.read("../turn").trim(), &app.events("done")[0]["output"]), ("10", &"Done: really".into()));
+    app.ok("audit");
+    app.ok("drive");
+}
+
+#[test]
+fn it_stops_for_a_person_and_goes_on_after_the_answer() {
+    let replies = [
+        (
+            "reply 'status: blocked' 'questions:' '  - title: Which store?' '    options: [redis, a plain file]'",
+            "redis",
+            "2: a plain file",
+        ),
+        ("reply 'status: blocked' 'summary: No database'", "retry", "No database"),
+        ("reply 'status: failed' 'summary: It broke'", "retry", "It broke"),
+        ("cat ../brief-$turn", "retry", "could not be used"),
+        ("reply 'status: success' 'verdict: great'", "retry", "takes no verdict"),
+        ("reply 'status: success'", "retry", "refused 3 times"),
+    ];
+    for (reply, answer, said) in replies {
+        let script = format!("if [ -f ../answered ]; then touch work; reply 'status: success'; else {reply}; fi");
+        let app = driven(Sandbox::with_stage("one checks = [{ changed = '**' }]"), &script);
+        app.ok("run work");
+        app.run("drive").exits(4).says(said);
+        let turns = app.read("../turn");
+        app.run("drive").exits(4);
+        assert_eq!(app.read("../turn"), turns);
+        app.answer(answer).exits(0);
+        app.write("../answered", "");
+        app.ok("drive");
+    }
+}
+
+#[test]
+fn it_needs_an_agent_and_keeps_to_its_step_limit() {
+    let app = Sandbox::with_stage("one\ntwo\nthree");
+    app.ok("run work");
+    app.rejects("drive").remarks("drive.agent");
+    let app = driven(app, "reply 'status: success'");
+    app.run("drive --max-steps 2").exits(4).says("unfinished");
+    assert_eq!(app.current(), "work/three");
+    app.ok("config set drive.agent 'sh -c no-such-agent'");
+    app.run("drive").exits(1).remarks("could not run");
+    app.ok("run work --done");
+}
+
+#[cfg(unix)]
+#[test]
+fn it_holds_the_change_and_resumes_after_an_interrupt_without_repeating_a_step() {
+    for signal in ["-INT", "-KILL"] {
+        let script = "if [ $turn = 2 ]; then touch ../hanging; while [ -f ../hanging ]; do sleep 0.05; done; fi; reply 'status: success'";
+        let app = driven(Sandbox::with_stage("one\ntwo\nthree"), script);
+        app.ok("run work");
+        let running = app.command("drive").spawn().unwrap();
+        wait_until("the second step hangs", || app.has("../hanging"));
+        app.run("run work --done").exits(4).says("claimed by drive-");
+        app.run("drive").exits(4).says("another `drive`");
+        Ran::of(app.program("sh").args(["-c", &format!("kill {signal} {}", running.id())])).exits(0);
+        assert!(!running.wait_with_output().unwrap().status.success());
+        app.remove("../hanging");
+        app.ok("drive");
+        assert_eq!(app.read("../steps"), "work/one\nwork/two\nwork/two\nwork/three\n");
+    }
+}
