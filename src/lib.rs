@@ -20,6 +20,7 @@ pub mod link;
 pub mod markdown;
 pub mod mcp;
 pub mod name;
+pub mod notice;
 pub mod pattern;
 pub mod plan;
 pub mod problem;

@@ -68,3 +68,8 @@ pub fn explain(code: &'static str, place: &str, message: &str) -> Problem {
         }
     }
 }
+
+/// For leaving a field out of what is stored.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,6 +1,7 @@
 //! Times whole calls beside `git rev-parse --git-dir`. `cargo bench -- NAME` runs the parts so named.
 
 mod projects;
+mod servers;
 mod timing;
 
 use std::{fs, path::Path};
@@ -17,7 +18,8 @@ fn main() {
     {
         return timing::print_peak(line);
     }
-    let parts: [(&str, fn()); 4] = [("steps", steps), ("scan", scan), ("list", list), ("growth", growth)];
+    let parts: [(&str, fn()); 5] =
+        [("steps", steps), ("scan", scan), ("output", output), ("list", list), ("growth", growth)];
     for (name, part) in parts {
         if arguments.is_empty() || arguments.iter().any(|wanted| wanted == name) {
             println!("\n## {name}");
@@ -41,9 +43,27 @@ fn steps() {
             add_changes(folder, 1000);
         }
         println!("\n| {title} | median | to git |\n|---|---|---|");
-        for line in [format!("run {stage}"), "run".into(), format!("run {stage} --status"), "status".into()] {
+        for line in [format!("run {stage}"), "run".into(), format!("run {stage} --status"), "status --line".into()] {
             beside_git(&format!("`{line}`"), folder, ROUNDS, &mut || run(folder, &format!("steprail {line}")));
         }
+        write(
+            folder,
+            ".steprail/.runtime/hook.json",
+            r#"{"tool_name": "Edit", "tool_input": {"file_path": "src/main.rs"}}"#,
+        );
+        for moment in ["start", "stop", "edit"] {
+            beside_git(&format!("`hook claude {moment}`"), folder, ROUNDS, &mut || {
+                let input = fs::File::open(folder.join(".steprail/.runtime/hook.json")).expect("the hook's input");
+                expecting(command(folder, &format!("steprail hook claude {moment}")).stdin(input), &[0])
+            });
+        }
+        let mut server = servers::Mcp::start(folder);
+        beside_git("MCP `run`", folder, ROUNDS, &mut || server.run(&format!(r#"{{"stage":"{stage}"}}"#)));
+        beside_git("MCP `run` with `done`", folder, ROUNDS, &mut || {
+            let took = server.run(&format!(r#"{{"stage":"{stage}","done":true,"output":"What the step found"}}"#));
+            server.run(&format!(r#"{{"stage":"{stage}","back":"{step}","output":"again"}}"#));
+            took
+        });
         let done = format!("steprail run {stage} --done --step {step} --output 'What the step found'");
         let back = format!("steprail run {stage} --back {step} --output again");
         beside_git("`--done`", folder, ROUNDS, &mut || {
@@ -57,7 +77,7 @@ fn steps() {
 
 fn scan() {
     println!("\n| one scan | `git status` | `steprail check` | ratio |\n|---|---|---|---|");
-    for files in [500, 50_000] {
+    for files in [20, 2_000, 50_000] {
         let project = projects::many_files(files);
         let folder = project.path();
         write(
@@ -70,7 +90,15 @@ fn scan() {
         let [git, own] =
             medians(20, [&mut || run(folder, "git status --porcelain"), &mut || run(folder, "steprail check")]);
         println!("| {files} files | {git:.1} ms | {own:.1} ms | {:.2}x |", own / git);
+        println!("| peak memory | | {} MB | |", peak_megabytes(folder, "steprail check"));
     }
+}
+
+fn output() {
+    let project = repository();
+    run(project.path(), "steprail config set commands.test 'yes a line of test output | head -c 1000000000'");
+    run(project.path(), "steprail run archive");
+    println!("\nPeak memory while a test command prints 1 GB: {} MB", peak_megabytes(project.path(), "steprail check"));
 }
 
 fn list() {
@@ -79,6 +107,9 @@ fn list() {
     add_changes(folder, 1000);
     println!("\n| 1,000 changes | median | to git |\n|---|---|---|");
     beside_git("`change list`", folder, 50, &mut || run(folder, "steprail change list"));
+    let page = servers::Page::start(folder);
+    beside_git("the page's overview", folder, 50, &mut || page.overview());
+    drop(page);
     let mut cold = || {
         fs::remove_dir_all(folder.join(".steprail/.runtime")).expect("a runtime folder");
         run(folder, "steprail change list")

@@ -45,10 +45,9 @@ pub fn medians<const N: usize>(rounds: usize, mut jobs: [&mut dyn FnMut() -> Dur
     })
 }
 
-pub fn beside_git(label: &str, folder: &Path, rounds: usize, job: &mut dyn FnMut() -> Duration) -> f64 {
+pub fn beside_git(label: &str, folder: &Path, rounds: usize, job: &mut dyn FnMut() -> Duration) {
     let [git, own] = medians(rounds, [&mut || run(folder, "git rev-parse --git-dir"), job]);
     println!("| {label} | {own:.2} ms | {:.2}x |", own / git);
-    own / git
 }
 
 /// Linux counts the parent's memory into a child's peak, so this is called from a fresh process.

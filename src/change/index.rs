@@ -10,7 +10,7 @@ use crate::{
     journal::Time,
     name, plan,
     problem::Problem,
-    stage::check::is_default,
+    syntax::is_default,
     text,
 };
 
@@ -154,6 +154,16 @@ fn read_row(workspace: &Workspace, name: String, journal: Stamp) -> Row {
         Err(error) => {
             let summary = Summary { name, error: Some(Problem::from(error).message), ..Summary::default() };
             Row { journal, documents: Vec::new(), summary }
+        }
+    }
+}
+
+impl crate::words::Words {
+    pub fn phase(&self, phase: Phase) -> &'static str {
+        match phase {
+            Phase::Open => self.open,
+            Phase::Finished => self.finished,
+            Phase::Abandoned => self.abandoned,
         }
     }
 }

@@ -22,13 +22,13 @@ pub use self::{
     scenario::ScenarioStatus,
     selection::Selection,
     standing::{approved_copy, pins},
-    workspace::{Observer, WORKER_VARIABLE, Workspace},
+    workspace::{DRIVEN_VARIABLE, Observer, WORKER_VARIABLE, Workspace},
 };
 use crate::{
     files,
     journal::{self, Entry, Event, Position},
     plan::{self, Plan},
-    problem::Problem,
+    problem::{Problem, fail},
     project::Lock,
     stage::Stage,
     text,
@@ -82,6 +82,21 @@ impl<'w> Change<'w> {
 
     pub fn words(&self) -> &'static Words {
         self.workspace.words()
+    }
+
+    /// A stage's place in the change's flow.
+    pub fn stage_index(&self, stage: &str) -> Result<usize> {
+        if let Some(at) = self.stages.iter().position(|known| known.name == stage) {
+            return Ok(at);
+        }
+        let (flow, _) = self.workspace.library.flow_with(stage)?;
+        let own = format!("{} ({})", self.state.start.flow, text::listed(&self.state.start.stages, 12));
+        let message = format!("change {} follows the flow {own}, which has no stage `{stage}`", self.name);
+        fail(
+            "other-flow",
+            message,
+            format!("Start a change for it: `steprail start NAME --flow {flow} --from {stage}`"),
+        )
     }
 
     pub fn readable_plan(&self) -> Option<&Plan> {

@@ -35,3 +35,15 @@ impl Scenario {
         self.cases.iter().map(of_case).min().unwrap_or(ScenarioStatus::NotRun)
     }
 }
+
+impl crate::words::Words {
+    pub fn scenario(&self, status: ScenarioStatus) -> &'static str {
+        match status {
+            ScenarioStatus::Failed => self.scenario_failed,
+            ScenarioStatus::NotRun => self.scenario_not_run,
+            ScenarioStatus::Stale => self.earlier_tree,
+            ScenarioStatus::Passed => self.scenario_passed,
+            ScenarioStatus::Waived => self.standing_waived,
+        }
+    }
+}

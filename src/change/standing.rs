@@ -104,7 +104,7 @@ impl Change<'_> {
         self.state
             .approvals
             .get(file)
-            .is_some_and(|digest| self.approvable(file).map(text::digest).as_ref() == Some(digest))
+            .is_some_and(|digest| text::digest(self.approvable(file).unwrap_or_default()) == *digest)
     }
 
     /// For each document whose approval is in force at this step, the step and check that asked for it.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     journal::{Case, Completion, Entry, Event, Evidence, NoteKind, Reopening, Start, Submission, Time, Tree, Worker},
     question::{Answer, Effect, Question},
-    stage::check::is_default,
+    syntax::is_default,
     text,
 };
 

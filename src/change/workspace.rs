@@ -8,6 +8,8 @@ use super::cursor;
 use crate::{config::Config, project::Project, stage::Library, words::Words};
 
 pub const WORKER_VARIABLE: &str = "STEPRAIL_WORKER";
+/// Set for the agent processes that `drive` starts.
+pub const DRIVEN_VARIABLE: &str = "STEPRAIL_DRIVEN";
 
 /// Told the name of a running command and its elapsed milliseconds about once a second, then `None` when it ends.
 /// Returning false stops the command.
@@ -39,6 +41,11 @@ impl Workspace {
         self.config = Config::load(&self.project)?;
         self.library = Library::new(&self.project, self.config.language);
         Ok(())
+    }
+
+    /// Whether the caller is an agent that `drive` started, which has no person to talk to.
+    pub fn is_driven() -> bool {
+        std::env::var_os(DRIVEN_VARIABLE).is_some()
     }
 
     pub fn words(&self) -> &'static Words {

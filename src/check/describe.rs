@@ -67,7 +67,7 @@ fn rule(change: &Change, rule: &Rule) -> Option<String> {
         Rule::Unchanged(rule) => fill(words.check_unchanged, &[&files(&rule.globs)]),
         Rule::Dependencies(_) => words.check_dependencies.to_owned(),
         Rule::Approved(rule) => fill(words.check_approved, &[&rule.files.join(words.comma)]),
-        Rule::Verdict(rule) => fill(words.check_verdict, &[&rule.passing.join(words.or)]),
+        Rule::Verdict(_) => words.check_verdict.to_owned(),
         Rule::Scenarios(rule) if rule.defined => words.check_scenario_exists.to_owned(),
         Rule::Scenarios(_) => words.check_scenarios.to_owned(),
     })

@@ -17,12 +17,12 @@ pub(super) fn check(change: &Change, rule: &Plan) -> Result<()> {
     let plan = change.readable_plan().ok_or_else(|| change.plan_problem())?;
     let (mut faults, mut labels) = (Vec::new(), Vec::new());
     for (name, section) in rule.require.iter().filter_map(|name| Some((name, Section::named(name)?))) {
-        let lacks = |task: &&crate::plan::Task| match section {
-            Section::Files if !task.files.is_empty() => false,
-            _ => task.section(section).trim().is_empty(),
-        };
-        let lacking: Vec<_> =
-            plan.tasks.iter().filter(lacks).map(|task| format!("{} (line {})", task.id, task.line)).collect();
+        let lacking: Vec<_> = plan
+            .tasks
+            .iter()
+            .filter(|task| !task.has(section))
+            .map(|task| format!("{} (line {})", task.id, task.line))
+            .collect();
         if !lacking.is_empty() {
             faults.push(format!("no {name} for task {}", text::listed(&lacking, 10)));
             labels.push(format!("`- {}{}: …`", name[..1].to_uppercase(), &name[1..]));

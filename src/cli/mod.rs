@@ -62,8 +62,8 @@ enum Command {
     Status(status::Args),
     /// Answer an open question
     Answer(answer::Args),
-    /// Prove a change in CI: replay its journal and run its closing commands
-    Audit(audit::Args),
+    /// Serve a live page of progress, evidence and decisions
+    Ui(serve::UiArgs),
     /// Evaluate the current step's checks without advancing
     Check,
     /// Print the current step as a prompt for a fresh helper agent
@@ -83,16 +83,20 @@ enum Command {
     Knowledge(knowledge::Command),
     /// Show the waves and tasks of a plan
     Tasks(look::TasksArgs),
-    /// Print the change's history
-    Log(look::LogArgs),
+    /// Prove a change in CI: replay its journal and run its closing commands
+    Audit(audit::Args),
     /// Print a Markdown account of the change, for a pull request
     Report,
+    /// Print the change's history
+    Log(look::LogArgs),
     /// List, switch, order, claim or abandon changes
     #[command(subcommand)]
     Change(change::Command),
     /// Show progress, or complete a stage whose checks all hold
     #[command(subcommand)]
     Progress(status::ProgressCommand),
+    /// Run a change unattended, with a fresh agent process for each step
+    Drive(serve::DriveArgs),
     /// Read or change settings
     #[command(subcommand)]
     Config(config::Command),
@@ -102,21 +106,21 @@ enum Command {
     /// Probe what the project needs around it
     #[command(subcommand)]
     Env(upkeep::EnvCommand),
-    /// Find damaged files, and repair them
+    /// Find damaged or outdated files, and repair them
     Doctor(upkeep::DoctorArgs),
     /// Bring over a change from sillyspec
     Import(upkeep::ImportArgs),
-    /// Serve a live page of progress, evidence and decisions
-    Ui(serve::UiArgs),
-    /// Run a change unattended, with a fresh agent process for each step
-    Drive(serve::DriveArgs),
+    /// Print the script that completes commands, stages and changes
+    Completions(completions::Args),
     /// Serve the workflow as MCP tools over stdio
     Mcp,
     /// Answer an agent host's hook; `init --hooks` registers it
     Hook(hosts::HookArgs),
-    /// Print the script that completes commands, stages and changes
-    Completions(completions::Args),
 }
+
+/// Each group's title in the help, and the command that opens it.
+const GROUPS: [(&str, &str); 4] =
+    [("Everyday", "init"), ("Within a step", "check"), ("Supervising", "audit"), ("Set-up", "config")];
 
 pub fn run(arguments: Vec<OsString>) -> Exit {
     if completions::answer_shell(&arguments) {
@@ -170,7 +174,13 @@ fn dispatch(command: Command, session: &Session) -> Result<Output> {
 
 /// A usage error exits with 1, since clap's 2 means "complete" here.
 fn usage(error: &clap::Error, json: bool) -> Output {
-    let text = error.render().to_string();
+    let mut text = error.render().to_string();
+    if text.contains("\nCommands:\n  init ") {
+        for (title, first) in GROUPS {
+            text = text.replace(&format!("\n  {first} "), &format!("\n\n{title}:\n  {first} "));
+        }
+        text = text.replace("\nCommands:\n\n", "\n");
+    }
     if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
         return Output::of(&Notice::value("text", &text, text.clone()), json);
     }

@@ -15,6 +15,7 @@ pub struct NoteArgs {
     /// think, code, test, verify, reflect, info, issue or error
     #[arg(long, default_value = "info")]
     kind: String,
+    /// What to record
     #[arg(allow_hyphen_values = true)]
     text: String,
 }

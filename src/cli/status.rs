@@ -88,6 +88,6 @@ pub fn stage(stage: Option<&str>, session: &Session) -> Result<Output> {
         (Err(error), Some(stage)) if has_code(&error, "no-change") => engine::preview(&workspace, stage)?,
         (opened, _) => opened?,
     };
-    let named = stage.map(|stage| engine::stage_index(&change, stage)).transpose()?;
+    let named = stage.map(|stage| change.stage_index(stage)).transpose()?;
     Ok(session.show(&StageStatus::of(&change, change.stage_or_current(named))))
 }

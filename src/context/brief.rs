@@ -1,6 +1,7 @@
 //! The current step as a self-contained prompt for a fresh helper agent.
 
 use anyhow::Result;
+use indexmap::IndexMap;
 
 use super::{fit::Room, knowledge, prompt::Instructions, sources};
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
     plan::Section,
     stage::{Context, check::SINCE_START, template::Templates},
     text,
-    tree::WorkTree,
+    tree::{FileChange, WorkTree},
     words::fill,
 };
 
@@ -104,7 +105,14 @@ fn supply(context: &Context, change: &Change, slot: &Slot, bench: &mut Bench) ->
         Context::Memory => Part::quoted(words.title_memory, change.state.memory.clone()),
         Context::Scenarios => Part::own(words.title_scenarios, bulleted(&sources::scenarios(change, bench), 400)),
         Context::TestConventions => Part::own(words.title_test_conventions, config.context.test_conventions.clone()),
-        Context::Constraints => Part::own(words.title_constraints, config.context.constraints.clone()),
+        Context::Constraints => {
+            let eager = knowledge::index(&change.workspace.project)?.into_iter().filter(|entry| entry.eager);
+            let configured = Part::own(words.title_constraints, config.context.constraints.clone());
+            return Ok([configured]
+                .into_iter()
+                .chain(eager.map(|entry| Part::quoted(&entry.title, entry.text)))
+                .collect());
+        }
         Context::Task => Part::quoted(words.title_plan_tasks, of_tasks(&|task| task.text.clone())),
         Context::TaskSection(section) => {
             let listed = |task: &crate::plan::Task| {
@@ -134,23 +142,29 @@ fn supply(context: &Context, change: &Change, slot: &Slot, bench: &mut Bench) ->
                 words.title_knowledge,
                 bulleted(&lazy.iter().map(knowledge::Entry::line).collect::<Vec<_>>(), 300),
             );
-            return Ok(eager.into_iter().map(|entry| Part::quoted(&entry.title, entry.text)).chain([listed]).collect());
+            let eager = eager.into_iter().filter(|_| !change.step(slot).sees(&Context::Constraints));
+            return Ok(eager.map(|entry| Part::quoted(&entry.title, entry.text)).chain([listed]).collect());
         }
     }])
 }
 
-/// What a step changed each time that it was done, or what the whole change has.
+/// What a step changed over all the times that it was done, or what the whole change has.
 fn diff(change: &Change, slot: &Slot, step: Option<&str>, bench: &mut Bench) -> Result<String> {
-    let patches = |work: &WorkTree, old: &Tree, new: &Tree| -> Result<String> {
-        work.edits(old, new)?.iter().map(|edit| work.patch(edit, old)).collect()
-    };
     let Some(step) = step else {
         let (work, now) = bench.tree()?;
-        return patches(work, &trees::baseline(change, slot, Some(SINCE_START), work)?, now);
+        let then = trees::baseline(change, slot, Some(SINCE_START), work)?;
+        return work.edits(&then, now)?.iter().map(|edit| work.patch(edit, &then)).collect();
     };
     let (work, journal) = (WorkTree::open(&change.workspace.project)?, change.journal());
-    let spans = change.route(slot, step).into_iter().flat_map(|source| &change.step_state(source).spans);
-    spans.map(|(began, ended)| patches(&work, &work.recall(began, &journal)?, &work.recall(ended, &journal)?)).collect()
+    let mut net: IndexMap<String, (FileChange, &Tree)> = IndexMap::new();
+    for (began, ended) in change.route(slot, step).into_iter().flat_map(|source| &change.step_state(source).spans) {
+        for edit in work.edits(&work.recall(began, &journal)?, &work.recall(ended, &journal)?)? {
+            net.entry(edit.path.clone())
+                .and_modify(|(first, _)| first.after.clone_from(&edit.after))
+                .or_insert((edit, began));
+        }
+    }
+    net.values().map(|(edit, began)| work.patch(edit, began)).collect()
 }
 
 /// Short parts stay whole; long ones share what is left, and the whole of each is given by path.

@@ -1,6 +1,6 @@
 //! The values that a prompt's template can use. Only those that it names are worked out.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::Result;
 use minijinja::Value;
@@ -78,7 +78,7 @@ fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<F
         "folder" => Fact::Exact(change.shown("").trim_end_matches('/').to_owned()),
         "documents" => Fact::Exact(sources::documents(change)),
         "project_files" => {
-            let paths = PROJECT_FILES.iter().map(|file| project.root.join(file)).filter(|path| path.exists());
+            let paths = PROJECT_FILES.iter().map(|file| project.root.join(file)).filter(|path| says_something(path));
             Fact::Exact(paths.map(|path| project.shown(&path)).collect::<Vec<_>>().join(", "))
         }
         "open_changes" => {
@@ -145,6 +145,12 @@ fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<F
         }
         _ => anyhow::bail!("a prompt uses `{name}`, which has no value"),
     })
+}
+
+/// A file that holds only the block which `init` wrote has no conventions in it.
+fn says_something(path: &Path) -> bool {
+    let is_only_ours = |text: String| text.starts_with("<!-- steprail:") && text.trim_end().ends_with("-->");
+    path.metadata().is_ok_and(|file| file.len() > 600 || !std::fs::read_to_string(path).is_ok_and(is_only_ours))
 }
 
 fn waves(change: &Change) -> Vec<String> {

@@ -52,15 +52,11 @@ fn collect(project: &Project, folder: &Path, prefix: &str, entries: &mut Vec<Ent
                     return fail("bad-file", message, suggest(other, ["eager", "lazy"]));
                 }
             };
+            let text = markdown::body(&source).replace("\r\n", "\n");
             let heading = || {
-                markdown::outline(&source)
-                    .lines
-                    .iter()
-                    .find(|line| line.level().is_some())
-                    .map(|line| line.text.to_owned())
+                markdown::lines(&text).find(|(_, line)| line.level().is_some()).map(|(_, line)| line.text.to_owned())
             };
             let title = text::line(&property("title").or_else(heading).unwrap_or_else(|| stem.to_owned()), 120);
-            let text = markdown::body(&source).replace("\r\n", "\n");
             entries.push(Entry { name: format!("{prefix}{stem}"), title, path: project.shown(&path), eager, text });
         }
     }

@@ -12,8 +12,8 @@ use crate::{
     check::describe,
     command::Bench,
     problem::fail,
-    question::Question,
-    stage::{Context, template::Templates},
+    question::{Kind, Question},
+    stage::{Context, Rule, template::Templates},
     text,
     words::fill,
 };
@@ -56,8 +56,12 @@ impl<'a> Instructions<'a> {
             )
         })?;
         let own = change.workspace.config.prompts.get(&key).map_or("", String::as_str);
-        let mut lines: Vec<_> =
-            body.trim().lines().chain(own.trim().lines()).map(|line| line.trim_end().to_owned()).collect();
+        let mut lines = Vec::new();
+        let asks_approval = change.step(slot).checks.iter().any(|check| matches!(check.rule, Rule::Approved(_)));
+        let last_approval = change.state.answers.iter().rfind(|answer| asks_approval && answer.kind == Kind::Approval);
+        if let Some(objection) = last_approval.filter(|answer| answer.effect.is_none() && !answer.note.is_empty()) {
+            lines.push(fill(words.objection, &[&text::line(&objection.note, room.bytes)]));
+        }
         if let Some(feedback) = &change.step_state(slot).feedback {
             let said = feedback.text.lines().filter(|line| !line.trim().is_empty());
             match (&feedback.file, &said.collect::<Vec<_>>()[..]) {
@@ -72,6 +76,7 @@ impl<'a> Instructions<'a> {
                 }
             }
         }
+        lines.extend(body.trim().lines().chain(own.trim().lines()).map(|line| line.trim_end().to_owned()));
         Ok(lines)
     }
 }

@@ -17,6 +17,7 @@ pub fn note(change: &Change, bench: &mut Bench, bytes: usize) -> String {
     let (words, state) = (change.words(), &change.state);
     let (documents, begun) = (sources::documents(change), begun(change, bench));
     let decisions = List::new(sources::decisions(change, state.answers.iter()), "steprail report");
+    let approved: Vec<_> = state.approvals.keys().collect();
     let summaries = sources::summaries(change);
     let render = |room: Room| {
         let mut lines = vec![fill(words.resuming, &[&change.name, &state.start.flow])];
@@ -26,7 +27,8 @@ pub fn note(change: &Change, bench: &mut Bench, bytes: usize) -> String {
         lines.extend(
             (!documents.is_empty()).then(|| fill(words.documents, &[&text::clip(&documents, room.bytes + 100)])),
         );
-        let latest = List::new(summaries[summaries.len().saturating_sub(room.items.min(4))..].to_vec(), "");
+        lines.extend((!approved.is_empty()).then(|| fill(words.approved, &[&text::listed(&approved, room.items)])));
+        let latest = List::new(summaries[summaries.len().saturating_sub(room.items.min(7))..].to_vec(), "");
         for (title, list) in [(words.decided, &decisions), (words.latest_steps, &latest)] {
             lines.extend((!list.items.is_empty()).then(|| title.to_owned()));
             lines.extend(list.lines(room, words));

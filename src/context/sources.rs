@@ -50,17 +50,23 @@ pub fn document(change: &Change, file: &str, section: Option<&str>) -> Result<St
         .unwrap_or_default())
 }
 
-/// Each document section in the step's context, led by its name.
+/// The document sections in the step's context: a line for each, or one section's own lines.
 pub fn key_sections(change: &Change, slot: &Slot) -> Result<Vec<String>> {
     let mut sections = Vec::new();
     for context in &change.step(slot).context {
         if let Context::Document { file, section: Some(section) } = context {
-            let (heading, text) =
-                (document::heading(section, change.workspace.config.language), document(change, file, Some(section))?);
-            sections.extend((!text.is_empty()).then(|| format!("{heading}: {text}")));
+            let text = document(change, file, Some(section))?;
+            let lines: Vec<_> =
+                markdown::lines(&text).map(|(_, line)| line.text.to_owned()).filter(|line| !line.is_empty()).collect();
+            sections.extend(
+                (!lines.is_empty()).then(|| (document::heading(section, change.workspace.config.language), lines)),
+            );
         }
     }
-    Ok(sections)
+    Ok(match &sections[..] {
+        [(_, lines)] if lines.len() > 1 => lines.clone(),
+        _ => sections.iter().map(|(heading, lines)| format!("{heading}: {}", lines.join(" / "))).collect(),
+    })
 }
 
 /// The answers that bear on the work, newest first. A relayed approval's note is only the person's yes.
@@ -68,7 +74,7 @@ pub fn decisions<'a>(change: &Change, answers: impl DoubleEndedIterator<Item = &
     let bears = |answer: &&Answer| match (&answer.effect, answer.kind) {
         (_, Kind::Decision) => true,
         (Some(Effect::Approve(_)), _) => answer.channel != Channel::Relayed && !answer.note.is_empty(),
-        (Some(Effect::Retry(_) | Effect::Observe { passed: false, .. }), _) | (_, Kind::Packages) => true,
+        (Some(Effect::Observe { passed: false, .. }), _) | (_, Kind::Packages) => true,
         _ => false,
     };
     let line = |answer: &Answer| {

@@ -40,7 +40,9 @@ pub(super) fn lines(change: &Change, questions: &[Question], room: Room, most: u
             .push(fill(if direct { words.ask_direct } else { words.ask }, &[&text::line(&question.title, room.bytes)]));
         lines.extend(List::new(question.context.lines().map(str::to_owned), "steprail status").lines(room, words));
         let options = &question.options[..question.options.len().min(room.items.max(3))];
-        if question.kind != Kind::Approval {
+        if question.kind != Kind::Approval
+            && options.iter().any(|option| option.label != option.value || question.recommend.is_some())
+        {
             let marked = |option: &Choice| {
                 if question.recommend.as_ref() == Some(&option.value) { words.recommended } else { "" }
             };

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use self::reply::{Reply, Status};
 use crate::{
-    change::{Change, WORKER_VARIABLE, Workspace},
+    change::{Change, DRIVEN_VARIABLE, WORKER_VARIABLE, Workspace},
     command::{
         Bench, log,
         process::{self, Ending, Launch},
@@ -206,7 +206,7 @@ impl Driver<'_> {
         let ((_, said, output), (_, complaints, errors)) =
             (log::create(project, "agent")?, log::create(project, "agent-errors")?);
         let variables =
-            [(WORKER_VARIABLE, workspace.worker.as_deref().unwrap_or_default()), (changes::DRIVEN_VARIABLE, &slot.key)];
+            [(WORKER_VARIABLE, workspace.worker.as_deref().unwrap_or_default()), (DRIVEN_VARIABLE, &slot.key)];
         let launch = Launch {
             name: "the agent",
             line: &self.agent,

@@ -1,27 +1,25 @@
-//! Moving forward: `--done`, `--skip`, `check` and `complete-stage`.
+//! Moving forward: `--done`, `--blocked` and `--skip`.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use anyhow::Result;
 
-use super::{Exit, Kind as OutcomeKind, Outcome, commit, escalate, settle, show};
+use super::{Exit, Kind as OutcomeKind, Outcome, complete::complete, escalate, settle, show};
 use crate::{
     change::{Change, Slot},
     check::{Assessment, Inspection},
     command::Bench,
     context::prompt,
-    journal::{Completion, Event, Evidence, Standing, Submission},
-    plan,
-    problem::{Problem, fail, suggest},
+    journal::{Completion, Event, Submission},
+    problem::{fail, suggest},
     question::Kind,
     stage::Rule,
     text,
-    view::report::Report,
     words::fill,
 };
 
 /// The step that a request means, or the outcome that answers it without doing anything.
-fn locate(
+pub(super) fn locate(
     change: &Change,
     stage: Option<usize>,
     named: Option<&str>,
@@ -106,7 +104,7 @@ pub(super) fn assess<'w>(
     Ok((change, unmoved.then_some(assessments)))
 }
 
-fn moved(change: &Change, slot: &Slot, bench: &mut Bench) -> Result<Outcome> {
+pub(super) fn moved(change: &Change, slot: &Slot, bench: &mut Bench) -> Result<Outcome> {
     if change.slot(&slot.key).is_some_and(|slot| !change.is_pending(slot)) {
         return Ok(show::present(change, None, bench, None)?
             .recorded()
@@ -206,69 +204,6 @@ fn refuse(
     })
 }
 
-/// Records steps as done, then does what follows: ticks, a commit, and the next prompt.
-pub(super) fn complete(
-    change: &mut Change,
-    steps: Vec<(Slot, Vec<Evidence>)>,
-    submission: &Submission,
-    bench: &mut Bench,
-) -> Result<Outcome> {
-    let commit_base = change.state.commit_base.clone();
-    let (mut commits, mut ticks, mut last, mut proof) = (false, false, None, Vec::new());
-    for (slot, evidence) in steps {
-        let step = change.step(&slot);
-        let tree = if step.checks.iter().any(|check| check.rule.reads_tree()) { bench.remembered()? } else { None };
-        let excused = evidence.iter().any(|evidence| evidence.result == Standing::Excused);
-        let submission =
-            Submission { no_change: submission.no_change.clone().filter(|_| excused), ..submission.clone() };
-        (commits, ticks) = (commits || step.commit, ticks || !slot.tasks.is_empty());
-        proof = evidence
-            .iter()
-            .filter(|evidence| evidence.run.is_some())
-            .map(|evidence| change.words().evidence(evidence))
-            .collect();
-        let (key, tasks, commit) = (slot.key.clone(), change.task_keys(&slot), step.commit);
-        change.record_event(Event::Done(Completion {
-            step: key,
-            submission,
-            tasks,
-            evidence,
-            tree,
-            commit,
-            imported: false,
-        }));
-        last = Some(slot);
-    }
-    settle::settle(change, bench)?;
-    change.save()?;
-    let Some(slot) = last else { return Ok(show::after_saving(change, None, bench)) };
-    let mut warnings = Vec::new();
-    if let Some(plan) = change.readable_plan().filter(|_| ticks) {
-        let finished: std::collections::HashSet<_> =
-            change.finished_tasks().iter().flat_map(|task| [&task.key, &task.id]).collect();
-        let by_id = plan.path != plan::Plan::find(&change.document("")).unwrap_or_default();
-        let ticked = plan::tick(plan, |task| finished.contains(if by_id { &task.id } else { &task.key }));
-        warnings.extend(ticked.err().map(|error| format!("the plan was not ticked: {error:#}")));
-    }
-    if change.step(&slot).checks.iter().any(|check| matches!(check.rule, Rule::Plan(_))) {
-        warnings.extend(change.readable_plan().into_iter().flat_map(|plan| plan.warnings.iter().take(5).cloned()));
-        warnings.extend(super::changes::overlap_warnings(change).unwrap_or_default());
-    }
-    change.unlock();
-    if commits && change.workspace.config.git.commit {
-        match commit::commit(change, &slot, commit_base.as_ref(), bench, &mut warnings) {
-            Ok(id) => proof.extend(id.map(|id| fill(change.words().committed, &[&id]))),
-            Err(error) => warnings.push(format!("nothing was committed: {error:#}")),
-        }
-    }
-    let mut outcome = show::after_saving(change, Some(slot.stage), bench);
-    if change.step(&slot).report {
-        outcome.report = Report::of(change, bench).ok().map(Box::new);
-    }
-    let proof = if proof.is_empty() { String::new() } else { format!(" ({})", proof.join(change.words().semicolon)) };
-    Ok(outcome.led_by(fill(change.words().step_done, &[slot.id(), &proof])).warning(warnings))
-}
-
 pub fn skip(mut change: Change, stage: Option<usize>, step: Option<&str>, output: Option<String>) -> Result<Outcome> {
     let bench = &mut Bench::new(change.workspace);
     let slot = match locate(&change, stage, step, bench)? {
@@ -292,80 +227,4 @@ pub fn skip(mut change: Change, stage: Option<usize>, step: Option<&str>, output
     settle::settle(&mut change, bench)?;
     change.save()?;
     Ok(show::after_saving(&mut change, Some(slot.stage), bench).led_by(fill(change.words().step_skipped, &[slot.id()])))
-}
-
-pub fn check(change: Change) -> Result<Outcome> {
-    let bench = &mut Bench::new(change.workspace);
-    let mut change = settle::settled(change, bench)?;
-    change.unlock();
-    if change.current_stage().is_none() {
-        return Ok(show::present(&change, None, bench, None)?.recorded());
-    }
-    let slot = match locate(&change, None, None, bench)? {
-        Continue(slot) => slot,
-        Break(outcome) => return Ok(outcome),
-    };
-    if let Some(question) = change.settings_question() {
-        return Ok(Outcome::waiting(&change, &[question]));
-    }
-    let inspection = Inspection { change: &change, slot: &slot, submission: &Submission::default(), reuse: true };
-    let assessment = inspection.assess(bench, |rule| !matches!(rule, Rule::Verdict(_)))?;
-    let (words, questions) = (change.words(), change.obstacles());
-    let outcome = if assessment.failures.is_empty() && questions.is_empty() {
-        Outcome::about(&change, Some(&slot)).led_by(fill(words.checks_hold, &[slot.id()]))
-    } else {
-        Outcome::refused(&change, Some(&slot), assessment.problems()).led_by(fill(words.checks_fail, &[slot.id()]))
-    };
-    let outcome = if questions.is_empty() {
-        outcome.then(&change, words.when_done, &prompt::done_command(&change, &slot))
-    } else {
-        outcome.asking(&change, &questions)
-    };
-    Ok(outcome.warning(assessment.warnings))
-}
-
-/// All or nothing. A step that never began has changed nothing, so its work cannot be claimed this way.
-pub fn complete_stage(change: Change, stage: Option<usize>) -> Result<Outcome> {
-    let bench = &mut Bench::new(change.workspace);
-    if stage.is_some_and(|stage| change.is_complete(stage)) {
-        return show::present(&change, stage, bench, None);
-    }
-    let first = match locate(&change, stage, None, bench)? {
-        Continue(slot) => slot,
-        Break(outcome) => return Ok(outcome),
-    };
-    let change = settle::settled(change, bench)?;
-    if change
-        .obstacles()
-        .iter()
-        .any(|question| question.kind != Kind::Approval || question.step.as_ref() != Some(&first.key))
-    {
-        return Ok(Outcome::waiting(&change, &change.obstacles()));
-    }
-    let others = change.slots_of(first.stage).iter().filter(|slot| change.is_pending(slot) && slot.key != first.key);
-    let slots: Vec<_> = std::iter::once(&first).chain(others).cloned().collect();
-    let (mut change, assessments) = assess(change, &slots, &Submission::default(), bench, |_| true)?;
-    let Some(assessments) = assessments
-        .filter(|_| slots.iter().all(|slot| change.slot(&slot.key).is_some_and(|now| now.tasks == slot.tasks)))
-    else {
-        return moved(&change, &first, bench);
-    };
-    let named = |(slot, assessment): (&Slot, &Assessment)| {
-        let problems = assessment.problems().into_iter();
-        problems
-            .map(|problem| Problem { message: format!("{}: {}", slot.id(), problem.message), ..problem })
-            .collect::<Vec<_>>()
-    };
-    let failures: Vec<_> = slots.iter().zip(&assessments).flat_map(named).take(20).collect();
-    if !failures.is_empty() {
-        let next = format!("steprail run {}", change.stage_name(&first));
-        return Ok(Outcome::refused(&change, Some(&first), failures).led_by(change.words().nothing_completed).then(
-            &change,
-            change.words().next,
-            &next,
-        ));
-    }
-    let warnings: Vec<_> = assessments.iter().flat_map(|assessment| assessment.warnings.clone()).collect();
-    let steps = slots.into_iter().zip(assessments.into_iter().map(|assessment| assessment.evidence)).collect();
-    Ok(complete(&mut change, steps, &Submission::default(), bench)?.warning(warnings))
 }

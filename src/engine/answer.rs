@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Outcome, advance, reopen, settle, show};
 use crate::{
-    change::{Change, Slot, approved_copy},
+    change::{Change, Slot, Workspace, approved_copy},
     command::Bench,
     context::{prompt, waiting},
     files,
@@ -56,6 +56,13 @@ pub fn answer(mut change: Change, reply: &Reply) -> Result<Outcome> {
             fix,
         );
     };
+    if reply.channel == Channel::Relayed && Workspace::is_driven() {
+        return fail(
+            "unattended",
+            "this run is unattended, so there are no words of a user to pass on",
+            "Reply that you are blocked.",
+        );
+    }
     if reply.channel == Channel::Relayed && waiting::needs_person(&change, choice) {
         let fix = format!(
             "Ask the user to answer on the page (`steprail ui`), or in their own terminal: `steprail answer {} {}`",
@@ -108,7 +115,9 @@ fn record(change: &mut Change, question: &Question, choice: &Choice, reply: &Rep
             )?;
         }
     }
-    if let Some(target) = choice.back.as_ref().and_then(|key| change.slot(key)).cloned() {
+    // A retry reopens the step where it stands, so that the step shows the person's note.
+    let retried = change.current().filter(|slot| choice.effect == Some(Effect::Retry(slot.key.clone())));
+    if let Some(target) = choice.back.as_ref().and_then(|key| change.slot(key)).or(retried).cloned() {
         let findings = (question.kind == Kind::Obstacle).then_some(question.context.as_str());
         let reason = std::iter::once(reply.note.as_str()).chain(findings).collect::<Vec<_>>().join("\n");
         reopen::send_back(change, &target, if reason.trim().is_empty() { &choice.label } else { &reason }, true)?;
@@ -134,7 +143,7 @@ fn complete_cleared(change: Change, slot: &Slot, bench: &mut Bench) -> Result<Ou
     let now = change.slot(&slot.key).cloned().filter(|_| change.obstacles().is_empty());
     match (assessments.and_then(|mut all| all.pop()), now) {
         (Some(assessment), Some(slot)) if assessment.failures.is_empty() => {
-            Ok(advance::complete(&mut change, vec![(slot, assessment.evidence)], &submission, bench)?
+            Ok(super::complete::complete(&mut change, vec![(slot, assessment.evidence)], &submission, bench)?
                 .warning(assessment.warnings))
         }
         (Some(assessment), Some(slot)) => {

@@ -17,9 +17,6 @@ use crate::{
     text,
 };
 
-/// Set for the agent processes that `drive` starts.
-pub const DRIVEN_VARIABLE: &str = "STEPRAIL_DRIVEN";
-
 /// A named worker, or else this checkout. Its path is hashed, so that the journal holds none.
 pub fn worker_id(workspace: &Workspace) -> String {
     let checkout = || text::digest(format!("{}{:?}", workspace.project.root.display(), std::env::home_dir()));

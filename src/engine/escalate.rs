@@ -9,6 +9,7 @@ use crate::{
     journal::{Event, Submission},
     problem::Problem,
     question::{Choice, Effect, Id, Kind, Question},
+    stage::Rule,
     text,
     words::fill,
 };
@@ -27,7 +28,16 @@ fn retry_waive_stop(change: &Change, slot: &Slot, checks: Vec<String>, back: Opt
     let waive = (!checks.is_empty())
         .then(|| Choice::new("waive", fill(words.waive_option, &[&checks.join(", ")]), Some(waiver(slot, checks))));
     let retry = Choice::new("retry", words.retry_option, Some(Effect::Retry(slot.key.clone()))).back_to(back);
-    [Some(retry), waive, Some(Choice::new("stop", words.stop_option, Some(Effect::Stop)))]
+    // A step that must keep to what an earlier one wrote may be stuck because that was wrong.
+    let froze = change.step(slot).checks.iter().find_map(|check| match &check.rule {
+        Rule::Unchanged(rule) => change.route(slot, rule.since.as_ref()?),
+        _ => None,
+    });
+    let redo = froze.map(|earlier| {
+        let label = fill(words.back_option, &[&change.step_name(earlier)]);
+        Choice::new("back", label, Some(Effect::Retry(slot.key.clone()))).back_to(Some(earlier.key.clone()))
+    });
+    [Some(retry), redo, waive, Some(Choice::new("stop", words.stop_option, Some(Effect::Stop)))]
         .into_iter()
         .flatten()
         .collect()

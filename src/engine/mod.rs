@@ -4,10 +4,12 @@ mod advance;
 mod answer;
 pub mod changes;
 mod commit;
+mod complete;
 pub mod customise;
 pub mod doctor;
 mod escalate;
 pub mod import;
+mod inspect;
 mod outcome;
 pub mod probes;
 pub mod records;
@@ -21,15 +23,15 @@ use anyhow::Result;
 
 pub use self::{
     answer::Reply,
-    outcome::{Exit, Kind, Notice, Outcome, QuestionView},
+    outcome::{Kind, Outcome},
     start::{NewChange, preview},
 };
+pub use crate::notice::{Exit, Notice};
 use crate::{
     change::{Change, Workspace},
     journal::Submission,
     limits,
     problem::{fail, has_code},
-    text,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -102,7 +104,7 @@ fn apply(workspace: &Workspace, request: &Request) -> Result<Outcome> {
     let name = request.change.as_deref();
     let change = if looks { Change::open(workspace, name)? } else { Change::open_locked(workspace, name)? };
     let change = addressee(change, request)?;
-    let stage = request.stage.as_deref().map(|stage| stage_index(&change, stage)).transpose()?;
+    let stage = request.stage.as_deref().map(|stage| change.stage_index(stage)).transpose()?;
     if change.state.abandoned && !matches!(request.action, Action::Reset | Action::Back { .. }) {
         let stage = &change.stages[change.current_stage().unwrap_or(0)].name;
         let fix =
@@ -124,8 +126,8 @@ fn apply(workspace: &Workspace, request: &Request) -> Result<Outcome> {
             true,
         ),
         Action::Skip(output) => advance::skip(change, stage, step, output.clone()),
-        Action::Check => advance::check(change),
-        Action::CompleteStage => advance::complete_stage(change, stage),
+        Action::Check => inspect::check(change),
+        Action::CompleteStage => inspect::complete_stage(change, stage),
         Action::Reset => reopen::reset(change, stage),
         Action::Back { step, reason } => reopen::back(change, stage, step, reason),
         Action::Focus(task) => reopen::focus(change, task),
@@ -176,15 +178,4 @@ fn addressee<'w>(mut current: Change<'w>, request: &Request) -> Result<Change<'w
     } else {
         Change::open(current.workspace, Some(&other))
     }
-}
-
-/// A stage's place in the change's flow.
-pub fn stage_index(change: &Change, stage: &str) -> Result<usize> {
-    if let Some(at) = change.stages.iter().position(|known| known.name == stage) {
-        return Ok(at);
-    }
-    let (flow, _) = change.workspace.library.flow_with(stage)?;
-    let own = format!("{} ({})", change.state.start.flow, text::listed(&change.state.start.stages, 12));
-    let message = format!("change {} follows the flow {own}, which has no stage `{stage}`", change.name);
-    fail("other-flow", message, format!("Start a change for it: `steprail start NAME --flow {flow} --from {stage}`"))
 }

@@ -5,19 +5,10 @@ use serde::Serialize;
 use crate::{
     change::{Change, Slot},
     context::{prompt, waiting},
+    notice::Exit,
     problem::Problem,
-    question::{Choice, Id, Question},
+    question::{Question, QuestionView},
 };
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Exit {
-    #[default]
-    Success = 0,
-    Error = 1,
-    Complete = 2,
-    Refused = 3,
-    Waiting = 4,
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -72,25 +63,6 @@ pub struct StepView {
     pub total: usize,
     pub name: String,
     pub optional: bool,
-}
-
-#[derive(Debug, Serialize)]
-pub struct QuestionView {
-    pub id: Id,
-    pub title: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub context: String,
-    pub options: Vec<Choice>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub recommend: Option<String>,
-}
-
-impl From<&Question> for QuestionView {
-    fn from(question: &Question) -> Self {
-        let options = question.options.iter().map(|option| Choice { effect: None, back: None, ..option.clone() });
-        let Question { id, title, context, recommend, .. } = question.clone();
-        Self { id, title, context, options: options.collect(), recommend }
-    }
 }
 
 impl Outcome {
@@ -170,43 +142,5 @@ impl Outcome {
 
     pub fn error(problem: Problem) -> Self {
         Self { outcome: Kind::Error, exit: Exit::Error, failures: vec![problem], ..Self::default() }
-    }
-}
-
-/// The result of a command that has little to say.
-#[derive(Debug, Default, Serialize)]
-pub struct Notice {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub message: String,
-    #[serde(flatten)]
-    pub data: serde_json::Map<String, serde_json::Value>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub failures: Vec<Problem>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<String>,
-    /// What a reader of text gets in place of `data`.
-    #[serde(skip)]
-    pub text: String,
-    #[serde(skip)]
-    pub exit: Exit,
-}
-
-impl Notice {
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..Self::default() }
-    }
-
-    /// A value under `key`, and how it reads.
-    pub fn value(key: &str, value: impl Serialize, text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }.with(key, value)
-    }
-
-    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
-        self.data.insert(key.to_owned(), serde_json::to_value(value).unwrap_or_default());
-        self
-    }
-
-    pub fn failing(self, failures: Vec<Problem>, exit: Exit) -> Self {
-        Self { exit: if failures.is_empty() { self.exit } else { exit }, failures, ..self }
     }
 }

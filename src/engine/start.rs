@@ -14,6 +14,7 @@ use crate::{
     plan::{self, Plan},
     problem::{fail, suggest},
     project::Lock,
+    stage::Context,
 };
 
 const FIRST_NAME: &str = "default";
@@ -115,8 +116,30 @@ pub fn start(workspace: &mut Workspace, new: &NewChange) -> Result<Outcome> {
         .flat_map(|plan| plan.warnings)
         .take(10)
         .chain(changes::overlap_warnings(&change)?)
+        .chain(starved_step(&change))
         .collect::<Vec<_>>();
     Ok(show::after_saving(&mut change, None, bench).warning(warnings))
+}
+
+/// A plan from another tool may lack all the sections that a step is allowed to see.
+fn starved_step(change: &Change) -> Option<String> {
+    change.slots.iter().find_map(|slot| {
+        let step = change.step(slot);
+        let seen: Vec<_> = step
+            .context
+            .iter()
+            .filter_map(|context| if let Context::TaskSection(section) = context { Some(*section) } else { None })
+            .collect();
+        let is_bare = |task: &&plan::Task| seen.iter().all(|&section| !task.has(section));
+        let task = change.open_tasks(slot).find(is_bare).filter(|_| !seen.is_empty() && !step.sees(&Context::Task))?;
+        let labels: Vec<_> = seen.iter().map(|&section| change.words().task_section(section)).collect();
+        Some(format!(
+            "step `{}` sees only these parts of a task, and task {} has none of them: {}",
+            step.id,
+            task.id,
+            labels.join(", ")
+        ))
+    })
 }
 
 /// Refuses a name that is taken, in any case: some file systems cannot tell `Login` from `login`.

@@ -60,16 +60,13 @@ pub fn reply(host: &str, moment: &str, input: &str, folder: &Path) -> Result<Str
 fn resume_view(project: Project) -> Result<Option<String>> {
     let outcome = engine::transition(&mut Workspace::of(project)?, &Request::default())?;
     // A process that `drive` started sees only its brief.
-    let is_driven = std::env::var_os(changes::DRIVEN_VARIABLE).is_some();
+    let is_driven = Workspace::is_driven();
     Ok((outcome.exit != Exit::Complete && !is_driven).then(|| Output::of(&outcome, false).stdout))
 }
 
 fn nudge(project: Project, input: &Value) -> Result<Option<String>> {
     let was_interrupted = input["status"].as_str().is_some_and(|status| status != "completed");
-    if was_interrupted
-        || input["loop_count"].as_u64() >= Some(MOST_NUDGES)
-        || std::env::var_os(changes::DRIVEN_VARIABLE).is_some()
-    {
+    if was_interrupted || input["loop_count"].as_u64() >= Some(MOST_NUDGES) || Workspace::is_driven() {
         return Ok(None);
     }
     let workspace = Workspace::of(project)?;

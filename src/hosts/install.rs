@@ -1,18 +1,18 @@
-//! `init`: making the files on disk match what should be installed, without harming any of the user's.
+//! `init`: choosing hosts, installing for them, and saying what was done.
 
 use std::{
     collections::BTreeMap,
     fs,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use super::artifacts::Choices;
 use super::{
-    artifacts::{self, Artifact, Artifacts, Entry},
-    block, settings,
+    artifacts::{self, Artifacts},
+    reconcile::{Installed, Step, carry_out, plan},
     table::{self, HOSTS, Host},
 };
 use crate::{
@@ -47,27 +47,6 @@ struct Manifest {
     files: BTreeMap<String, Installed>,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Installed {
-    File(String),
-    Block(String),
-    Entries(Vec<Entry>),
-}
-
-struct Step {
-    path: String,
-    /// `created`, `updated`, `removed`, `unchanged` or `kept`.
-    action: &'static str,
-    /// The new content; empty to remove the file.
-    content: String,
-    reason: String,
-}
-
-fn digest(content: &str) -> String {
-    text::digest(content.replace("\r\n", "\n").trim())
-}
-
 fn read_manifest(path: &Path) -> Result<Option<Manifest>> {
     let Some(source) = files::read(path, limits::QUESTIONS)? else { return Ok(None) };
     let fix = "Restore it from git, or delete it and run `steprail init --force`";
@@ -96,106 +75,6 @@ fn detect(root: &Path) -> Vec<String> {
         .collect()
 }
 
-/// Reads a file that lies inside the root, links followed. Its byte order mark is given apart.
-fn read_inside(root: &Path, path: &str) -> Result<(&'static str, Option<String>)> {
-    let file = root.join(path);
-    let nearest =
-        file.ancestors().take_while(|path| path.starts_with(root)).find(|path| path.symlink_metadata().is_ok());
-    let stays = |nearest| {
-        fs::canonicalize(nearest)
-            .ok()
-            .zip(fs::canonicalize(root).ok())
-            .is_some_and(|(real, root)| real.starts_with(root))
-    };
-    if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) || !nearest.is_none_or(stays) {
-        bail!("it leads outside the project");
-    }
-    let Some(bytes) = files::optional(fs::read(&file), &file)? else { return Ok(("", None)) };
-    let source = String::from_utf8(bytes).ok().context("it is not UTF-8 text")?;
-    Ok(source.strip_prefix('\u{feff}').map_or(("", Some(source.clone())), |rest| ("\u{feff}", Some(rest.to_owned()))))
-}
-
-/// A file's new content, and what is then ours in it.
-fn reconcile(
-    path: &str,
-    source: &str,
-    wanted: Option<&Artifact>,
-    was: Option<&Installed>,
-    force: bool,
-) -> Result<(String, Option<Installed>)> {
-    let require_unedited = |present: Option<&str>, wanted: Option<&String>| {
-        let known =
-            was.and_then(
-                |was| if let Installed::File(known) | Installed::Block(known) = was { Some(known) } else { None },
-            );
-        let present = present.filter(|present| !present.is_empty()).map(digest);
-        if !force && present.is_some() && present.as_ref() != known && present != wanted.map(|wanted| digest(wanted)) {
-            bail!("it was edited; `--force` {} it", if wanted.is_some() { "replaces" } else { "removes" });
-        }
-        Ok(())
-    };
-    Ok(match (wanted, was) {
-        (Some(Artifact::File(content)), _) => {
-            require_unedited(Some(source), Some(content))?;
-            (
-                if digest(source) == digest(content) { source } else { content }.to_owned(),
-                Some(Installed::File(digest(content))),
-            )
-        }
-        (Some(Artifact::Block(content)), _) => {
-            require_unedited(block::content(source)?, Some(content))?;
-            (block::with(source, content)?, Some(Installed::Block(digest(content))))
-        }
-        (None, Some(Installed::File(_))) => require_unedited(Some(source), None).map(|()| (String::new(), None))?,
-        (None, Some(Installed::Block(_))) => {
-            require_unedited(block::content(source)?, None).and_then(|()| Ok((block::without(source)?, None)))?
-        }
-        _ => {
-            let old = if let Some(Installed::Entries(old)) = was { &old[..] } else { &[] };
-            let new = if let Some(Artifact::Entries(new)) = wanted { &new[..] } else { &[] };
-            let (edited, ours) = settings::edit(path, source, old, new, force)?;
-            let is_empty = edited.chars().all(|c| c.is_whitespace() || "{}".contains(c));
-            (if is_empty { String::new() } else { edited }, (!ours.is_empty()).then_some(Installed::Entries(ours)))
-        }
-    })
-}
-
-/// The steps that bring the files in line, and the manifest's files after them.
-fn plan(root: &Path, wanted: &Artifacts, manifest: &Manifest, force: bool) -> (Vec<Step>, BTreeMap<String, Installed>) {
-    let (mut steps, mut files) = (Vec::new(), BTreeMap::new());
-    for path in wanted.keys().chain(manifest.files.keys().filter(|path| !wanted.contains_key(*path))) {
-        let was = manifest.files.get(path);
-        let planned = read_inside(root, path).and_then(|(mark, source)| {
-            let (content, ours) = reconcile(path, source.as_deref().unwrap_or_default(), wanted.get(path), was, force)?;
-            let action = match source {
-                source if source.as_deref().unwrap_or_default() == content => "unchanged",
-                None => "created",
-                Some(_) if content.is_empty() => "removed",
-                Some(_) => "updated",
-            };
-            Ok((action, if content.is_empty() { content } else { [mark, &content].concat() }, ours, String::new()))
-        });
-        let (action, content, ours, reason) =
-            planned.unwrap_or_else(|error| ("kept", String::new(), was.cloned(), format!("{error:#}")));
-        files.extend(ours.map(|ours| (path.clone(), ours)));
-        steps.push(Step { path: path.clone(), action, content, reason });
-    }
-    (steps, files)
-}
-
-fn carry_out(root: &Path, step: &Step) -> Result<()> {
-    let file = root.join(&step.path);
-    match step.action {
-        "created" | "updated" => files::save(&file, step.content.as_bytes()),
-        "removed" => {
-            files::optional(fs::remove_file(&file), &file)?;
-            file.ancestors().skip(1).take_while(|folder| *folder != root).try_for_each(fs::remove_dir).ok();
-            Ok(())
-        }
-        _ => Ok(()),
-    }
-}
-
 /// A line for each generated file that `init` would refresh.
 pub fn outdated(workspace: &Workspace) -> Result<Vec<String>> {
     let Some(manifest) = read_manifest(&workspace.project.path(MANIFEST))? else { return Ok(Vec::new()) };
@@ -205,7 +84,7 @@ pub fn outdated(workspace: &Workspace) -> Result<Vec<String>> {
         "kept" => Some(format!("{} differs from what `steprail init` writes: {}", step.path, step.reason)),
         _ => Some(format!("{} is out of date; `steprail init` refreshes it", step.path)),
     };
-    Ok(plan(&workspace.project.root, &wanted, &manifest, false).0.into_iter().filter_map(remark).collect())
+    Ok(plan(&workspace.project.root, &wanted, &manifest.files, false).0.into_iter().filter_map(remark).collect())
 }
 
 pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
@@ -243,7 +122,7 @@ pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
         (false, Some(_)) => artifacts::for_plugin(&workspace, &choices)?,
         (false, None) => artifacts::for_project(&workspace, &choices)?,
     };
-    let (mut steps, files) = plan(&root, &wanted, &manifest, options.force);
+    let (mut steps, files) = plan(&root, &wanted, &manifest.files, options.force);
     let sets_up = !options.uninstall && options.plugin.is_none();
     let is_new = sets_up && !project.path(config::FILE).exists();
     if !options.dry_run {

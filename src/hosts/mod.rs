@@ -4,5 +4,6 @@ mod artifacts;
 mod block;
 pub mod hook;
 pub mod install;
+mod reconcile;
 mod settings;
 pub mod table;

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, SubsecRound, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::Evidence;
 use crate::{
     question::{Answer, Question},
-    stage::check::is_default,
+    syntax::is_default,
 };
 
 pub const VERSION: u32 = 1;
@@ -184,44 +185,6 @@ impl Tree {
     pub fn without_files(&self) -> Self {
         Self { id: self.id.clone(), head: self.head.clone(), clean: self.clean, dirty: BTreeMap::new() }
     }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Evidence {
-    pub check: String,
-    pub result: Standing,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub run: Option<Run>,
-}
-
-/// How a check came to let its step through.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Standing {
-    Passed,
-    /// `changed` failed, and the agent gave its reason.
-    Excused,
-    Waived,
-    /// An advisory check failed.
-    Warned,
-    /// It failed under `checks = "advise"`.
-    Advised,
-    /// Its command is set to `false`.
-    Off,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Run {
-    pub command: String,
-    pub exit: Option<i32>,
-    pub duration_ms: u64,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub tree: Option<String>,
-    /// A file name under `.runtime/logs`, in the clone that ran it.
-    pub log: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub reused: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

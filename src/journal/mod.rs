@@ -1,6 +1,7 @@
 //! A change's record: one appended line for each thing that happened.
 
 mod event;
+mod evidence;
 
 use std::{
     collections::HashSet,
@@ -13,7 +14,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-pub use self::event::*;
+pub use self::{event::*, evidence::*};
 use crate::{
     files::{self, Stamp},
     problem::fail,

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use crate::text::{folded, narrow};
 
+/// Words between two references that are longer than this do not join them.
+const LONGEST_JOINT: usize = 16;
 const WORDS: [&str; 5] = ["tasks", "task", "任务", "タスク", "t"];
 
 pub struct Leading<'a> {
@@ -109,9 +111,13 @@ impl Index {
             let number = named.unwrap_or(rest);
             let length = number_length(number);
             if length == 0 || !(named.is_some() || continues) {
-                let skipped =
-                    rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len()).max(first.len_utf8());
+                let skipped = rest
+                    .find(|c: char| !c.is_ascii_alphanumeric())
+                    .unwrap_or(rest.len())
+                    .max(length)
+                    .max(first.len_utf8());
                 gap.extend(rest[..skipped].chars().filter(|c| !"[]\"':".contains(*c)));
+                gap.truncate(gap.floor_char_boundary(LONGEST_JOINT));
                 rest = &rest[skipped..];
                 continue;
             }
@@ -125,6 +131,9 @@ impl Index {
             }
             (rest, listing) = (&number[length..], true);
             gap.clear();
+            if found.tasks.len() > 2 * self.0.len() {
+                found.tasks = found.tasks.iter().copied().collect::<indexmap::IndexSet<_>>().into_iter().collect();
+            }
         }
         found
     }

@@ -78,6 +78,10 @@ impl Task {
         parts.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n")
     }
 
+    pub fn has(&self, section: Section) -> bool {
+        (section == Section::Files && !self.files.is_empty()) || !self.section(section).trim().is_empty()
+    }
+
     /// Tells a task from its namesake in another plan. Only the first file counts, as lists grow during the work.
     pub fn files_digest(&self) -> String {
         text::digest(self.files.first().map_or("", String::as_str))[..4].to_owned()

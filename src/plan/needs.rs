@@ -8,7 +8,7 @@ use super::{
     tasks::{Found, row_id},
 };
 use crate::{
-    graph,
+    graph, limits,
     markdown::{Kind, Line},
     problem::fail,
     text::{folded, mentions},
@@ -23,6 +23,7 @@ pub fn split_at_phrase(text: &str) -> Option<(&str, &str)> {
 
 pub struct Graph {
     needs: Vec<Vec<usize>>,
+    edges: usize,
     /// References to tasks that the plan lacks.
     pub unknown: Vec<String>,
 }
@@ -30,7 +31,7 @@ pub struct Graph {
 impl Graph {
     /// Reads "depends on" in titles, labelled lines, table columns, and lines of the form "T2 depends on T1".
     pub fn read(lines: &[Line], found: &[Found], tasks: &[Task], index: &Index) -> Self {
-        let mut graph = Self { needs: vec![Vec::new(); tasks.len()], unknown: Vec::new() };
+        let mut graph = Self { needs: vec![Vec::new(); tasks.len()], edges: 0, unknown: Vec::new() };
         for (at, task) in tasks.iter().enumerate() {
             if let Some((before, after)) = split_at_phrase(&folded(&task.title)) {
                 // In running text ("retry after 3 seconds"), only a named reference that follows at once counts.
@@ -81,6 +82,10 @@ impl Graph {
     }
 
     fn add(&mut self, task: usize, line: usize, references: References) {
+        self.edges += references.tasks.len();
+        if self.edges > limits::DEPENDENCIES {
+            return;
+        }
         // A range such as "T1-T9" may well span the task that needs it.
         let spans_itself = references.tasks.len() > 1;
         let needs = &mut self.needs[task];
@@ -101,6 +106,10 @@ impl Graph {
 
     /// Layers of the dependencies, or else one task a wave.
     pub fn layers(&self, tasks: &[Task], file: &str) -> Result<Vec<Wave>> {
+        if self.edges > limits::DEPENDENCIES {
+            let message = format!("{file} declares more dependencies than the limit of 1,000,000");
+            return fail("too-large", message, "Group the tasks under wave headings instead.");
+        }
         let layers = match graph::layers(&self.needs) {
             Ok(_) if self.is_incidental() => (0..tasks.len()).map(|task| vec![task]).collect(),
             Ok(layers) => layers,

@@ -189,3 +189,18 @@ pub fn without_annotations(title: &str) -> String {
     }
     kept.trim().trim_end_matches(['✅', '✓']).to_owned()
 }
+
+impl crate::words::Words {
+    pub fn task_section(&self, section: Section) -> &'static str {
+        match section {
+            Section::Rules => self.section_rules,
+            Section::Verification => self.section_verification,
+            Section::Files => self.title_files,
+            Section::Functions => self.section_functions,
+            Section::Artifacts => self.section_artifacts,
+            Section::Collaboration => self.section_collaboration,
+            Section::Dependencies => self.section_dependencies,
+            Section::Needs => self.section_needs,
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Ticking boxes, and no other byte.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use anyhow::Result;
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
@@ -12,11 +12,11 @@ use crate::{
 };
 
 /// Ticks the finished tasks in the file as it is now, which may differ from when the step began.
-pub fn tick(plan: &Plan, finished: impl Fn(&Task) -> bool) -> Result<()> {
-    let saved = fs::read(&plan.path)?;
-    let file = files::label(&plan.path);
+pub fn tick(path: &Path, finished: impl Fn(&Task) -> bool) -> Result<()> {
+    let (saved, file) = (fs::read(path)?, files::label(path));
     let source = files::decode(&saved, &file)?;
-    let ticked = with_ticks(&source, &Plan::parse(&source, &file)?, finished);
+    let Ok(plan) = Plan::parse(&source, &file) else { return Ok(()) };
+    let ticked = with_ticks(&source, &plan, finished);
     if ticked == source {
         return Ok(());
     }
@@ -28,7 +28,7 @@ pub fn tick(plan: &Plan, finished: impl Fn(&Task) -> bool) -> Result<()> {
         let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
         bytes.extend(ticked.encode_utf16().flat_map(order));
     }
-    files::save(&plan.path, &bytes)
+    files::save(path, &bytes)
 }
 
 /// The text that `plan` was read from, with the finished tasks ticked.

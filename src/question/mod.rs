@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::stage::check::is_default;
+use crate::syntax::is_default;
 
 /// Kept as the asker wrote it, so that a numeric id comes back as a number.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -173,4 +173,34 @@ pub struct Answer {
     pub file: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub effect: Option<Effect>,
+}
+
+/// A question as output shows it, without what its answers do.
+#[derive(Debug, Serialize)]
+pub struct QuestionView {
+    pub id: Id,
+    pub title: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub context: String,
+    pub options: Vec<Choice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommend: Option<String>,
+}
+
+impl From<&Question> for QuestionView {
+    fn from(question: &Question) -> Self {
+        let options = question.options.iter().map(|option| Choice { effect: None, back: None, ..option.clone() });
+        let Question { id, title, context, recommend, .. } = question.clone();
+        Self { id, title, context, options: options.collect(), recommend }
+    }
+}
+
+impl crate::words::Words {
+    pub fn channel(&self, channel: Channel) -> &'static str {
+        match channel {
+            Channel::Web => self.channel_web,
+            Channel::Terminal => self.channel_terminal,
+            Channel::Relayed => self.channel_relayed,
+        }
+    }
 }

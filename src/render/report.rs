@@ -13,7 +13,7 @@ use crate::{
 fn plain(words: &str) -> String {
     let mut escaped = String::new();
     for (at, c) in text::line(words, 600).char_indices() {
-        if "\\`*[]<>&|~".contains(c) || (at == 0 && "#-+=_".contains(c)) {
+        if "\\`*[<~".contains(c) || (at == 0 && "#-+=_>".contains(c)) || (c == '>' && words.contains('<')) {
             escaped.push('\\');
         }
         escaped.push(c);
@@ -49,9 +49,10 @@ impl Render for Report {
             if let Some(run) = &evidence.run {
                 let freshness =
                     if run.tree.is_some() && run.tree == self.tree { words.fresh } else { words.earlier_tree };
+                let freshness = if run.exit == Some(0) { format!(" ({freshness})") } else { String::new() };
                 runs.insert(
                     &evidence.check,
-                    format!("{}: {} ({freshness})", plain(&run.command), words.evidence(evidence)),
+                    format!("{}: {}{freshness}", plain(&run.command), words.evidence(evidence)),
                 );
             }
         }

@@ -71,7 +71,12 @@ impl Render for Status {
             (!proved.is_empty())
                 .then(|| fill(words.proved, &[&proved.into_values().collect::<Vec<_>>().join(words.semicolon)])),
         );
-        lines.extend(self.exceptions.iter().map(|exception| format!("⚠ {}", exception.message)));
+        lines.extend(
+            self.exceptions
+                .iter()
+                .filter(|exception| exception.kind != "passedOver")
+                .map(|exception| format!("⚠ {}", exception.message)),
+        );
         lines.extend(self.claimed_by.iter().map(|name| fill(words.claimed_by, &[&text::line(name, 80)])));
         lines.extend(
             (!self.blocked_by.is_empty()).then(|| fill(words.waits_for, &[&text::listed(&self.blocked_by, 10)])),

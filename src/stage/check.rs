@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
+use crate::syntax::is_default;
+
 /// In globs: the project's test files.
 pub const TEST_FILES: &str = "@tests";
 /// In `since`: when the change first touched the work tree, and the last commit.
@@ -156,10 +158,6 @@ pub struct Scenarios {
     pub defined: bool,
 }
 
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
 fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     match toml::Value::deserialize(deserializer)? {
         toml::Value::String(one) => Ok(vec![one]),
@@ -202,7 +200,7 @@ impl Rule {
     pub fn label(&self) -> String {
         match self {
             Self::Command(Command { name, expect: Expect::Pass, .. }) => name.clone(),
-            Self::Command(Command { name, .. }) => format!("{name} fails"),
+            Self::Command(Command { name, .. }) => format!("failing {name}"),
             Self::Document(document) => format!("document {}", document.file),
             Self::Plan(_) => "plan".to_owned(),
             Self::Changed(changed) => format!("changed {}", changed.globs.join(" ")),

@@ -75,7 +75,10 @@ impl Library {
 
     /// The file that defines a stage.
     pub fn source(&self, name: &str) -> Result<String> {
-        let built_in = || built_in::stage(name).map(|stage| stage.source.to_owned());
+        let built_in = || match (built_in::stage(name)?, self.language) {
+            (stage, Language::En) => Some(stage.source.to_owned()),
+            (stage, Language::Zh) => serde_json::from_str::<Translation>(stage.chinese).ok()?.rewrite(stage.source),
+        };
         self.own_source(name)?.or_else(built_in).map_or_else(|| self.unknown(name), Ok)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
+use toml_edit::{DocumentMut, value};
 
 use super::Stage;
 
@@ -25,6 +26,24 @@ struct StepText {
 }
 
 impl Translation {
+    /// The stage's file with its text in this language.
+    pub fn rewrite(mut self, source: &str) -> Option<String> {
+        let mut document: DocumentMut = source.parse().ok()?;
+        for (key, text) in [("title", self.title), ("description", self.description), ("reader", self.reader)] {
+            if !text.is_empty() {
+                document[key] = value(text);
+            }
+        }
+        for step in document["steps"].as_array_of_tables_mut()?.iter_mut() {
+            let StepText { name, prompt, output_hint } = self.steps.remove(step["id"].as_str()?)?;
+            (step["name"], step["prompt"]) = (value(name), value(prompt));
+            if let Some(hint) = output_hint {
+                step["output_hint"] = value(hint);
+            }
+        }
+        Some(document.to_string())
+    }
+
     pub fn apply(mut self, stage: &mut Stage) {
         (stage.title, stage.description, stage.reader) = (self.title, self.description, self.reader);
         for step in &mut stage.steps {

@@ -8,7 +8,6 @@ use crate::{
     change::{Change, Slot, Workspace},
     check::{Inspection, scenarios},
     command::Bench,
-    engine::stage_index,
     journal::{self, Evidence, Standing, Submission},
     problem::Problem,
     stage::{Rule, check::Expect},
@@ -34,7 +33,7 @@ impl Audit {
             None => Change::open(workspace, name)?.name,
         };
         let change = Change::replayed(workspace, &name)?;
-        let last = through.map_or(Ok(change.stages.len() - 1), |stage| stage_index(&change, stage))?;
+        let last = through.map_or(Ok(change.stages.len() - 1), |stage| change.stage_index(stage))?;
         let (covered, beyond) = change.slots.split_at(change.slots.partition_point(|slot| slot.stage <= last));
         let mut failures = unfinished(&change, last);
         failures.extend(unproved(&change, covered));

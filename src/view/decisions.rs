@@ -9,8 +9,8 @@ use serde::Serialize;
 use crate::{
     change::{Change, Workspace},
     context::waiting,
-    engine::QuestionView,
     journal::{self, Event, Identity},
+    question::QuestionView,
     question::{Id, Kind},
 };
 

@@ -26,6 +26,10 @@ pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
     if config.is_off("test") {
         add("noTests", words.no_tests.to_owned());
     }
+    let passed_over = &change.state.start.stages[..change.state.start.passed_over.min(change.stages.len())];
+    if !passed_over.is_empty() {
+        add("passedOver", fill(words.stages_passed_over, &[&passed_over.join(words.comma)]));
+    }
     let records = || change.slots.iter().filter_map(|slot| Some((slot, change.record(slot)?)));
     let counts = [
         ("imported", words.imported, records().filter(|(_, record)| record.imported).count()),

@@ -8,7 +8,7 @@ use crate::{
     check::document,
     command::Bench,
     context::{brief, knowledge},
-    engine::Notice,
+    notice::Notice,
     problem::fail,
     project::Project,
     text,

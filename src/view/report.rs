@@ -52,11 +52,18 @@ pub fn scenarios(change: &Change, bench: &mut Bench) -> Vec<ScenarioLine> {
 
 impl Report {
     pub fn of(change: &Change, bench: &mut Bench) -> Result<Self> {
-        let (mut answers, mut issues) = (Vec::new(), Vec::new());
+        let (mut answers, mut issues, mut obstacles) =
+            (Vec::new(), Vec::<String>::new(), std::collections::HashMap::<_, usize>::new());
         journal::replay(&change.journal(), |entry| match entry.event {
-            Event::Answered(answer) => answers.push(answer),
+            Event::Answered(answer) => {
+                if let Some(&at) = obstacles.get(&answer.question.to_string()) {
+                    issues[at] = format!("{} → {}", issues[at], answer.value);
+                }
+                answers.push(answer);
+            }
             Event::Noted { kind: NoteKind::Issue | NoteKind::Error, text } => issues.push(text),
             Event::Asked { question } if question.kind == Kind::Obstacle => {
+                obstacles.insert(question.id.to_string(), issues.len());
                 issues.push(format!("{} {}", question.title, question.context));
             }
             _ => {}

@@ -6,8 +6,8 @@ use super::exceptions::{self, Exception};
 use crate::{
     change::{Change, Slot, Status as StepStatus, index::Phase},
     context::waiting,
-    engine::QuestionView,
     journal::{Evidence, Time},
+    question::QuestionView,
     words::Language,
 };
 

@@ -43,6 +43,7 @@ fn card(frame: &Frame, change: &Change, question: &Question) -> Markup {
         .options
         .iter()
         .find_map(|option| if let Some(Effect::Approve(documents)) = &option.effect { Some(documents) } else { None });
+    let may_waive = question.options.iter().any(|option| option.effect.as_ref().is_some_and(Effect::is_waiver));
     // An approval's id follows its content. The card stays, with its note, and only the choice is asked anew.
     let key = if question.kind == Kind::Approval { "approval".to_owned() } else { question.id.to_string() };
     html! {
@@ -55,7 +56,7 @@ fn card(frame: &Frame, change: &Change, question: &Question) -> Markup {
             fieldset data-key=(digest(question)) aria-label=(question.title) {
                 @for choice in &question.options { (option(frame, question, choice)) }
             }
-            label.note data-key="note" { span { (words.page_note) } textarea name="note" rows="2" {} }
+            label.note data-key="note" { span { (if may_waive { words.page_reason } else { words.page_note }) } textarea name="note" rows="2" {} }
             div.actions data-key="actions" { button { (words.page_submit) } output role="alert" {} }
         }
     }

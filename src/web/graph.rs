@@ -50,7 +50,7 @@ pub fn draw(frame: &Frame, schedule: &Schedule) -> Markup {
                 @if let (Some((x, y)), Some((to_x, to_y))) = (places.get(need), places.get(change)) {
                     @let (x, y, to_x, to_y) = (x + WIDTH, y + HEIGHT / 2, to_x - 2, to_y + HEIGHT / 2);
                     @let is_critical = critical.get(need).zip(critical.get(change)).is_some_and(|(from, to)| from + 1 == *to);
-                    path.critical[is_critical] d=(format!("M{x} {y}C{} {y} {} {to_y} {to_x} {to_y}m-6-4l6 4l-6 4", x + 36, to_x - 36)) {}
+                    path.critical[is_critical] d=(format!("M{x} {y}H{}C{bend} {y} {bend} {to_y} {} {to_y}h8m-6-4l6 4l-6 4", to_x - 56, to_x - 8, bend = to_x - 32)) {}
                 }
             }
             @for (name, (x, y)) in &places {

@@ -24,14 +24,6 @@ mod zh;
 use serde::{Deserialize, Serialize};
 
 pub use self::{en::Words, zh::HEADINGS};
-use crate::{
-    change::{ScenarioStatus, index::Phase},
-    journal::{Evidence, Standing},
-    plan::Section,
-    question::Channel,
-    text,
-};
-
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
@@ -60,60 +52,4 @@ pub fn fill(phrase: &str, values: &[&str]) -> String {
         }
     }
     filled
-}
-
-impl Words {
-    pub fn phase(&self, phase: Phase) -> &'static str {
-        match phase {
-            Phase::Open => self.open,
-            Phase::Finished => self.finished,
-            Phase::Abandoned => self.abandoned,
-        }
-    }
-
-    pub fn scenario(&self, status: ScenarioStatus) -> &'static str {
-        match status {
-            ScenarioStatus::Failed => self.scenario_failed,
-            ScenarioStatus::NotRun => self.scenario_not_run,
-            ScenarioStatus::Stale => self.earlier_tree,
-            ScenarioStatus::Passed => self.scenario_passed,
-            ScenarioStatus::Waived => self.standing_waived,
-        }
-    }
-
-    pub fn channel(&self, channel: Channel) -> &'static str {
-        match channel {
-            Channel::Web => self.channel_web,
-            Channel::Terminal => self.channel_terminal,
-            Channel::Relayed => self.channel_relayed,
-        }
-    }
-
-    pub fn task_section(&self, section: Section) -> &'static str {
-        match section {
-            Section::Rules => self.section_rules,
-            Section::Verification => self.section_verification,
-            Section::Files => self.title_files,
-            Section::Functions => self.section_functions,
-            Section::Artifacts => self.section_artifacts,
-            Section::Collaboration => self.section_collaboration,
-            Section::Dependencies => self.section_dependencies,
-            Section::Needs => self.section_needs,
-        }
-    }
-
-    pub fn evidence(&self, Evidence { check, result, run }: &Evidence) -> String {
-        let check = check.trim_end_matches(" **");
-        let standing = match (result, run) {
-            (Standing::Passed, None) => return check.to_owned(),
-            (Standing::Passed, Some(run)) if run.exit != Some(0) => return fill(self.ran_failed, &[check]),
-            (Standing::Passed, Some(run)) if run.reused => return fill(self.ran_reused, &[check]),
-            (Standing::Passed, Some(run)) => return fill(self.ran_passed, &[check, &text::duration(run.duration_ms)]),
-            (Standing::Excused, _) => self.standing_excused,
-            (Standing::Waived, _) => self.standing_waived,
-            (Standing::Warned | Standing::Advised, _) => self.standing_warned,
-            (Standing::Off, _) => self.standing_off,
-        };
-        format!("{check} {standing}")
-    }
 }

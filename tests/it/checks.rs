@@ -158,6 +158,8 @@ fn a_failure_must_be_a_real_one() {
         app.run("run work --done")
     };
     red("'exit 1'", "exit 0").exits(0);
+    red("'echo python3: No module named pytest && exit 1'", "exit 0").exits(3).says("could not run");
+    red("'echo python3: No module named app && echo 1 failed && exit 1'", "exit 0").exits(0);
     red("'exit 0'", "exit 0").exits(3).says("must fail at this step");
     red("'sh -c no-such-program'", "exit 0").exits(3).says("could not run");
     red("{ run = 'sleep 30', timeout = 1 }", "exit 0").exits(3).says("was stopped after");

@@ -62,8 +62,12 @@ mod unix {
     const STUBBORN: &str = "(trap '' TERM; exec sleep 300) &\necho $! > ../child.tmp; mv ../child.tmp ../child\nwait";
 
     fn child_ends(app: &Sandbox) {
-        let state = || Ran::of(app.program("ps").args(["-o", "stat=", "-p", app.read("../child").trim()])).stdout;
-        wait_until("the grandchild is gone", || state().trim().is_empty() || state().trim().starts_with('Z'));
+        let child = app.read("../child").trim().to_owned();
+        let exists = || Ran::of(app.program("sh").args(["-c", &format!("kill -0 {child}")])).code == 0;
+        // In a container, nothing may be there to reap it.
+        let is_zombie =
+            || std::fs::read_to_string(format!("/proc/{child}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+        wait_until("the grandchild is gone", || !exists() || is_zombie());
     }
 
     #[test]
@@ -105,7 +109,7 @@ mod unix {
     #[test]
     fn a_terminal_gets_colour_and_elapsed_time() {
         let app = running("sleep 1.2", "");
-        app.on_terminal("", "run work --done").says("→ test 1s").says("\x1b[32m✓");
-        app.on_terminal("NO_COLOR=1", "run work --status").says("✓").omits("\x1b");
+        app.on_terminal(&[], "run work --done").says("→ test 1s").says("\x1b[32m✓");
+        app.on_terminal(&["NO_COLOR"], "run work --status").says("✓").omits("\x1b");
     }
 }

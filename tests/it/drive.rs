@@ -67,6 +67,11 @@ fn it_stops_for_a_person_and_goes_on_after_the_answer() {
         let turns = app.read("../turn");
         app.run("drive").exits(4);
         assert_eq!(app.read("../turn"), turns);
+        Ran::of(
+            app.command(&format!("answer {} {answer} --note invented", app.question()))
+                .env("STEPRAIL_DRIVEN", "work/one"),
+        )
+        .exits(1);
         app.answer(answer).exits(0);
         app.write("../answered", "");
         app.ok("drive");

@@ -90,7 +90,12 @@ fn spec_refuses_and_loops() {
         .relay("revise", "Name the errors")
         .sees("step: 9/10")
         .sees("Reopened: Name the errors");
-    agent.send(0).relay("redo", "Wrong problem").sees("step: 6/10").until("propose/context");
+    agent
+        .send(0)
+        .sees("how you met their request: Name the errors")
+        .relay("redo", "Wrong problem")
+        .sees("step: 6/10")
+        .until("propose/context");
     let design = ".steprail/changes/add-helpers/design.md";
     app.append(design, "A quiet rewrite\n");
     agent.send(4).sees("changed after approval").relay("approve", "Fine").until("propose/write");
@@ -143,11 +148,7 @@ fn feature_refuses_and_loops() {
     app.write_test(0);
     agent.send(3).sees("cannot find function `slugify`");
     app.git("checkout tests");
-    agent
-        .until("build/verify")
-        .sees("Acceptance: Two helpers")
-        .until("build/docs")
-        .sees("Add an entry for this change to CHANGELOG.md");
+    agent.until("build/verify").sees("Acceptance: Two helpers").until("build/docs").sees("CHANGELOG.md needs an entry");
     agent.send(3).sees("no file matching CHANGELOG.md changed");
     app.append("CHANGELOG.md", "- Added helpers\n");
     agent.send(0).sees("diagrams passed").sees("is finished");
@@ -185,7 +186,7 @@ fn fix_takes_the_red_and_green_pair_as_proof() {
         .send(0)
         .send(0)
         .sees("is finished");
-    app.ok("report").says("test fails, as it must");
+    app.ok("report").says("failing test, as required");
     agent.call("run fix --reset", 0).sees("step: 1/4");
     assert_eq!(app.ok("status --json").json()["status"], "open");
 }

@@ -130,7 +130,8 @@ fn switching_language_mid_change_loses_nothing() {
     app.ok("status").says("进行中").says("核对验收标准");
     agent.finish();
     app.ok("audit");
-    app.ok("start 第二个");
+    app.ok("stages eject prep");
+    app.ok("start 第二个").says("分析任务");
     app.ok("run prep --done");
     assert!(app.read(".steprail/changes/第二个/spec.md").ends_with("## 目标\n\n## 方案\n\n## 验收\n"));
 }

@@ -23,6 +23,7 @@ fn each_role_is_shown_its_own_sections_and_no_others() {
         ".steprail/config.toml",
         "[context]\nconstraints = 'MARK_constraints'\ntest_conventions = 'MARK_conventions'\n",
     );
+    app.write(".steprail/knowledge/constitution.md", "MARK_constitution");
     let mut agent = Agent::start(&app, "--flow tdd --plan ../plan.md");
     let roles = [
         ("red", vec!["Rules", "Verification", "constraints", "conventions"]),
@@ -43,6 +44,7 @@ fn each_role_is_shown_its_own_sections_and_no_others() {
                 "{name} at {step} of task {task}:\n{printed}"
             );
         }
+        assert_eq!(printed.contains("MARK_constitution"), *step != "review");
         assert!(!app.ok("brief").stdout.contains("plan.md"));
         match *step {
             "red" => [(format!("tests/{task}"), "MARK_tests"), ("state.txt".to_owned(), "red")]
@@ -62,10 +64,16 @@ fn green_has_one_retry_and_may_not_touch_the_tests() {
     agent.send(3).sees("no file outside").work().send(0);
     let red = app.read("tests/words.rs");
     app.write("tests/words.rs", "#[test]\nfn nothing() {}\n");
-    agent.send(3).sees("tests/words.rs").send(3).sees("was refused 2 times").relay("retry", "Put the tests back");
+    agent
+        .send(3)
+        .sees("tests/words.rs")
+        .send(3)
+        .sees("was refused 2 times")
+        .sees("back: Go back to")
+        .relay("retry", "Put the tests back")
+        .sees("Reopened: Put the tests back");
     app.write("tests/words.rs", red);
     agent.work();
-    app.append("Cargo.toml", "[target.'cfg(any())'.dependencies]\n");
     agent.send(0);
     app.append("src/lib.rs", "// The reviewer's own fix\n");
     agent.judge("impl-defect", "Fixed it myself", 3).sees("must not change here").sees("src/lib.rs");
@@ -114,6 +122,19 @@ fn verdicts_go_back_once_and_then_to_a_person() {
 }
 
 #[test]
+fn a_wrong_test_goes_back_to_the_tester_and_the_implementer_sees_only_the_new_one() {
+    let app = Sandbox::project();
+    let mut agent = at_red(&app);
+    app.write("state.txt", "red");
+    app.write("tests/a", "a wrong test\n");
+    agent.send(0).call("run tdd --blocked 'The test cannot compile'", 4).relay("back", "Mend it");
+    agent.sees("step: 1/7").sees("The test cannot compile");
+    app.write("tests/a", "a right test\n");
+    agent.send(0);
+    app.ok("brief").says("+a right test").omits("a wrong test");
+}
+
+#[test]
 fn a_behaviour_that_already_exists_has_a_way_on() {
     let app = Sandbox::project();
     let mut agent = at_red(&app);
@@ -125,7 +146,7 @@ fn a_behaviour_that_already_exists_has_a_way_on() {
         .relay("waive", "Keep the test")
         .sees("step: 2/7");
     agent.send(0).sees("step: 3/7");
-    app.ok("report").says("is blocked. What now? It is there since 1.2");
+    app.ok("report").says("is blocked. It is there since 1.2");
 }
 
 #[test]
@@ -136,6 +157,7 @@ fn a_task_runs_alone_once_its_needs_are_done_and_is_committed_by_itself() {
     app.git("switch --create feature");
     app.write("../plan.md", "## Wave 1\n- [ ] T1 Base\n- [ ] T2 Apart\n- [ ] T3 On top (depends on T1)\n");
     let mut agent = Agent::start(&app, "--flow tdd --plan ../plan.md");
+    assert!(agent.last.stderr.contains("task T1 has none of them: Rules, Verification"));
     agent
         .call("run tdd --blocked 'No test database'", 4)
         .call("run tdd --task T3", 3)

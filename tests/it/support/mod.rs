@@ -301,7 +301,11 @@ impl Sandbox {
 
     #[track_caller]
     pub fn question(&self) -> String {
-        self.ok("status --json").json()["questions"][0].get("id").expect("an open question").to_string().replace('"', "")
+        self.ok("status --json").json()["questions"][0]
+            .get("id")
+            .expect("an open question")
+            .to_string()
+            .replace('"', "")
     }
 
     /// Relays an answer to the first open question.
@@ -337,10 +341,32 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 
 #[cfg(target_os = "linux")]
 impl Sandbox {
-    /// Runs steprail on a pseudo-terminal, through util-linux's `script`.
-    pub fn on_terminal(&self, variables: &str, line: &str) -> Ran {
-        let command = format!("TERM=xterm {variables} {} {line}", shlex::try_quote(BINARY).unwrap());
-        Ran::of(self.program("script").env("SHELL", "/bin/sh").args(["-qec", &command, "/dev/null"]))
+    /// Runs steprail on a pseudo-terminal, whose whole output is given as stdout.
+    pub fn on_terminal(&self, variables: &[&str], line: &str) -> Ran {
+        use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let terminal = openpt(flags).unwrap();
+        unlockpt(&terminal).unwrap();
+        let end = || ioctl_tiocgptpeer(&terminal, flags).unwrap();
+        let variables = variables.iter().map(|name| (name, "1"));
+        let mut child = self
+            .command(line)
+            .env("TERM", "xterm")
+            .envs(variables)
+            .stdin(end())
+            .stdout(end())
+            .stderr(end())
+            .spawn()
+            .unwrap();
+        let mut shown = Vec::new();
+        // Reading ends with an error once the other end is closed.
+        std::io::Read::read_to_end(&mut fs::File::from(terminal), &mut shown).ok();
+        Ran {
+            code: child.wait().unwrap().code().unwrap(),
+            stdout: String::from_utf8(shown).unwrap(),
+            stderr: String::new(),
+        }
     }
 }
 

@@ -1,0 +1,80 @@
+//! Recording steps as done, and what follows from that.
+
+use anyhow::Result;
+
+use super::{Outcome, commit, settle, show};
+use crate::{
+    change::{Change, Slot},
+    command::Bench,
+    journal::{Completion, Event, Evidence, Standing, Submission},
+    plan,
+    stage::Rule,
+    view::report::Report,
+    words::fill,
+};
+
+/// Records steps as done, then does what follows: ticks, a commit, and the next prompt.
+pub(super) fn complete(
+    change: &mut Change,
+    steps: Vec<(Slot, Vec<Evidence>)>,
+    submission: &Submission,
+    bench: &mut Bench,
+) -> Result<Outcome> {
+    let commit_base = change.state.commit_base.clone();
+    let (mut commits, mut ticks, mut last, mut proof) = (false, false, None, Vec::new());
+    for (slot, evidence) in steps {
+        let step = change.step(&slot);
+        let tree = if step.checks.iter().any(|check| check.rule.reads_tree()) { bench.remembered()? } else { None };
+        let excused = evidence.iter().any(|evidence| evidence.result == Standing::Excused);
+        let submission =
+            Submission { no_change: submission.no_change.clone().filter(|_| excused), ..submission.clone() };
+        (commits, ticks) = (commits || step.commit, ticks || !slot.tasks.is_empty());
+        proof = evidence
+            .iter()
+            .filter(|evidence| evidence.run.is_some())
+            .map(|evidence| change.words().evidence(evidence))
+            .collect();
+        let (key, tasks, commit) = (slot.key.clone(), change.task_keys(&slot), step.commit);
+        change.record_event(Event::Done(Completion {
+            step: key,
+            submission,
+            tasks,
+            evidence,
+            tree,
+            commit,
+            imported: false,
+        }));
+        last = Some(slot);
+    }
+    settle::settle(change, bench)?;
+    change.save()?;
+    let Some(slot) = last else { return Ok(show::after_saving(change, None, bench)) };
+    let mut warnings = Vec::new();
+    if ticks {
+        warnings.extend(tick_finished(change).err().map(|error| format!("the plan was not ticked: {error:#}")));
+    }
+    if change.step(&slot).checks.iter().any(|check| matches!(check.rule, Rule::Plan(_))) {
+        warnings.extend(change.readable_plan().into_iter().flat_map(|plan| plan.warnings.iter().take(5).cloned()));
+        warnings.extend(super::changes::overlap_warnings(change).unwrap_or_default());
+    }
+    change.unlock();
+    if commits && change.workspace.config.git.commit {
+        match commit::commit(change, &slot, commit_base.as_ref(), bench, &mut warnings) {
+            Ok(id) => proof.extend(id.map(|id| fill(change.words().committed, &[&id]))),
+            Err(error) => warnings.push(format!("nothing was committed: {error:#}")),
+        }
+    }
+    let mut outcome = show::after_saving(change, Some(slot.stage), bench);
+    if change.step(&slot).report {
+        outcome.report = Report::of(change, bench).ok().map(Box::new);
+    }
+    let proof = if proof.is_empty() { String::new() } else { format!(" ({})", proof.join(change.words().semicolon)) };
+    Ok(outcome.led_by(fill(change.words().step_done, &[slot.id(), &proof])).warning(warnings))
+}
+
+/// A task list beside the plan names the same tasks, and is ticked too.
+fn tick_finished(change: &Change) -> Result<()> {
+    let finished: std::collections::HashSet<_> = change.finished_tasks().iter().map(|task| &task.key).collect();
+    let mut paths = plan::FILES.iter().map(|file| change.document(file)).filter(|path| path.exists());
+    paths.try_for_each(|path| plan::tick(&path, |task| finished.contains(&task.key)))
+}

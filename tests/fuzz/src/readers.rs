@@ -1,0 +1,38 @@
+//! Fuzzes the reader that `READER` names: plan, journal, questions or reply.
+#![no_main]
+
+use std::{env, fs, sync::LazyLock};
+
+use steprail::{
+    change::state::State,
+    drive::reply,
+    journal,
+    plan::{self, Plan},
+    project::Project,
+    question::input,
+};
+
+static READER: LazyLock<String> = LazyLock::new(|| env::var("READER").expect("READER is set"));
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let text = String::from_utf8_lossy(bytes);
+    match READER.as_str() {
+        "plan" => read_plan(&text),
+        "journal" => {
+            let (path, mut state) = (env::temp_dir().join(format!("steprail-fuzz-{}", std::process::id())), State::default());
+            fs::write(&path, bytes).unwrap();
+            journal::replay(&path, |entry| state.apply(entry)).ok();
+        }
+        "questions" => drop(input::read(&text, &Project::locate(&env::current_dir().unwrap()), "")),
+        "reply" => drop(reply::parse(&text).map(|reply| (reply.choices(), reply.reason()))),
+        other => panic!("there is no reader {other}"),
+    }
+});
+
+fn read_plan(source: &str) {
+    let Ok(before) = Plan::parse(source, "plan.md") else { return };
+    assert_eq!(before.waves.iter().map(|wave| wave.tasks.len()).sum::<usize>(), before.tasks.len());
+    let after = Plan::parse(&plan::with_ticks(source, &before, |_| true), "plan.md").unwrap();
+    assert!(after.tasks.iter().map(|task| &task.key).eq(before.tasks.iter().map(|task| &task.key)));
+    assert!(after.tasks.iter().all(|task| task.done || task.boxes.is_empty()));
+}
