@@ -10,7 +10,10 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{limits::Limit, problem::fail};
+use crate::{
+    limits::{self, Limit},
+    problem::fail,
+};
 
 /// Turns "not found" into `None`.
 pub fn optional<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
@@ -32,7 +35,12 @@ pub fn read_from(source: impl Read, what: &str, limit: Limit) -> Result<String> 
     let mut bytes = Vec::with_capacity(4096);
     source.take(limit.bytes as u64 + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {what}"))?;
     limit.admit(what, bytes.len())?;
-    decode(&bytes, what)
+    let text = decode(&bytes, what)?;
+    // A short line costs far more to hold than its bytes.
+    if text.len() > limits::LINES && ['\n', '\r'].iter().any(|&ending| text.matches(ending).count() > limits::LINES) {
+        return fail("too-large", format!("{what} is over the limit of 500,000 lines"), "Shorten it.");
+    }
+    Ok(text)
 }
 
 /// The file's text, or `None` where there is no such file.

@@ -205,6 +205,8 @@ fn read_line(raw: &str, offset: usize, number: usize) -> Line<'_> {
     {
         (line.kind, line.text) = (Kind::Item, rest.trim_start());
         line.ordinal = Some(digits).filter(|digits| !digits.is_empty());
+    } else if split_box(content).is_some_and(|(_, rest)| spaced(rest)) {
+        line.kind = Kind::Item;
     }
     if matches!(line.kind, Kind::Item | Kind::Heading(_))
         && let Some((mark, rest)) = split_box(line.text)

@@ -83,6 +83,12 @@ pub fn find(lines: &[Line], headings: &Headings, warnings: &mut Vec<String>) -> 
         let (line, count, heading) = (list[0].lines.start + 1, list.len(), text::line(heading, 60));
         warnings.push(format!("line {line}: {count} box(es) under \"{heading}\" not read as tasks"));
     }
+    let is_garbled =
+        |line: &&Line| line.kind == Kind::Text && ["- [ ] ", "- [x] "].iter().any(|start| line.text.contains(start));
+    let garbled = lines.iter().filter(is_garbled).filter(|line| line.indent == 0 && !line.text.contains('`'));
+    warnings.extend(
+        garbled.map(|line| format!("line {}: something precedes this box, so it is not read as a task", line.number)),
+    );
     for anywhere in [false, true] {
         if tasks.is_empty() {
             tasks = from_references(lines, headings, anywhere);

@@ -196,7 +196,7 @@ words! {
     flow_skill_description: "Start steprail's {0} flow. {1}.",
     flow_skill_start: "Run `steprail start NAME --flow {0} --goal \"<the request>\"`, with a short name for the work.",
     instructions: "This project tracks its changes with steprail. Run `steprail run` to resume, or `steprail start NAME --goal \"<the request>\"` for new work, and follow what it prints. Commit `.steprail/` with the work, and never edit `journal.jsonl` or `.steprail/.runtime/`.",
-    agent_description: "The {0} for a steprail step. Give it the output of `steprail brief`.",
+    agent_description: "The {0} for one step of a change. Give it the output of `steprail brief`.",
     agent_task: "You are given a brief. It holds all that you may use: follow it, and reply as it asks.",
     nudge: "Step {0} of {1} is unfinished. Go on until its checks hold, or ask if a decision is needed. See `steprail run`",
     guard_record: "{0} is steprail's own record, and editing it gains nothing. See `steprail run`",

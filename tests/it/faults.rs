@@ -55,7 +55,7 @@ fn concurrent_writers_lose_nothing_and_readers_see_whole_files() {
 /// Injects a fault into each call of each writing system call in turn. Returns how many were hit.
 fn at_each_write(fault: &str, judge: impl Fn(&Sandbox, &Ran)) -> usize {
     let mut hits = 0;
-    for call in ["write", "fdatasync", "fsync", "renameat", "flock", "ftruncate"] {
+    for call in ["write", "fdatasync", "fsync", "/^rename", "flock", "ftruncate"] {
         for nth in 1.. {
             let app = Sandbox::with_stage(
                 "wave for_each = 'wave', checks = [{ changed = '**' }]\ntwo checks = [{ document = 'd.md' }, { unchanged = '**' }]",

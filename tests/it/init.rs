@@ -90,7 +90,7 @@ fn an_edited_file_is_kept_and_reported_until_forced() {
     app.ok("init --host claude --hooks");
     let edits = [
         (SKILL, "one step", "one tiny step"),
-        ("AGENTS.md", "Never edit", "Do not edit"),
+        ("AGENTS.md", "never edit", "do not edit"),
         (".claude/settings.json", "hook claude stop", "hook claude stop --mine"),
     ];
     for (file, old, new) in edits {

@@ -113,6 +113,13 @@ fn input_past_a_limit_is_refused_by_name() {
     app.rejects("tasks ../plan").remarks("8 MB");
     app.write(".steprail/changes/default/big.md", "x".repeat((8 << 20) + 1));
     app.run("run work --done").exits(3).says("8 MB");
+    app.write("../plan", "\n".repeat(500_001));
+    app.rejects("tasks ../plan").remarks("500,000 lines");
+    app.write(
+        "../plan",
+        (1..=1500).map(|task| format!("- [ ] T{task} a (depends on T1-T1500)")).collect::<Vec<_>>().join("\n"),
+    );
+    app.rejects("tasks ../plan").remarks("1,000,000");
     app.write("../plan", b"- [ ] caf\xe9");
     app.rejects("tasks ../plan").remarks("Save it as UTF-8");
 }

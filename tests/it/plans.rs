@@ -18,7 +18,8 @@ fn shape(reading: &Value) -> String {
     reading["waves"].as_array().unwrap().iter().map(wave).collect::<Vec<_>>().join(" | ")
 }
 
-pub const DIALECTS: [(&str, &str); 29] = [
+pub const DIALECTS: [(&str, &str); 30] = [
+    ("[x] a\n[ ] b\n[a]: https://example.com\n", "1* | 2"),
     (
         "```\nWave 1 (now):\n└── Task 1: a\nWave 2 (after Wave 1):\n├── Task 2: b\n└── Task 3: c\n```\n## To do\n- [ ] 1. a\n- [ ] 2. b\n- [ ] 3. c\n## Final Review Wave\n- [ ] F1. d\n- [ ] F2. e\n",
         "1 | 2 3 | 4 5",
@@ -133,6 +134,12 @@ fn what_is_left_out_or_guessed_is_named_with_its_line() {
         "line 3: this task is in no wave, so it runs last",
     ];
     assert_eq!(reading["warnings"], json!(expected));
+    assert!(
+        read("\u{200b}- [ ] Pasted\n- [ ] Typed\n")["warnings"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("line 1: something precedes")
+    );
 }
 
 #[test]
