@@ -34,12 +34,15 @@ pub fn branch_at(folder: &Path) -> Option<String> {
     branch(&open(folder).ok()?)
 }
 
-/// Errs towards yes: without a remote, git has no record of which branch is the default.
+/// Each name that the default branch may have: without a remote, git has no record of which it is.
+pub fn default_branches(repository: &Repository) -> Vec<String> {
+    let configured = repository.config().and_then(|config| config.get_string("init.defaultBranch")).ok();
+    let remote = target_of(repository, "refs/remotes/origin/HEAD", "refs/remotes/origin/");
+    ["main", "master", "trunk"].map(str::to_owned).into_iter().chain(configured).chain(remote).collect()
+}
+
 pub fn is_default_branch(repository: &Repository, name: &str) -> bool {
-    let configured = repository.config().and_then(|config| config.get_string("init.defaultBranch"));
-    matches!(name, "main" | "master" | "trunk")
-        || configured.is_ok_and(|default| default == name)
-        || target_of(repository, "refs/remotes/origin/HEAD", "refs/remotes/origin/").is_some_and(|head| head == name)
+    default_branches(repository).iter().any(|default| default == name)
 }
 
 pub fn user(folder: &Path) -> String {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     journal::{Case, Completion, Entry, Event, Evidence, NoteKind, Reopening, Start, Submission, Time, Tree, Worker},
-    question::{Answer, Effect, Question},
+    question::{Answer, Effect, Kind, Question},
     syntax::is_default,
     text,
 };
@@ -23,6 +23,7 @@ pub struct State {
     pub start: Start,
     pub started_at: Time,
     pub last_active: Time,
+    pub started_twice: bool,
     pub finished: bool,
     pub abandoned: bool,
     /// Counts reopenings, so that a slow check can tell that its step was reset meanwhile.
@@ -31,7 +32,7 @@ pub struct State {
     /// By repeated step, then by task key: the digest of the task's files, and the step that finished it.
     pub tasks: BTreeMap<String, BTreeMap<String, (String, String)>>,
     pub began: Option<Began>,
-    /// The work tree when the change first touched it, and when the work not yet committed began.
+    /// The work tree when the change first touched it, and when it did so since it was last finished.
     pub base: Option<Tree>,
     pub commit_base: Option<Tree>,
     pub approvals: BTreeMap<String, String>,
@@ -116,12 +117,16 @@ impl State {
         !self.finished && !self.abandoned
     }
 
+    pub fn served_stages(&self) -> &[String] {
+        self.start.stages.get(self.start.passed_over..).unwrap_or_default()
+    }
+
     pub fn apply(&mut self, entry: Entry) {
         let at = entry.at;
         self.last_active = self.last_active.max(at);
         match entry.event {
             // Two branches may each have started a change of this name; the first start stands.
-            Event::Started(_) if !self.start.stages.is_empty() => {}
+            Event::Started(_) if !self.start.stages.is_empty() => self.started_twice = true,
             Event::Started(start) => (self.start, self.started_at) = (start, at),
             Event::Began { step, tree, continues } => {
                 let tree = tree.without_files();
@@ -146,7 +151,10 @@ impl State {
             }
             Event::Reopened(reopening) => self.reopen(reopening),
             Event::Asked { question } => {
-                self.questions.retain(|open| open.id != question.id);
+                // Two branches may each have asked something under one id.
+                self.questions.retain(|open| {
+                    open.id != question.id || (open.kind == Kind::Decision && open.title != question.title)
+                });
                 self.questions.push(question);
             }
             Event::Answered(answer) => self.answer(answer),
@@ -172,17 +180,17 @@ impl State {
             Event::Claimed(worker) => self.claim = Some(worker),
             Event::Released => self.claim = None,
             Event::Abandoned { .. } => (self.abandoned, self.claim) = (true, None),
-            Event::Finished => (self.finished, self.claim) = (true, None),
+            Event::Finished { stages } if stages == self.served_stages() => {
+                (self.finished, self.claim, self.commit_base) = (true, None, None);
+            }
+            Event::Finished { .. } => {}
         }
     }
 
     fn complete(&mut self, completion: Completion, at: Time, skipped: bool) {
-        let Completion { step: key, submission, tasks, evidence, tree, commit, imported } = completion;
+        let Completion { step: key, submission, tasks, evidence, tree, imported } = completion;
         for (task, files) in tasks {
             self.tasks.entry(repeated_step(&key).to_owned()).or_default().insert(task, (files, key.clone()));
-        }
-        if commit {
-            self.commit_base = None;
         }
         self.questions.retain(|question| question.step.as_ref() != Some(&key));
         let began = self.began.take_if(|began| began.step == key).map(|began| began.tree);
@@ -228,7 +236,9 @@ impl State {
 
     fn answer(&mut self, mut answer: Answer) {
         if answer.effect != Some(Effect::Stop) {
-            self.questions.retain(|question| question.id != answer.question);
+            self.questions.retain(|open| {
+                open.id != answer.question || (open.kind == Kind::Decision && open.title != answer.title)
+            });
         }
         match answer.effect.clone() {
             Some(Effect::Approve(files)) => self.approvals.extend(files),

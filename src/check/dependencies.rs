@@ -15,7 +15,7 @@ pub(super) fn check(inspection: &Inspection, bench: &mut Bench, unplanned: &mut 
     let (work, now) = bench.tree()?;
     let then = trees::baseline(change, inspection.slot, Some(SINCE_START), work)?;
     let (mut had, mut has) = (BTreeSet::new(), BTreeSet::new());
-    for edit in work.changes(&then, now)? {
+    for edit in work.own_changes(&then, now)? {
         let Some(read) = manifests::reader(&edit.path) else { continue };
         let (before, after) = work.texts(&edit, &then);
         had.extend(read(&before).unwrap_or_default());

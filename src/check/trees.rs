@@ -7,7 +7,7 @@ use crate::{
     change::{Change, Slot},
     command::Bench,
     journal::Tree,
-    problem::{Problem, fail},
+    problem::{Problem, fail, has_code},
     stage::check::{Changed, SINCE_COMMIT, SINCE_START, TEST_FILES, Unchanged},
     text,
     tree::{FileChange, WorkTree},
@@ -52,8 +52,11 @@ fn moment(since: Option<&str>) -> String {
 }
 
 pub(super) fn changed(inspection: &Inspection, rule: &Changed, bench: &mut Bench) -> Result<()> {
-    if !matching_edits(inspection, &rule.globs, rule.since.as_deref(), bench)?.1.is_empty() {
-        return Ok(());
+    match matching_edits(inspection, &rule.globs, rule.since.as_deref(), bench) {
+        Ok((_, edits)) if edits.is_empty() => {}
+        // The fingerprints differ, which is all that this glob asks.
+        Err(error) if has_code(&error, "lost-commit") && rule.globs == ["**"] => return Ok(()),
+        other => return other.map(drop),
     }
     let what = match &rule.globs[..] {
         [all] if all == "**" => "no file outside .steprail/".to_owned(),

@@ -17,19 +17,21 @@ struct Runner {
     minus: Option<&'static str>,
 }
 
-const RUNNERS: [Runner; 9] = [
+const RUNNERS: [Runner; 10] = [
     // cargo test, and nextest
     Runner {
-        summary: r"^test result: | tests? run: \d+ passed",
+        summary: r"^test result: | tests? run: \d+ passed|^ +Executable |^\d+ tests?, \d+ benchmarks?$",
         plus: r"(?:^test result: \w+\.|tests? run:) (\d+) passed",
         minus: None,
     },
     // pytest
     Runner {
-        summary: r"^(?:=+ )?(?:no tests ran|\d+ (?:passed|skipped|deselected|xfailed|warnings?)).* in [\d.]+ ?s",
+        summary: r"^(?:=+ )?(?:no tests (?:ran|collected)|[\d/]+ (?:tests? collected|passed|skipped|deselected|xfailed|warnings?)).* in [\d.]+ ?s",
         plus: r"^(?:=+ )?(\d+) passed.* in [\d.]+ ?s",
         minus: None,
     },
+    // pytest with -qq, which prints a mark for each test and no count
+    Runner { summary: r"^[.sxX]+ +\[100%\]$", plus: r"^[sxX]*\.[.sxX]* +\[ *\d+%\]$", minus: None },
     // unittest
     Runner { summary: r"^Ran \d+ tests? in ", plus: r"^Ran (\d+) tests? in ", minus: Some(r"^OK \(skipped=(\d+)") },
     // node --test

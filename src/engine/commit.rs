@@ -2,6 +2,7 @@
 
 use std::{
     io::{Seek, Write},
+    path::Path,
     process::{Command, Stdio},
 };
 
@@ -33,14 +34,25 @@ pub fn commit(
         None => bail!("no branch is checked out"),
     }
     let mut paths = match base {
-        Some(base) => own_files(work, &work.recall(base, &change.journal())?, now, warnings)?,
+        Some(base) if work.has_commit_of(base) => {
+            own_files(work, &work.recall(base, &change.journal())?, now, warnings)?
+        }
+        Some(_) => bail!("the commit that the change began on is not in this clone"),
         None => Vec::new(),
     };
-    let is_new =
-        |path: &String| work.repository.status_file(&work.in_repository(path)).is_ok_and(|status| status.is_wt_new());
-    // A clone cannot audit the change without the settings that it was pinned to.
-    paths.extend(["config.toml", ".gitattributes"].map(|file| format!("{FOLDER}/{file}")).into_iter().filter(is_new));
-    paths.push(files::slashed(change.document("").strip_prefix(&project.root)?));
+    // A clone cannot audit the change without the settings and stages that it was pinned to.
+    let settings = ["config.toml", ".gitattributes", "flows.toml", "stages"].map(|file| format!("{FOLDER}/{file}"));
+    let settings = settings.into_iter().filter(|path| !work.is_tracked(&work.in_repository(path)));
+    let records = [format!("{FOLDER}/knowledge"), files::slashed(change.document("").strip_prefix(&project.root)?)];
+    let unfiltered = git::open(&project.root)?;
+    let has_content = |path: &Path| path.is_file() || path.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    let is_wanted = |path: &String| {
+        has_content(&project.root.join(path)) && unfiltered.is_path_ignored(work.in_repository(path)) != Ok(true)
+    };
+    paths.extend(settings.chain(records).filter(is_wanted));
+    if paths.is_empty() {
+        return Ok(None);
+    }
     let summary = change.record(slot).and_then(|record| record.submission.output.clone());
     let titles: Vec<_> = change.tasks(slot).map(|task| task.title.clone()).collect();
     let subject = if titles.is_empty() { change.step_name(slot) } else { titles.join("; ") };
@@ -52,7 +64,9 @@ pub fn commit(
     // `git add` refuses a path that is already staged as deleted, and the commit takes deletions by itself.
     let present: Vec<_> =
         paths.iter().filter(|path| project.root.join(path).symlink_metadata().is_ok()).cloned().collect();
-    run_git(project, &["add", "--all"], &present)?;
+    if !present.is_empty() {
+        run_git(project, &["add", "--all"], &present)?;
+    }
     run_git(project, &["commit", "--quiet", "--only", "--message", &message], &paths)?;
     Ok(work.last_commit().head.map(|id| format!("{id:.7}")))
 }
@@ -86,7 +100,7 @@ fn own_files(work: &WorkTree, base: &Tree, now: &Tree, warnings: &mut Vec<String
     }
     if !mixed.is_empty() {
         warnings.push(format!(
-            "left out of the commit, as they had uncommitted edits before the step: {}",
+            "left out of the commit, as they had uncommitted edits before the work began: {}",
             text::listed(&mixed, 10)
         ));
     }

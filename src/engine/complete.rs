@@ -34,16 +34,8 @@ pub(super) fn complete(
             .filter(|evidence| evidence.run.is_some())
             .map(|evidence| change.words().evidence(evidence))
             .collect();
-        let (key, tasks, commit) = (slot.key.clone(), change.task_keys(&slot), step.commit);
-        change.record_event(Event::Done(Completion {
-            step: key,
-            submission,
-            tasks,
-            evidence,
-            tree,
-            commit,
-            imported: false,
-        }));
+        let (key, tasks) = (slot.key.clone(), change.task_keys(&slot));
+        change.record_event(Event::Done(Completion { step: key, submission, tasks, evidence, tree, imported: false }));
         last = Some(slot);
     }
     settle::settle(change, bench)?;

@@ -26,7 +26,7 @@ fn must_begin(change: &Change, slot: &Slot) -> bool {
 /// Records what follows from the current step being current. It is not saved yet.
 pub fn settle(change: &mut Change, bench: &mut Bench) -> Result<()> {
     if change.current_stage().is_none() && !change.state.finished {
-        change.record_event(Event::Finished);
+        change.record_event(Event::Finished { stages: change.state.served_stages().to_vec() });
     }
     let Some(slot) = change.current().cloned() else { return Ok(()) };
     if has_overtaken(change, &slot) {

@@ -30,6 +30,15 @@ pub struct Entry {
     /// The value is one item of the list at those keys.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub item: bool,
+    /// How many of the keys the user's file already had. Those stay when the entry goes.
+    #[serde(default, skip_serializing_if = "crate::syntax::is_default")]
+    pub found: usize,
+}
+
+impl Entry {
+    pub fn is(&self, other: &Self) -> bool {
+        self.keys == other.keys && self.value == other.value
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -146,7 +155,7 @@ fn agents(workspace: &Workspace, host: &Host, path: &str, all: &mut Artifacts) -
 
 fn add_entry(all: &mut Artifacts, file: &str, keys: &[&str], value: Value, item: bool) {
     if let Artifact::Entries(entries) = all.entry(file.to_owned()).or_insert(Artifact::Entries(Vec::new())) {
-        entries.push(Entry { keys: keys.iter().map(|&key| key.to_owned()).collect(), value, item });
+        entries.push(Entry { keys: keys.iter().map(|&key| key.to_owned()).collect(), value, item, found: 0 });
     }
 }
 

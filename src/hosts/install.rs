@@ -1,7 +1,6 @@
 //! `init`: choosing hosts, installing for them, and saying what was done.
 
 use std::{
-    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
 };
@@ -12,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use super::artifacts::Choices;
 use super::{
     artifacts::{self, Artifacts},
-    reconcile::{Installed, Step, carry_out, plan},
+    reconcile::{Inventory, Step, carry_out, plan},
     table::{self, HOSTS, Host},
 };
 use crate::{
@@ -44,7 +43,8 @@ pub struct Options {
 struct Manifest {
     #[serde(flatten)]
     choices: Choices,
-    files: BTreeMap<String, Installed>,
+    #[serde(flatten)]
+    inventory: Inventory,
 }
 
 fn read_manifest(path: &Path) -> Result<Option<Manifest>> {
@@ -84,7 +84,7 @@ pub fn outdated(workspace: &Workspace) -> Result<Vec<String>> {
         "kept" => Some(format!("{} differs from what `steprail init` writes: {}", step.path, step.reason)),
         _ => Some(format!("{} is out of date; `steprail init` refreshes it", step.path)),
     };
-    Ok(plan(&workspace.project.root, &wanted, &manifest.files, false).0.into_iter().filter_map(remark).collect())
+    Ok(plan(&workspace.project.root, &wanted, &manifest.inventory, false).0.into_iter().filter_map(remark).collect())
 }
 
 pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
@@ -122,7 +122,7 @@ pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
         (false, Some(_)) => artifacts::for_plugin(&workspace, &choices)?,
         (false, None) => artifacts::for_project(&workspace, &choices)?,
     };
-    let (mut steps, files) = plan(&root, &wanted, &manifest.files, options.force);
+    let (mut steps, inventory) = plan(&root, &wanted, &manifest.inventory, options.force);
     let sets_up = !options.uninstall && options.plugin.is_none();
     let is_new = sets_up && !project.path(config::FILE).exists();
     if !options.dry_run {
@@ -131,7 +131,7 @@ pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
             options.language.iter().try_for_each(|language| config::edit::set(&project, "language", language))?;
         }
         steps.iter().try_for_each(|step| carry_out(&root, step))?;
-        let updated = Manifest { choices: choices.clone(), files };
+        let updated = Manifest { choices: choices.clone(), inventory };
         if options.uninstall {
             files::optional(fs::remove_file(&manifest_path), &manifest_path)?;
         } else if updated != manifest {

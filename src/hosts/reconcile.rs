@@ -17,17 +17,25 @@ use crate::{files, text};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Installed {
+enum Installed {
     File(String),
     Block(String),
     Entries(Vec<Entry>),
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Inventory {
+    files: BTreeMap<String, Installed>,
+    /// The user's files that held nothing yet, such as `{}`, to be put back rather than removed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    blank: BTreeMap<String, String>,
 }
 
 pub struct Step {
     pub path: String,
     /// `created`, `updated`, `removed`, `unchanged` or `kept`.
     pub action: &'static str,
-    /// The new content; empty to remove the file.
     pub content: String,
     pub reason: String,
 }
@@ -94,38 +102,41 @@ fn reconcile(
             let old = if let Some(Installed::Entries(old)) = was { &old[..] } else { &[] };
             let new = if let Some(Artifact::Entries(new)) = wanted { &new[..] } else { &[] };
             let (edited, ours) = settings::edit(path, source, old, new, force)?;
-            let is_empty = edited.chars().all(|c| c.is_whitespace() || "{}".contains(c));
-            (if is_empty { String::new() } else { edited }, (!ours.is_empty()).then_some(Installed::Entries(ours)))
+            (edited, (!ours.is_empty()).then_some(Installed::Entries(ours)))
         }
     })
 }
 
 /// The steps that bring the files in line, and what is installed after them.
-pub fn plan(
-    root: &Path,
-    wanted: &Artifacts,
-    installed: &BTreeMap<String, Installed>,
-    force: bool,
-) -> (Vec<Step>, BTreeMap<String, Installed>) {
-    let (mut steps, mut files) = (Vec::new(), BTreeMap::new());
-    for path in wanted.keys().chain(installed.keys().filter(|path| !wanted.contains_key(*path))) {
-        let was = installed.get(path);
+pub fn plan(root: &Path, wanted: &Artifacts, installed: &Inventory, force: bool) -> (Vec<Step>, Inventory) {
+    let (mut steps, mut inventory) = (Vec::new(), Inventory::default());
+    for path in wanted.keys().chain(installed.files.keys().filter(|path| !wanted.contains_key(*path))) {
+        let (was, mut blank) = (installed.files.get(path), installed.blank.get(path).cloned());
         let planned = read_inside(root, path).and_then(|(mark, source)| {
             let (content, ours) = reconcile(path, source.as_deref().unwrap_or_default(), wanted.get(path), was, force)?;
-            let action = match source {
-                source if source.as_deref().unwrap_or_default() == content => "unchanged",
-                None => "created",
-                Some(_) if content.is_empty() => "removed",
-                Some(_) => "updated",
+            if was.is_none() {
+                blank = source.clone().filter(|source| is_blank(source));
+            }
+            let content = if is_blank(&content) { source.as_ref().and(blank.clone()) } else { Some(content) };
+            let action = match (&source, &content) {
+                _ if source == content => "unchanged",
+                (None, _) => "created",
+                (_, None) => "removed",
+                _ => "updated",
             };
-            Ok((action, if content.is_empty() { content } else { [mark, &content].concat() }, ours, String::new()))
+            Ok((action, mark.to_owned() + &content.unwrap_or_default(), ours, String::new()))
         });
         let (action, content, ours, reason) =
             planned.unwrap_or_else(|error| ("kept", String::new(), was.cloned(), format!("{error:#}")));
-        files.extend(ours.map(|ours| (path.clone(), ours)));
+        inventory.blank.extend(blank.filter(|_| ours.is_some()).map(|blank| (path.clone(), blank)));
+        inventory.files.extend(ours.map(|ours| (path.clone(), ours)));
         steps.push(Step { path: path.clone(), action, content, reason });
     }
-    (steps, files)
+    (steps, inventory)
+}
+
+fn is_blank(content: &str) -> bool {
+    content.chars().all(|c| c.is_whitespace() || "{}".contains(c))
 }
 
 pub fn carry_out(root: &Path, step: &Step) -> Result<()> {

@@ -21,14 +21,18 @@ pub fn edit(file: &str, source: &str, old: &[Entry], new: &[Entry], force: bool)
         ),
         _ => Box::new(CstRootNode::parse(source, &ParseOptions::default()).context("it is no valid JSON")?),
     };
-    for entry in old.iter().rev().filter(|entry| !new.contains(entry)) {
-        if let Some(at) = document.values(entry)?.iter().position(|value| *value == entry.value) {
+    for entry in old.iter().rev().filter(|entry| !new.iter().any(|other| other.is(entry))) {
+        if let Some(at) = values_in(&document.root()?, entry)?.iter().position(|value| *value == entry.value) {
             document.remove(entry, at);
         }
     }
     let mut ours = Vec::new();
     for entry in new {
-        let values = document.values(entry)?;
+        let (root, known) = (document.root()?, old.iter().find(|other| other.is(entry)));
+        let values = values_in(&root, entry)?;
+        let present =
+            entry.keys.iter().scan(&root, |value, key| value.get(key).inspect(|inner| *value = inner)).count();
+        let found = known.map_or(if values.contains(&entry.value) { 0 } else { present }, |known| known.found);
         if !values.contains(&entry.value) {
             if let Some(at) =
                 values.iter().position(|value| !entry.item || value.to_string().contains("steprail hook "))
@@ -39,23 +43,23 @@ pub fn edit(file: &str, source: &str, old: &[Entry], new: &[Entry], force: bool)
                 document.remove(entry, at);
             }
             document.insert(entry)?;
-        } else if !old.contains(entry) && !entry.value.to_string().contains("steprail") {
+        } else if known.is_none() && !entry.value.to_string().contains("steprail") {
             continue;
         }
-        ours.push(entry.clone());
+        ours.push(Entry { found, ..entry.clone() });
     }
     let text = document.to_string();
     Ok((if source.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }, ours))
 }
 
 trait Document: std::fmt::Display {
-    /// The value at the entry's keys, or the items of the list there.
-    fn values(&self, entry: &Entry) -> Result<Vec<Value>>;
-    /// Removes one of those values, and whatever that leaves empty.
+    fn root(&self) -> Result<Value>;
+    /// Removes one of the values at the entry's keys, and whatever of ours that leaves empty.
     fn remove(&mut self, entry: &Entry, at: usize);
     fn insert(&mut self, entry: &Entry) -> Result<()>;
 }
 
+/// The value at the entry's keys, or the items of the list there.
 fn values_in(root: &Value, entry: &Entry) -> Result<Vec<Value>> {
     Ok(match entry.keys.iter().try_fold(root, |value, key| value.get(key)) {
         Some(value) if entry.item => {
@@ -78,26 +82,30 @@ fn input(value: &Value) -> CstInputValue {
     }
 }
 
-fn remove_from(object: &CstObject, keys: &[String], item: Option<usize>) {
+fn remove_from(object: &CstObject, keys: &[String], item: Option<usize>, found: usize) {
     let Some(property) = keys.first().and_then(|key| object.get(key)) else { return };
     match (property.object_value().filter(|_| keys.len() > 1), property.array_value().zip(item)) {
-        (Some(inner), _) => remove_from(&inner, &keys[1..], item),
+        (Some(inner), _) => remove_from(&inner, &keys[1..], item, found.saturating_sub(1)),
         (None, Some((list, at))) => list.elements().swap_remove(at).remove(),
         (None, None) => return property.remove(),
     }
-    if property.value().is_some_and(|left| left.to_string().chars().all(|c| c.is_whitespace() || "{}[]".contains(c))) {
+    if found == 0
+        && property
+            .value()
+            .is_some_and(|left| left.to_string().chars().all(|c| c.is_whitespace() || "{}[]".contains(c)))
+    {
         property.remove();
     }
 }
 
 impl Document for CstRootNode {
-    fn values(&self, entry: &Entry) -> Result<Vec<Value>> {
-        values_in(&self.to_serde_value().unwrap_or_default(), entry)
+    fn root(&self) -> Result<Value> {
+        Ok(self.to_serde_value().unwrap_or_default())
     }
 
     fn remove(&mut self, entry: &Entry, at: usize) {
         if let Some(root) = self.object_value() {
-            remove_from(&root, &entry.keys, entry.item.then_some(at));
+            remove_from(&root, &entry.keys, entry.item.then_some(at), entry.found);
         }
     }
 
@@ -119,8 +127,8 @@ impl Document for CstRootNode {
 
 /// A TOML entry is always a table, two keys deep.
 impl Document for DocumentMut {
-    fn values(&self, entry: &Entry) -> Result<Vec<Value>> {
-        values_in(&toml::from_str(&self.to_string())?, entry)
+    fn root(&self) -> Result<Value> {
+        Ok(toml::from_str(&self.to_string())?)
     }
 
     fn remove(&mut self, entry: &Entry, _: usize) {

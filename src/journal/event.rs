@@ -96,7 +96,10 @@ pub enum Event {
     Abandoned {
         reason: String,
     },
-    Finished,
+    /// The stages that it went through, since a merge can put another change of the same name ahead of it.
+    Finished {
+        stages: Vec<String>,
+    },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -145,9 +148,6 @@ pub struct Completion {
     pub evidence: Vec<Evidence>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tree: Option<Tree>,
-    /// The step ends a unit of work that could be committed.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub commit: bool,
     /// It came from another tool, so nothing was checked.
     #[serde(default, skip_serializing_if = "is_default")]
     pub imported: bool,

@@ -69,6 +69,6 @@ fn describe(event: &Event) -> String {
         Event::Claimed(worker) => format!("claimed by {}", worker.name),
         Event::Released => "released".to_owned(),
         Event::Abandoned { reason } => format!("abandoned {reason}"),
-        Event::Finished => "✓ finished".to_owned(),
+        Event::Finished { .. } => "✓ finished".to_owned(),
     }
 }

@@ -28,7 +28,7 @@ impl WorkTree {
 
     /// A changed file's text before and after. Content that this clone never saw gives way to the nearest it has.
     pub fn texts(&self, change: &FileChange, old: &Tree) -> (String, String) {
-        let path = format!("{}{}", self.prefix, change.path);
+        let path = self.in_repository(&change.path);
         let in_commit = || {
             let entry = self.committed(old).ok()??.get_path(Path::new(&path)).ok()?;
             Some(self.repository.find_blob(entry.id()).ok()?.content().to_vec())

@@ -3,6 +3,7 @@
 mod content;
 mod noise;
 mod scan;
+mod upstream;
 pub mod written;
 
 use std::{
@@ -123,7 +124,7 @@ impl WorkTree {
         match Oid::from_str(head).and_then(|id| self.repository.find_commit(id)?.tree()) {
             Ok(tree) => Ok(Some(tree)),
             Err(_) => {
-                let fix = "Fetch it (`git fetch --unshallow`), or use `--back` to redo the step before this one.";
+                let fix = "Fetch it from a clone that has it. If it was rewritten, send `--blocked \"<why>\"` in place of `--done`, for the user to decide.";
                 fail("lost-commit", format!("commit {head:.12}, where this work began, is not in this clone"), fix)
             }
         }
@@ -145,9 +146,10 @@ impl WorkTree {
             paths.extend(between.deltas().map(|delta| scan::path_of(&delta)).filter(|path| !self.noise.covers(path)));
         }
         let version = |tree: &Tree, commit: &Option<git2::Tree>, path: &str| {
-            let entry = || commit.as_ref()?.get_path(Path::new(path)).ok();
-            let in_commit = || entry().map(|entry| scan::version(entry.id(), entry.filemode().cast_unsigned()));
-            tree.dirty.get(path).cloned().or_else(in_commit).unwrap_or_default()
+            tree.dirty
+                .get(path)
+                .cloned()
+                .unwrap_or_else(|| commit.as_ref().map(|commit| version_in(commit, path)).unwrap_or_default())
         };
         let versions =
             paths.into_iter().map(|path| (version(old, &old_commit, &path), version(new, &new_commit, &path), path));
@@ -167,22 +169,37 @@ impl WorkTree {
         Ok(inside.collect())
     }
 
-    /// The agent's own edits.
-    pub fn edits(&self, old: &Tree, new: &Tree) -> Result<Vec<FileChange>> {
-        Ok(self.changes(old, new)?.into_iter().filter(|change| !change.by_command).collect())
+    /// The same, less what came from the default branch meanwhile.
+    pub fn own_changes(&self, old: &Tree, new: &Tree) -> Result<Vec<FileChange>> {
+        let mut changes = self.changes(old, new)?;
+        if let Some([before, after]) = upstream::shift(&self.repository, old, new) {
+            for change in &mut changes {
+                let path = self.in_repository(&change.path);
+                if change.before == version_in(&before, &path) {
+                    change.before = version_in(&after, &path);
+                }
+            }
+        }
+        Ok(changes.into_iter().filter(|change| change.before != change.after).collect())
     }
 
-    fn is_tracked(&self, path: &str) -> bool {
+    /// The agent's own edits.
+    pub fn edits(&self, old: &Tree, new: &Tree) -> Result<Vec<FileChange>> {
+        Ok(self.own_changes(old, new)?.into_iter().filter(|change| !change.by_command).collect())
+    }
+
+    /// By its path in the repository.
+    pub fn is_tracked(&self, path: &str) -> bool {
         self.repository.head().and_then(|head| head.peel_to_tree()?.get_path(Path::new(path))).is_ok()
     }
 
-    pub fn in_repository(&self, path: &str) -> PathBuf {
-        format!("{}{path}", self.prefix).into()
+    pub fn in_repository(&self, path: &str) -> String {
+        format!("{}{path}", self.prefix)
     }
 
     /// Whether a path in the project was uncommitted in that tree.
     pub fn was_dirty(&self, tree: &Tree, path: &str) -> bool {
-        tree.dirty.contains_key(&format!("{}{path}", self.prefix))
+        tree.dirty.contains_key(&self.in_repository(path))
     }
 
     /// Puts what differs between the scans before and after some commands down to those commands.
@@ -192,6 +209,13 @@ impl WorkTree {
         }
         Ok(())
     }
+}
+
+fn version_in(commit: &git2::Tree, path: &str) -> String {
+    commit
+        .get_path(Path::new(path))
+        .map(|entry| scan::version(entry.id(), entry.filemode().cast_unsigned()))
+        .unwrap_or_default()
 }
 
 /// Whether a path in the project is part of its fingerprint.

@@ -34,18 +34,22 @@ pub struct Decision {
 impl Decisions {
     /// The latest round: every question asked since none was open, in the order asked.
     pub fn of(change: &Change) -> Result<Self> {
-        let mut round: IndexMap<String, Option<Decision>> = IndexMap::new();
+        let mut round: IndexMap<(String, String), Option<Decision>> = IndexMap::new();
         let mut unanswered = 0_usize;
         journal::replay(&change.journal(), |entry| match entry.event {
             Event::Asked { question } if question.kind == Kind::Decision => {
                 if unanswered == 0 {
                     round.clear();
                 }
-                unanswered += usize::from(!matches!(round.insert(question.id.to_string(), None), Some(None)));
+                unanswered +=
+                    usize::from(!matches!(round.insert((question.id.to_string(), question.title), None), Some(None)));
             }
             Event::Answered(answer) if answer.kind == Kind::Decision => {
                 let decision = Decision { id: answer.question, chosen: answer.value, note: answer.note };
-                unanswered -= usize::from(matches!(round.insert(decision.id.to_string(), Some(decision)), Some(None)));
+                unanswered -= usize::from(matches!(
+                    round.insert((decision.id.to_string(), answer.title), Some(decision)),
+                    Some(None)
+                ));
             }
             _ => {}
         })?;

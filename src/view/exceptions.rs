@@ -26,6 +26,9 @@ pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
     if config.is_off("test") {
         add("noTests", words.no_tests.to_owned());
     }
+    if change.state.started_twice {
+        add("startedTwice", words.started_twice.to_owned());
+    }
     let passed_over = &change.state.start.stages[..change.state.start.passed_over.min(change.stages.len())];
     if !passed_over.is_empty() {
         add("passedOver", fill(words.stages_passed_over, &[&passed_over.join(words.comma)]));

@@ -180,6 +180,7 @@ words! {
     channel_terminal: "at the terminal",
     channel_relayed: "relayed",
     only_advised: "checks = \"advise\": checks only warn, so nothing is proved",
+    started_twice: "Two branches each started a change of this name, and a merge joined them; the first start stands",
     no_tests: "test = false: no tests are run",
     stages_passed_over: "The change began after these stages: {0}",
     imported: "{0} step(s) were imported, and are unproved",

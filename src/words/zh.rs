@@ -174,6 +174,7 @@ pub const ZH: Words = Words {
     channel_terminal: "在终端答复",
     channel_relayed: "由智能体转达",
     only_advised: "checks = \"advise\"：检查只作提醒，因此没有任何内容得到证实",
+    started_twice: "两个分支各自开始了同名的变更，合并后成了一个；以先出现的为准",
     no_tests: "test = false：不运行测试",
     stages_passed_over: "本变更略过了这些阶段：{0}",
     imported: "有 {0} 个步骤是导入的，未经证实",

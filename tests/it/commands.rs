@@ -27,6 +27,9 @@ fn output_must_match_the_expected_pattern() {
 #[test]
 fn known_summaries_with_no_passed_test_are_no_pass() {
     let summaries = [
+        ("ss      [100%]", "s.      [100%]"),
+        ("2 tests collected in 0.01s", "2 passed in 0.01s"),
+        ("  Executable unittests src/lib.rs", "test result: ok. 1 passed; 0 failed"),
         ("Tests:       2 skipped, 2 total", "Tests:       1 skipped, 1 passed, 2 total"),
         ("      Tests  2 skipped (2)", "      Tests  1 passed | 1 skipped (2)"),
         ("  0 passing (1ms)\n  2 pending", "  2 passing (1ms)"),

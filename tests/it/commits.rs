@@ -59,4 +59,22 @@ fn the_users_hooks_apply_and_a_failed_commit_loses_no_step() {
     app.write(".git/hooks/pre-commit", "#!/bin/sh\necho 'the hook says no'; exit 1");
     std::fs::set_permissions(app.root.join(".git/hooks/pre-commit"), PermissionsExt::from_mode(0o755)).unwrap();
     app.ok("run work --done").remarks("the hook says no").says("step: 3/3");
+    app.remove(".git/hooks/pre-commit");
+    app.write("last.txt", "");
+    app.ok("run work --done");
+    assert!(app.git("show --name-only --format=").contains("[first].txt\nlast.txt"));
+}
+
+#[test]
+fn the_first_commit_brings_the_settings_that_a_clone_needs() {
+    let app = Sandbox::repository();
+    app.git("switch --create feature");
+    app.ok("config set git.commit true");
+    app.ok("config set commands.test 'exit 0'");
+    app.ok("run quick");
+    app.write("work.txt", "");
+    app.write(".steprail/knowledge/trap.md", "# A trap");
+    app.ok("run quick --done");
+    assert_eq!(app.git("status --porcelain"), "");
+    app.fresh_clone().ok("audit");
 }

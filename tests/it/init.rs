@@ -59,6 +59,9 @@ fn the_users_bytes_stay_and_uninstall_restores_them() {
         (".claude/settings.json", &settings),
         (".cursor/hooks.json", "{\n  \"version\": 1\n}\n"),
         (".codex/config.toml", "# Mine\nmodel = \"x\"\n\n[mcp_servers.other]\ncommand = \"o\"\n"),
+        ("opencode.json", "{}"),
+        (".gemini/settings.json", ""),
+        (".codex/hooks.json", "{\n  \"hooks\": {\n    \"Stop\": []\n  }\n}\n"),
         (".git/hooks/pre-commit", "#!/bin/sh\n"),
     ];
     for (file, content) in files {

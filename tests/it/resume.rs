@@ -106,3 +106,24 @@ fn both_sides_of_a_merge_survive_with_or_without_conflict_markers() {
         assert_eq!((app.current().as_str(), app.events("noted").len(), app.events("done").len()), ("work/three", 1, 3));
     }
 }
+
+#[test]
+fn a_merge_of_two_changes_of_one_name_finishes_nothing_and_drops_no_question() {
+    let app = Sandbox::with_stage("one");
+    let ask = |title: &str| {
+        app.ok(&format!("decide '{{\"items\":[{{\"id\":1,\"title\":\"{title}\",\"options\":[{{\"value\":\"a\"}},{{\"value\":\"b\"}}]}}]}}'"))
+    };
+    app.git("switch --create theirs");
+    app.ok("run work");
+    ask("Theirs?");
+    app.answer("a").exits(0);
+    app.ok("run work --done");
+    app.commit();
+    app.git("switch main");
+    app.ok("run brainstorm");
+    ask("Ours?");
+    app.commit();
+    app.git("merge theirs");
+    app.run("run").exits(4).says("Ours?").says("step: 1/10");
+    app.run("audit").exits(3).says("unfinished: brainstorm").says("each started a change of this name");
+}

@@ -115,3 +115,42 @@ fn changes_count_since_the_step_began_committed_or_not() {
     app.write("dirty.txt", app.read(refusal.stdout.split("content is in ").nth(1).unwrap().lines().next().unwrap()));
     app.ok("run work --done");
 }
+
+#[test]
+fn what_the_default_branch_brings_is_not_the_agents_work() {
+    for (branch, update) in
+        [("feature", "rebase origin/main"), ("feature", "merge origin/main"), ("main", "rebase origin/main")]
+    {
+        let origin = Sandbox::with_stage(
+            "one attempts = 9, checks = [{ changed = '**' }, { unchanged = '@tests' }, { dependencies = 'planned' }]",
+        );
+        let app = origin.fresh_clone();
+        app.git(&format!("checkout -B {branch}"));
+        app.ok("run work");
+        app.commit();
+        origin.git("config user.email teammate@example.com");
+        origin.write("tests/theirs.rs", "theirs");
+        origin.write("requirements.txt", "their-package\n");
+        origin.commit();
+        app.git("fetch");
+        app.git(update);
+        app.run("check").exits(3).says("no file outside").omits("their");
+        app.append("requirements.txt", "left-pad\n");
+        app.write("tests/theirs.rs", "weakened");
+        app.run("check").exits(3).says("does not list: left-pad\n").says("began: tests/theirs.rs");
+    }
+}
+
+#[test]
+fn a_rewritten_starting_commit_leaves_a_way_on() {
+    let app = Sandbox::with_stage("one checks = [{ changed = '**' }, { unchanged = '@tests' }]");
+    app.ok("run work");
+    app.write("work.txt", "");
+    app.git("add --all");
+    app.git("commit --amend --message rewritten");
+    let clone = app.at("../clone");
+    clone.git("clone --no-local ../app .");
+    clone.run("run work --done").exits(3).says("is not in this clone").says("--blocked");
+    clone.run("run work --blocked 'It was amended'").exits(4).says("reason: unchanged @tests");
+    clone.answer("waive").exits(0).says("is finished");
+}
