@@ -33,6 +33,7 @@ fn steps() {
         ("first step", "brainstorm", "status", false),
         ("step 26, with a plan and five approved documents", "execute", "context", false),
         ("the same, with 100,000 events and 1,000 other changes", "execute", "context", true),
+        ("a step that checks the work tree, in a small repository", "verify", "design", false),
     ];
     for (title, stage, step, large) in cases {
         let project = repository();

@@ -31,6 +31,22 @@ fn evidence_is_reused_on_an_identical_tree_and_on_no_other() {
 }
 
 #[test]
+fn a_large_tree_has_the_same_fingerprint_before_and_after_its_commit() {
+    let app = Sandbox::with_stage(TESTED);
+    for file in 0..1500 {
+        app.write(&format!("src/a-rather-long-name-{file}.txt"), file.to_string());
+    }
+    app.ok("run work");
+    app.ok("check");
+    app.commit();
+    app.ok("check");
+    assert_eq!(app.test_runs(), 1);
+    app.write("src/a-rather-long-name-7.txt", "edited");
+    app.ok("check");
+    assert_eq!(app.test_runs(), 2);
+}
+
+#[test]
 fn line_endings_that_git_converts_do_not_change_the_fingerprint() {
     let app = Sandbox::with_stage(TESTED);
     app.write(".gitattributes", "*.txt text\n");
