@@ -10,6 +10,7 @@ use super::{Change, Status, selection::Selection, state::State};
 use crate::{
     files,
     journal::{self, Position, Time, VERSION},
+    plan::Plan,
     problem::fail,
     syntax, text,
 };
@@ -21,11 +22,13 @@ const CHECKSUM_END: &str = "\"\n}";
 
 /// steprail's own part of the file. It is only ever a copy of what the journal says.
 #[derive(Serialize, Deserialize)]
-pub struct Folded<S = State> {
+pub struct Folded<S = State, P = Plan> {
     pub journal: Position,
     /// A digest of the steps as they were laid out.
     pub layout: String,
     pub selection: Selection,
+    /// The plan, with the digest of the files that it was read from.
+    pub plan: Option<(String, P)>,
     pub state: S,
 }
 
@@ -115,6 +118,7 @@ impl Change<'_> {
     /// Changes when a stage file or the plan changes what the cursor shows.
     pub(super) fn layout_digest(&self) -> String {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        hasher.update(self.plan_digest.as_bytes());
         for slot in &self.slots {
             hasher.update(slot.key.as_bytes());
             hasher.update(self.step(slot).name.as_bytes());
@@ -154,7 +158,13 @@ impl Change<'_> {
         let selection = self.selection.clone().unwrap_or_default();
         serde_json::to_writer(
             &mut bytes,
-            &Folded { journal, layout: self.layout_digest(), selection, state: &self.state },
+            &Folded {
+                journal,
+                layout: self.layout_digest(),
+                selection,
+                plan: self.readable_plan().map(|plan| (self.plan_digest.clone(), plan)),
+                state: &self.state,
+            },
         )?;
         // No final newline, so that a file cut at any byte is malformed.
         bytes.extend([CHECKSUM, &text::digest(&bytes), CHECKSUM_END].concat().bytes());

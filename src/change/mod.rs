@@ -45,6 +45,7 @@ pub struct Change<'w> {
     pub slots: Vec<Slot>,
     /// Present on the current change.
     pub selection: Option<Selection>,
+    plan_digest: String,
     position: Position,
     unsaved: Vec<Entry>,
     was_open: bool,
@@ -52,10 +53,17 @@ pub struct Change<'w> {
 }
 
 impl<'w> Change<'w> {
-    fn assemble(workspace: &'w Workspace, name: &str, state: State, position: Position) -> Result<Self> {
-        let stages = workspace.library.stages(&state.start.stages)?;
-        let plan =
-            Plan::find(&workspace.project.change_folder(name)).map(|path| Plan::read(&path).map_err(Problem::from));
+    fn assemble(
+        workspace: &'w Workspace,
+        name: &str,
+        state: State,
+        position: Position,
+        known: Option<(String, Plan)>,
+    ) -> Result<Self> {
+        let (stages, folder) = (workspace.library.stages(&state.start.stages)?, workspace.project.change_folder(name));
+        let plan_digest = Plan::digest(&folder);
+        let known = known.filter(|(digest, _)| *digest == plan_digest).map(|(_, plan)| Ok(plan));
+        let plan = known.or_else(|| Plan::find(&folder).map(|path| Plan::read(&path).map_err(Problem::from)));
         let slots = layout::lay_out(&stages, plan.as_ref().and_then(|plan| plan.as_ref().ok()));
         let (name, was_open) = (name.to_owned(), state.is_open());
         Ok(Self {
@@ -66,6 +74,7 @@ impl<'w> Change<'w> {
             plan,
             slots,
             selection: None,
+            plan_digest,
             position,
             unsaved: Vec::new(),
             was_open,
@@ -77,7 +86,7 @@ impl<'w> Change<'w> {
     pub fn begin(workspace: &'w Workspace, name: &str, start: Entry, lock: Option<Rc<Lock>>) -> Result<Self> {
         let mut state = State::default();
         state.apply(start.clone());
-        Ok(Self { unsaved: vec![start], lock, ..Self::assemble(workspace, name, state, Position::default())? })
+        Ok(Self { unsaved: vec![start], lock, ..Self::assemble(workspace, name, state, Position::default(), None)? })
     }
 
     pub fn words(&self) -> &'static Words {

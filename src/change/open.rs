@@ -58,13 +58,13 @@ impl<'w> Change<'w> {
     /// Reads a change without regard to which is current, and writes nothing.
     pub fn peek(workspace: &'w Workspace, name: &str) -> Result<Self> {
         let (state, position) = state_of(workspace, name)?;
-        Self::assemble(workspace, name, state, position)
+        Self::assemble(workspace, name, state, position, None)
     }
 
     /// Reads nothing but the journal.
     pub fn replayed(workspace: &'w Workspace, name: &str) -> Result<Self> {
         let (state, position) = replay(workspace, name)?;
-        Self::assemble(workspace, name, state, position)
+        Self::assemble(workspace, name, state, position, None)
     }
 
     pub(super) fn resurvey(workspace: &Workspace, lock: &Rc<Lock>) -> Result<()> {
@@ -128,12 +128,13 @@ impl<'w> Change<'w> {
         } else if !is_current {
             (selection, folded) = (None, side_cursor(workspace, &name));
         }
+        let plan = folded.as_mut().and_then(|folded| folded.plan.take());
         let (state, position, layout) = match folded.filter(|folded| Some(folded.journal.identity) == identity) {
             Some(Folded { state, journal, layout, .. }) => (state, journal, Some(layout)),
             None if stale == Stale::GiveUp => return Ok(None),
             None => replay(workspace, &name).map(|(state, position)| (state, position, None))?,
         };
-        let change = Self { selection, lock, ..Self::assemble(workspace, &name, state, position)? };
+        let change = Self { selection, lock, ..Self::assemble(workspace, &name, state, position, plan)? };
         if surveyed || layout != Some(change.layout_digest()) {
             if stale == Stale::GiveUp {
                 return Ok(None);

@@ -31,6 +31,6 @@ pub(super) fn check(change: &Change, rule: &Plan) -> Result<()> {
     if faults.is_empty() {
         return Ok(());
     }
-    let message = format!("{} gives {}", change.workspace.project.shown(&plan.path), faults.join("; "));
+    let message = format!("{} gives {}", change.shown(&plan.file), faults.join("; "));
     fail("incomplete-plan", message, format!("Under each of those tasks, add {}.", labels.join(" and ")))
 }

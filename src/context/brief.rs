@@ -10,7 +10,7 @@ use crate::{
     command::Bench,
     files,
     journal::{self, Tree},
-    plan::Section,
+    plan::{Plan, Section, Task},
     stage::{Context, check::SINCE_START, template::Templates},
     text,
     tree::{FileChange, WorkTree},
@@ -62,8 +62,9 @@ pub fn compose(change: &Change, slot: &Slot, bench: &mut Bench, reply: Option<&s
         Part::own(words.title_method, methods.join("\n\n")),
         Part::own(words.title_position, position),
     ];
+    let tasks = whole_tasks(change, slot)?;
     for context in if step.context.is_empty() { &USUAL[..] } else { &step.context } {
-        parts.extend(supply(context, change, slot, bench)?);
+        parts.extend(supply(context, change, slot, &tasks, bench)?);
     }
     let commands = workspace
         .config
@@ -85,15 +86,21 @@ pub fn compose(change: &Change, slot: &Slot, bench: &mut Bench, reply: Option<&s
     within_budget(change, &parts)
 }
 
+/// The step's open tasks with their text, which the cursor's copy of the plan lacks.
+fn whole_tasks(change: &Change, slot: &Slot) -> Result<Vec<Task>> {
+    let open = change.task_keys(slot);
+    let plan =
+        Plan::find(&change.document("")).filter(|_| !open.is_empty()).map(|path| Plan::read(&path)).transpose()?;
+    Ok(plan.into_iter().flat_map(|plan| plan.tasks).filter(|task| open.contains_key(&task.key)).collect())
+}
+
 fn bulleted(lines: &[String], bytes: usize) -> String {
     lines.iter().map(|line| format!("- {}", text::line(line, bytes))).collect::<Vec<_>>().join("\n")
 }
 
-fn supply(context: &Context, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<Vec<Part>> {
+fn supply(context: &Context, change: &Change, slot: &Slot, tasks: &[Task], bench: &mut Bench) -> Result<Vec<Part>> {
     let (words, config) = (change.words(), &change.workspace.config);
-    let of_tasks = |text: &dyn Fn(&crate::plan::Task) -> String| {
-        change.open_tasks(slot).map(text).collect::<Vec<_>>().join("\n\n")
-    };
+    let of_tasks = |text: &dyn Fn(&Task) -> String| tasks.iter().map(text).collect::<Vec<_>>().join("\n\n");
     Ok(vec![match context {
         Context::Goal => Part::quoted(words.title_goal, change.state.start.goal.clone()),
         Context::Decisions => {
@@ -115,7 +122,7 @@ fn supply(context: &Context, change: &Change, slot: &Slot, bench: &mut Bench) ->
         }
         Context::Task => Part::quoted(words.title_plan_tasks, of_tasks(&|task| task.text.clone())),
         Context::TaskSection(section) => {
-            let listed = |task: &crate::plan::Task| {
+            let listed = |task: &Task| {
                 Some(task.section(*section)).filter(|text| !text.is_empty() || *section != Section::Files)
             };
             Part::quoted(

@@ -164,7 +164,8 @@ fn begin<'w>(
     require_free(workspace, &new.name)?;
     let mut start = Start { branch: git::branch_at(&workspace.project.root), ..course(workspace, new)? };
     if let Some((given, plan)) = new.plan.as_ref().zip(plan) {
-        let described_elsewhere = (plan.path != *given).then_some((&plan.path, plan::FILES[1]));
+        let registry = given.with_file_name(&plan.file);
+        let described_elsewhere = (registry != *given).then_some((&registry, plan::FILES[1]));
         for (source, file) in std::iter::once((given, plan::FILES[0])).chain(described_elsewhere) {
             let (content, target) = (fs::read(source)?, workspace.project.change_folder(&new.name).join(file));
             if fs::read(&target).is_ok_and(|there| there != content) {

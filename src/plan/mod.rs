@@ -10,11 +10,13 @@ mod waves;
 
 use std::{
     collections::HashMap,
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
 };
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::{
     sections::Section,
@@ -33,10 +35,11 @@ pub const FILES: [&str; 2] = ["plan.md", "tasks.md"];
 pub const FORMAT: &str = "Write each task as a `- [ ] title` line or a `### Task 1: title` heading, \
                           under `## Wave 1` headings where tasks can run together.";
 
-#[derive(Debug, Default)]
+/// A cursor keeps a copy, without the tasks' text, so that a call need not read the Markdown again.
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Plan {
-    /// The file that holds the tasks' boxes.
-    pub path: PathBuf,
+    /// The name of the file that holds the tasks' boxes.
+    pub file: String,
     pub tasks: Vec<Task>,
     pub waves: Vec<Wave>,
     /// What was left out or guessed, each with its line.
@@ -45,13 +48,13 @@ pub struct Plan {
     pub packages: String,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Wave {
     pub title: String,
     pub tasks: Vec<usize>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Task {
     pub id: String,
     pub title: String,
@@ -62,8 +65,10 @@ pub struct Task {
     pub model: Option<String>,
     pub line: usize,
     /// Identifies the task by its title, so that it survives renumbering and moving.
-    #[serde(skip)]
     pub key: String,
+    /// The sections that it has something in.
+    pub filled: Vec<Section>,
+    /// These three are only in a plan that was just read.
     #[serde(skip)]
     pub boxes: Vec<Checkbox>,
     #[serde(skip)]
@@ -79,7 +84,7 @@ impl Task {
     }
 
     pub fn has(&self, section: Section) -> bool {
-        (section == Section::Files && !self.files.is_empty()) || !self.section(section).trim().is_empty()
+        (section == Section::Files && !self.files.is_empty()) || self.filled.contains(&section)
     }
 
     /// Tells a task from its namesake in another plan. Only the first file counts, as lists grow during the work.
@@ -94,6 +99,17 @@ impl Plan {
         FILES.iter().map(|name| folder.join(name)).find(|path| path.exists())
     }
 
+    /// Changes whenever reading the folder's plan could give another result.
+    pub fn digest(folder: &Path) -> String {
+        let mut content = env!("CARGO_PKG_VERSION").as_bytes().to_vec();
+        for name in FILES {
+            let read = File::open(folder.join(name))
+                .and_then(|file| file.take(limits::DOCUMENT.bytes as u64 + 1).read_to_end(&mut content));
+            content.extend(format!("{:?}", read.ok()).bytes());
+        }
+        text::digest(content)
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let mut plan = Self::read_alone(path)?;
         let registry = path.with_file_name(FILES[1]);
@@ -105,7 +121,7 @@ impl Plan {
 
     fn read_alone(path: &Path) -> Result<Self> {
         let plan = Self::parse(&files::read_required(path, limits::DOCUMENT)?, &files::label(path))?;
-        Ok(Self { path: path.to_owned(), ..plan })
+        Ok(Self { file: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), ..plan })
     }
 
     pub fn parse(source: &str, file: &str) -> Result<Self> {
@@ -144,7 +160,7 @@ impl Plan {
         warnings.extend(graph.remarks(&tasks, &waves));
         graph.record(&mut tasks);
         assign_keys(&mut tasks);
-        Ok(Self { path: PathBuf::new(), tasks, waves, warnings, packages: sections::packages(lines) })
+        Ok(Self { file: String::new(), tasks, waves, warnings, packages: sections::packages(lines) })
     }
 
     /// Fills a plan of bare references from the file that describes those tasks.
@@ -164,7 +180,7 @@ impl Plan {
             self.tasks.push(task);
         }
         self.packages.push_str(&registry.packages);
-        self.path = registry.path;
+        self.file = registry.file;
     }
 }
 

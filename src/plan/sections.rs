@@ -1,11 +1,13 @@
 //! The labelled parts of a task: its rules, files, verification and the rest.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     markdown::{self, Kind, Line},
     text::{folded, narrow},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Section {
     Rules,
     Verification,

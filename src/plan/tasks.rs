@@ -54,6 +54,7 @@ impl Found {
             files: sections::files(if own[0].kind == Kind::Row { own[0].text } else { &self.title }, &sections),
             model: sections::model(&text),
             line: own[0].number,
+            filled: sections.iter().filter(|(_, text)| !text.trim().is_empty()).map(|(section, _)| *section).collect(),
             boxes,
             text,
             sections,

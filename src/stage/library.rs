@@ -47,16 +47,28 @@ impl Library {
             return Ok(Rc::clone(stage));
         }
         let stage = match self.own_source(name)? {
-            Some(source) => {
-                let file = self.project.shown(&self.path(name));
-                let stage = Stage { name: name.to_owned(), own: true, ..syntax::toml(&source, &file)? };
-                validate::stage(&stage, &source, &file, self)?;
-                stage
-            }
+            Some(source) => self.own_stage(name, &source)?,
             None => Self::built_in(name, self.language).map_or_else(|| self.unknown(name), Ok)?,
         };
         let stage = Rc::new(stage);
         self.loaded.borrow_mut().insert(name.to_owned(), Rc::clone(&stage));
+        Ok(stage)
+    }
+
+    /// Once a file has passed validation, it is kept as JSON, like the built-in ones.
+    fn own_stage(&self, name: &str, source: &str) -> Result<Stage> {
+        let named = |stage| Stage { name: name.to_owned(), own: true, ..stage };
+        let twin =
+            self.project.runtime(format!("stages/{}.json", text::digest([env!("CARGO_PKG_VERSION"), source].concat())));
+        if let Some(stage) = std::fs::read(&twin).ok().and_then(|json| serde_json::from_slice(&json).ok()).map(named) {
+            return validate::methods(&stage, source, &self.label(&stage), self).map(|()| stage);
+        }
+        let file = self.project.shown(&self.path(name));
+        let stage = named(syntax::toml(source, &file)?);
+        validate::stage(&stage, source, &file)?;
+        validate::methods(&stage, source, &file, self)?;
+        let json = serde_json::to_vec(&syntax::toml::<toml::Table>(source, &file)?)?;
+        self.project.prepare_runtime().and_then(|()| files::replace(&twin, &json)).ok();
         Ok(stage)
     }
 
@@ -156,6 +168,10 @@ impl Library {
 
     pub fn fragment_names() -> impl Iterator<Item = &'static str> {
         built_in::FRAGMENTS.iter().map(|fragment| fragment.name)
+    }
+
+    pub fn has_fragment(&self, name: &str) -> bool {
+        Self::fragment_names().any(|known| known == name) || (name::is_valid(name) && self.fragment_path(name).exists())
     }
 
     pub fn fragment(&self, name: &str) -> Result<Option<String>> {

@@ -39,7 +39,7 @@ fn fail_in_step<T>(source: &str, file: &str, step: usize, (key, message, fix): F
     fail_at(source, file, |root| root.get("steps")?.get(step)?.get(key), &message, fix)
 }
 
-pub fn stage(stage: &Stage, source: &str, file: &str, library: &Library) -> Result<()> {
+pub fn stage(stage: &Stage, source: &str, file: &str) -> Result<()> {
     if stage.steps.is_empty() {
         return fail(
             "bad-stage",
@@ -48,14 +48,25 @@ pub fn stage(stage: &Stage, source: &str, file: &str, library: &Library) -> Resu
         );
     }
     for (at, step) in stage.steps.iter().enumerate() {
-        if let Err(fault) = self::step(step, &stage.steps[..at], library) {
+        if let Err(fault) = self::step(step, &stage.steps[..at]) {
             return fail_in_step(source, file, at, fault);
         }
     }
     Ok(())
 }
 
-fn step(step: &Step, earlier: &[Step], library: &Library) -> Result<(), Fault> {
+/// Apart from the rest, since it depends on other files.
+pub fn methods(stage: &Stage, source: &str, file: &str, library: &Library) -> Result<()> {
+    for (at, step) in stage.steps.iter().enumerate() {
+        if let Some(method) = step.methods.iter().find(|method| !library.has_fragment(&format!("method-{method}"))) {
+            let fix = suggest(method, Library::fragment_names().filter_map(|name| name.strip_prefix("method-")));
+            return fail_in_step(source, file, at, ("methods", format!("there is no method `{method}`"), fix));
+        }
+    }
+    Ok(())
+}
+
+fn step(step: &Step, earlier: &[Step]) -> Result<(), Fault> {
     if !name::is_valid(&step.id) {
         return Err(("id", format!("`{}` cannot be a step's id", step.id), name::RULE.to_owned()));
     }
@@ -67,12 +78,6 @@ fn step(step: &Step, earlier: &[Step], library: &Library) -> Result<(), Fault> {
         used.map_err(|error| ("prompt", format!("the prompt is no valid template: {error}"), "Correct it.".into()))?;
     if let Some(unknown) = used.iter().filter(|fact| !FACTS.contains(&fact.as_str())).min() {
         return Err(("prompt", format!("the prompt uses `{unknown}`, which has no value"), suggest(unknown, FACTS)));
-    }
-    if let Some(method) =
-        step.methods.iter().find(|method| !matches!(library.fragment(&format!("method-{method}")), Ok(Some(_))))
-    {
-        let fix = suggest(method, Library::fragment_names().filter_map(|name| name.strip_prefix("method-")));
-        return Err(("methods", format!("there is no method `{method}`"), fix));
     }
     step.edits.iter().try_for_each(|file| document(file)).map_err(|(message, fix)| ("edits", message, fix))?;
     for context in &step.context {

@@ -1,4 +1,4 @@
-//! `audit`: what CI asks of a change. It trusts the journal and a fresh run, and nothing under `.runtime`.
+//! `audit`: what CI asks of a change. It trusts the journal and a fresh run, and no cursor or cached evidence.
 
 use anyhow::Result;
 use serde::Serialize;

@@ -49,7 +49,26 @@ pub struct Tasks {
 #[derive(Debug, Serialize)]
 pub struct Wave {
     pub title: String,
-    pub tasks: Vec<Task>,
+    pub tasks: Vec<TaskLine>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct TaskLine {
+    pub id: String,
+    pub title: String,
+    pub done: bool,
+    pub files: Vec<String>,
+    pub needs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    pub line: usize,
+}
+
+impl From<&Task> for TaskLine {
+    fn from(task: &Task) -> Self {
+        let Task { id, title, done, files, needs, model, line, .. } = task.clone();
+        Self { id, title, done, files, needs, model, line }
+    }
 }
 
 impl Tasks {
@@ -62,7 +81,7 @@ impl From<&Plan> for Tasks {
     fn from(plan: &Plan) -> Self {
         let wave = |(at, wave): (usize, &crate::plan::Wave)| Wave {
             title: if wave.title.is_empty() { format!("Wave {}", at + 1) } else { wave.title.clone() },
-            tasks: wave.tasks.iter().map(|&task| plan.tasks[task].clone()).collect(),
+            tasks: wave.tasks.iter().map(|&task| (&plan.tasks[task]).into()).collect(),
         };
         Self { waves: plan.waves.iter().enumerate().map(wave).collect(), warnings: plan.warnings.clone() }
     }
