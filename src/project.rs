@@ -66,9 +66,9 @@ impl Project {
         relative.map_or_else(|_| files::slashed(path), |relative| "../".repeat(self.depth) + &files::slashed(relative))
     }
 
-    /// The file that a relative path names, provided that it stays in the project once links are followed.
-    pub fn contained(&self, relative: &str) -> Option<PathBuf> {
-        let path = fs::canonicalize(self.root.join(relative)).ok()?;
+    /// The file that a path names, provided that it stays in the project once links are followed.
+    pub fn contained(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
+        let path = fs::canonicalize(self.root.join(path)).ok()?;
         (path.starts_with(fs::canonicalize(&self.root).ok()?) && path.is_file()).then_some(path)
     }
 

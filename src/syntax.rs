@@ -73,3 +73,8 @@ pub fn explain(code: &'static str, place: &str, message: &str) -> Problem {
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
+
+/// A value as text. Models send `1` for `"1"`, and an object for its JSON.
+pub fn word(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

@@ -60,7 +60,7 @@ impl Reply {
                 .enumerate()
                 .filter(|(_, option)| !option.is_object())
             {
-                let label = option.as_str().map_or_else(|| option.to_string(), str::to_owned);
+                let label = crate::syntax::word(option);
                 *option = json!({"value": if crate::name::is_valid(&label) { label.clone() } else { (at + 1).to_string() }, "label": label});
             }
             Some(question)

@@ -222,10 +222,7 @@ fn carry_over(change: &mut Change, stage: &str, recorded: &StageProgress) -> usi
                 time(step.completed_at.as_ref().or(step.skipped_at.as_ref())),
             );
         } else if by_number || recorded.status == "completed" {
-            let summary = recorded
-                .summaries
-                .get(&number.to_string())
-                .map(|summary| summary.as_str().map_or_else(|| summary.to_string(), str::to_owned));
+            let summary = recorded.summaries.get(&number.to_string()).map(crate::syntax::word);
             record(change, slot, false, summary, time(recorded.completed_at.as_ref()));
         }
     }

@@ -58,10 +58,12 @@ pub fn reply(host: &str, moment: &str, input: &str, folder: &Path) -> Result<Str
 }
 
 fn resume_view(project: Project) -> Result<Option<String>> {
-    let outcome = engine::transition(&mut Workspace::of(project)?, &Request::default())?;
     // A process that `drive` started sees only its brief.
-    let is_driven = Workspace::is_driven();
-    Ok((outcome.exit != Exit::Complete && !is_driven).then(|| Output::of(&outcome, false).stdout))
+    if Workspace::is_driven() {
+        return Ok(None);
+    }
+    let outcome = engine::transition(&mut Workspace::of(project)?, &Request::default())?;
+    Ok((outcome.exit != Exit::Complete).then(|| Output::of(&outcome, false).stdout))
 }
 
 fn nudge(project: Project, input: &Value) -> Result<Option<String>> {

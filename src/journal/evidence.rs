@@ -46,6 +46,13 @@ pub struct Run {
     pub reused: bool,
 }
 
+impl Run {
+    /// Whether it ran on the work tree that has this fingerprint.
+    pub fn is_fresh(&self, tree: Option<&str>) -> bool {
+        self.tree.is_some() && self.tree.as_deref() == tree
+    }
+}
+
 impl Words {
     pub fn evidence(&self, Evidence { check, result, run }: &Evidence) -> String {
         let check = check.trim_end_matches(" **");

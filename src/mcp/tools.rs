@@ -16,6 +16,7 @@ use crate::{
     problem::fail,
     question::Channel,
     render::{Output, Render},
+    syntax::word,
     view::{
         decisions::Decisions,
         history::History,
@@ -70,11 +71,6 @@ pub struct Arguments {
 
 fn shown(value: &impl Render) -> Output {
     Output::of(value, false)
-}
-
-/// Models send `1` for `"1"`, and an object for its JSON.
-fn word(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 pub fn call(workspace: &mut Workspace, folder: &Path, tool: &str, given: Arguments) -> Result<Output> {
@@ -136,7 +132,7 @@ fn read_inside(workspace: &Workspace, folder: &Path, file: &str, limit: limits::
 }
 
 fn inside(workspace: &Workspace, folder: &Path, file: &str) -> Result<std::path::PathBuf> {
-    let found = workspace.project.contained(&folder.join(file).to_string_lossy());
+    let found = workspace.project.contained(folder.join(file));
     found.map_or_else(|| fail("no-file", format!("{file} is no file inside the project"), "Check the path."), Ok)
 }
 

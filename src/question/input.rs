@@ -151,7 +151,7 @@ fn locate(location: &Location, project: &Project, folder: &str, path: &str) -> R
     if location.start == 0 || location.end.is_some_and(|end| end < location.start) {
         return wrong(path, "the lines are out of order", "Count from 1, with `end` not before `start`.");
     }
-    let found = project.contained(&location.file).or_else(|| project.contained(&format!("{folder}/{}", location.file)));
+    let found = project.contained(&location.file).or_else(|| project.contained(format!("{folder}/{}", location.file)));
     let root = std::fs::canonicalize(&project.root)?;
     match found.as_ref().and_then(|found| found.strip_prefix(root).ok()) {
         Some(file) => Ok(Location { file: files::slashed(file), ..*location }),

@@ -47,8 +47,7 @@ impl Render for Report {
         let mut runs = indexmap::IndexMap::new();
         for evidence in status.steps().flat_map(|(_, step)| &step.evidence) {
             if let Some(run) = &evidence.run {
-                let freshness =
-                    if run.tree.is_some() && run.tree == self.tree { words.fresh } else { words.earlier_tree };
+                let freshness = if run.is_fresh(self.tree.as_deref()) { words.fresh } else { words.earlier_tree };
                 let freshness = if run.exit == Some(0) { format!(" ({freshness})") } else { String::new() };
                 runs.insert(
                     &evidence.check,

@@ -11,9 +11,8 @@ use super::{
 use crate::{
     change::{Change, Status},
     command::{Bench, log},
-    files,
     journal::{Evidence, Standing},
-    limits, name, text,
+    name, text,
     view::{report::Report, status::StepLine},
     words::fill,
 };
@@ -105,7 +104,7 @@ fn evidence(frame: &Frame, evidence: &Evidence, tree: Option<&str>) -> Markup {
     let (words, passed) = (frame.words(), evidence.result == Standing::Passed);
     html! {
         @if let Some(run) = &evidence.run {
-            @let is_fresh = run.tree.is_some() && run.tree.as_deref() == tree;
+            @let is_fresh = run.is_fresh(tree);
             p.run {
                 code { (run.command) }
                 span.tag.good[passed].warn[!passed] { (words.evidence(evidence)) }
@@ -121,10 +120,6 @@ fn evidence(frame: &Frame, evidence: &Evidence, tree: Option<&str>) -> Markup {
 
 fn documents(frame: &Frame, change: &Change) -> Markup {
     let names = change.documents();
-    let read = |file: &str| {
-        files::read(&frame.workspace.project.contained(&change.document(file).to_string_lossy())?, limits::DOCUMENT)
-            .ok()?
-    };
     html! {
         @if !names.is_empty() {
             section data-key="documents" {
@@ -132,7 +127,7 @@ fn documents(frame: &Frame, change: &Change) -> Markup {
                 @for file in &names {
                     details.card data-key=(file) {
                         summary { b { (file) } @if change.is_approved(file) { span.tag.good { (frame.words().page_approved) } } }
-                        @if let Some(content) = read(file) { (prose::render(&content)) } @else { (decisions::outside(frame, file)) }
+                        @if let Some(content) = frame.read(change.document(file)) { (prose::render(&content)) } @else { (decisions::outside(frame, file)) }
                     }
                 }
             }
@@ -142,9 +137,7 @@ fn documents(frame: &Frame, change: &Change) -> Markup {
 
 pub fn log(frame: &Frame, name: &str) -> String {
     let (words, project) = (frame.words(), &frame.workspace.project);
-    let path = name::is_valid(name)
-        .then(|| project.contained(&project.runtime("logs").join(name).to_string_lossy()))
-        .flatten();
+    let path = name::is_valid(name).then(|| project.contained(project.runtime("logs").join(name))).flatten();
     let content = html! {
         h1 { (words.page_log) }
         @if let Some(Ok(end)) = path.map(|path| log::end(&path, LOG_BYTES)) {

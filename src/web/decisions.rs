@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::{layout::Frame, prose};
 use crate::{
     change::{Change, approved_copy},
-    config, files, limits,
+    config,
     question::{Choice, Effect, Kind, Location, Question},
     text, tree,
 };
@@ -81,8 +81,7 @@ fn option(frame: &Frame, question: &Question, choice: &Choice) -> Markup {
 }
 
 fn source(frame: &Frame, Location { file, start, end }: &Location) -> Markup {
-    let read = |path: std::path::PathBuf| files::read(&path, limits::DOCUMENT).ok().flatten();
-    let Some(content) = frame.workspace.project.contained(file).and_then(read) else { return outside(frame, file) };
+    let Some(content) = frame.read(file) else { return outside(frame, file) };
     let (marked, content) = (*start..=end.unwrap_or(*start), text::inert(&content));
     let lines = content.lines().zip(1..).skip(start.saturating_sub(SURROUNDING_LINES + 1)).take(MOST_LINES);
     html! {
@@ -105,7 +104,7 @@ fn approval(frame: &Frame, change: &Change, documents: &BTreeMap<String, String>
     let (words, project) = (frame.words(), &frame.workspace.project);
     html! {
         @for (file, digest) in documents {
-            @let inside = project.contained(&change.document(file).to_string_lossy());
+            @let inside = project.contained(change.document(file));
             // Read again, so the text must still be the one that the question is about.
             @if let Some(content) = inside.and_then(|_| change.approvable(file)).filter(|content| text::digest(content) == *digest) {
                 @if let Some(earlier) = change.state.approvals.get(file).filter(|earlier| *earlier != digest) {

@@ -1,11 +1,15 @@
 //! What the views share. `html!` escapes every value that it is given.
 
+use std::path::Path;
+
 use chrono::SecondsFormat;
 use maud::{DOCTYPE, Markup, html};
 
 use crate::{
     change::{Workspace, index::Summary},
+    files,
     journal::Time,
+    limits,
     problem::Problem,
     words::{Language, Words},
 };
@@ -20,6 +24,11 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     pub fn words(&self) -> &'static Words {
         self.workspace.words()
+    }
+
+    /// A file's text, if it lies inside the project.
+    pub fn read(&self, path: impl AsRef<Path>) -> Option<String> {
+        files::read(&self.workspace.project.contained(path)?, limits::DOCUMENT).ok()?
     }
 
     pub fn change_link(&self, name: &str) -> Markup {
