@@ -4,12 +4,11 @@ use std::{
     collections::{BTreeMap, HashMap},
     fs,
     path::Path,
-    thread,
     time::Duration,
 };
 
 use anyhow::{Context, Result};
-use git2::{Delta, DiffDelta, DiffOptions, ObjectType, Odb, Oid, Repository};
+use git2::{Commit, Delta, DiffDelta, DiffOptions, Index, ObjectType, Odb, Oid, Repository};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::noise::Noise;
@@ -19,8 +18,6 @@ pub const ID_DIGITS: usize = 16;
 const EXECUTABLE: u32 = 0o100_755;
 const SUBMODULE: u32 = 0o160_000;
 const CONFLICT_FLAGS: u16 = 0x3000;
-/// From about 1,000 files, the index is worth a thread of its own.
-const PARALLEL_INDEX_BYTES: u64 = 96 << 10;
 /// Larger files are hashed as a stream, and so without git's line-ending filter.
 const FILTERED_BYTES: u64 = 4 << 20;
 
@@ -50,38 +47,23 @@ fn term(path: &str, version: &str) -> u64 {
     if version.is_empty() { 0 } else { xxh3_64_with_seed(version.as_bytes(), xxh3_64_with_seed(path.as_bytes(), 0)) }
 }
 
-/// What the index alone says.
-struct Staged {
-    sum: u64,
-    head: Option<String>,
-    dirty: BTreeMap<String, String>,
-    submodules: Vec<String>,
-}
-
-impl Staged {
-    fn read(repository: &Repository, noise: &Noise) -> Result<Self> {
-        let (index, mut sum, mut submodules) = (repository.index()?, 0_u64, Vec::new());
-        for entry in index.iter().filter(|entry| entry.flags & CONFLICT_FLAGS == 0) {
-            let path = String::from_utf8_lossy(&entry.path);
-            if !noise.covers(&path) {
-                sum = sum.wrapping_add(term(&path, &version(entry.id, entry.mode)));
-                submodules.extend((entry.mode == SUBMODULE).then(|| path.into_owned()));
-            }
-        }
-        let head = repository.head().ok().and_then(|head| head.peel_to_commit().ok());
-        let committed = head.as_ref().map(git2::Commit::tree).transpose()?;
-        let staged = repository.diff_tree_to_index(
-            committed.as_ref(),
-            Some(&index),
-            Some(DiffOptions::new().include_typechange(true)),
-        )?;
-        let staged_version = |delta: DiffDelta| {
-            let file = delta.new_file();
-            (path_of(&delta), if file.exists() { version(file.id(), file.mode().into()) } else { String::new() })
-        };
-        let dirty = staged.deltas().map(staged_version).filter(|(path, _)| !noise.covers(path)).collect();
-        Ok(Self { sum, head: head.map(|head| head.id().to_string()), dirty, submodules })
+/// The version of each file whose entry in the index differs from the commit.
+fn staged(repository: &Repository, index: &mut Index, head: Option<&Commit>) -> Result<BTreeMap<String, String>> {
+    // The index remembers its tree until something is staged. Asked for it with nowhere to store a new one, it
+    // answers or fails at once, and the usual scan reads no tree object.
+    let remembered = index.write_tree_to(&Repository::from_odb(Odb::new()?)?).ok();
+    if remembered.is_some() && remembered == head.map(Commit::tree_id) {
+        return Ok(BTreeMap::new());
     }
+    let committed = head.map(Commit::tree).transpose()?;
+    let options = &mut DiffOptions::new();
+    let diff =
+        repository.diff_tree_to_index(committed.as_ref(), Some(index), Some(options.include_typechange(true)))?;
+    let staged_version = |delta: DiffDelta| {
+        let file = delta.new_file();
+        (path_of(&delta), if file.exists() { version(file.id(), file.mode().into()) } else { String::new() })
+    };
+    Ok(diff.deltas().map(staged_version).collect())
 }
 
 pub struct Scanner {
@@ -101,40 +83,49 @@ impl Scanner {
 
     pub fn scan(&mut self, repository: &Repository, noise: &Noise) -> Result<Tree> {
         let top = repository.workdir().context("the repository has no work tree")?;
-        let git_folder = repository.path();
-        let is_large = Stamp::at(&git_folder.join("index")).is_some_and(|Stamp(bytes, _)| bytes > PARALLEL_INDEX_BYTES);
-        let (staged, mut unstaged) = thread::scope(|scope| {
-            let apart = is_large.then(|| scope.spawn(|| Staged::read(&Repository::open(git_folder)?, noise)));
-            let unstaged = self.unstaged(repository, top, noise)?;
-            let staged = match apart {
-                Some(apart) => apart.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                None => Staged::read(repository, noise),
-            };
-            anyhow::Ok((staged?, unstaged))
-        })?;
-        let Staged { mut sum, head, mut dirty, submodules } = staged;
-        for path in submodules.into_iter().filter(|path| top.join(path).join(".git").exists()) {
-            let fingerprint = self.hash(repository, &top.join(&path))?;
-            unstaged.insert(path, fingerprint);
+        let mut index = repository.index()?;
+        index.read(false)?;
+        let mut unstaged = self.unstaged(repository, &index, top, noise)?;
+        let mut sum = 0_u64;
+        for entry in index.iter().filter(|entry| entry.flags & CONFLICT_FLAGS == 0) {
+            let path = String::from_utf8_lossy(&entry.path);
+            if noise.covers(&path) {
+                continue;
+            }
+            sum = sum.wrapping_add(term(&path, &version(entry.id, entry.mode)));
+            if entry.mode == SUBMODULE && top.join(&*path).join(".git").exists() {
+                unstaged.insert(path.to_string(), self.hash(repository, &top.join(&*path))?);
+            }
         }
-        let index = repository.index()?;
         for (path, now) in &unstaged {
             let indexed = index.get_path(Path::new(path), 0).map(|entry| version(entry.id, entry.mode));
             sum = sum.wrapping_sub(term(path, &indexed.unwrap_or_default())).wrapping_add(term(path, now));
         }
+        let head = repository.head().ok().and_then(|head| head.peel_to_commit().ok());
+        let mut dirty = staged(repository, &mut index, head.as_ref())?;
+        dirty.retain(|path, _| !noise.covers(path));
         dirty.extend(unstaged);
-        Ok(Tree { id: format!("{sum:016x}"), head, clean: dirty.is_empty(), dirty })
+        Ok(Tree {
+            id: format!("{sum:016x}"),
+            head: head.map(|head| head.id().to_string()),
+            clean: dirty.is_empty(),
+            dirty,
+        })
     }
 
     /// The version of each file that differs from the index.
-    fn unstaged(&mut self, repository: &Repository, top: &Path, noise: &Noise) -> Result<BTreeMap<String, String>> {
+    fn unstaged(
+        &mut self,
+        repository: &Repository,
+        index: &Index,
+        top: &Path,
+        noise: &Noise,
+    ) -> Result<BTreeMap<String, String>> {
         repository.add_ignore_rule(&noise.rules())?;
-        let mut index = repository.index()?;
-        index.read(false)?;
         let mut options = DiffOptions::new();
         options.include_untracked(true).recurse_untracked_dirs(true).include_typechange(true).ignore_submodules(true);
         let mut unstaged = BTreeMap::new();
-        for delta in repository.diff_index_to_workdir(Some(&index), Some(&mut options))?.deltas() {
+        for delta in repository.diff_index_to_workdir(Some(index), Some(&mut options))?.deltas() {
             let path = path_of(&delta);
             if !noise.covers(&path) {
                 let file = delta.new_file().path().map(|path| top.join(path)).unwrap_or_default();
