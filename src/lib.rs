@@ -31,6 +31,7 @@ pub mod stage;
 pub mod syntax;
 pub mod text;
 pub mod tree;
+pub mod upkeep;
 pub mod view;
 pub mod web;
 pub mod words;

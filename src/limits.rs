@@ -12,6 +12,7 @@ pub struct Limit {
 
 pub const SUMMARY: Limit = Limit { bytes: 64 << 10, label: "64 KB" };
 pub const QUESTIONS: Limit = Limit { bytes: 1 << 20, label: "1 MB" };
+pub const SETTINGS: Limit = Limit { bytes: 1 << 20, label: "1 MB" };
 pub const DOCUMENT: Limit = Limit { bytes: 8 << 20, label: "8 MB" };
 pub const LINES: usize = 500_000;
 pub const TASKS: usize = 10_000;

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 /// An error, or a failed check, with a stable code and its fix.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Problem {
     pub code: &'static str,
     pub message: String,
@@ -42,6 +43,11 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
+
+/// Each problem once, in order: two checks or files can fail for one reason.
+pub fn distinct(problems: impl IntoIterator<Item = Problem>) -> Vec<Problem> {
+    problems.into_iter().collect::<IndexSet<_>>().into_iter().collect()
+}
 
 pub fn fail<T>(code: &'static str, message: impl Into<String>, fix: impl Into<String>) -> anyhow::Result<T> {
     Err(Problem::new(code, message, fix).into())

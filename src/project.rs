@@ -7,9 +7,10 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::{config, files, problem::fail};
+use crate::{files, problem::fail};
 
 pub const FOLDER: &str = ".steprail";
+pub const JOURNAL: &str = "journal.jsonl";
 
 /// Lets git keep both sides' events when two branches extend one journal.
 const ATTRIBUTES: &str = "journal.jsonl merge=union text eol=lf\n";
@@ -57,7 +58,7 @@ impl Project {
     }
 
     pub fn journal(&self, change: &str) -> PathBuf {
-        self.change_folder(change).join("journal.jsonl")
+        self.change_folder(change).join(JOURNAL)
     }
 
     /// A path in the project as the caller would type it.
@@ -72,7 +73,7 @@ impl Project {
         (path.starts_with(fs::canonicalize(&self.root).ok()?) && path.is_file()).then_some(path)
     }
 
-    /// Writes whichever of a new project's files are missing.
+    /// Makes the project's folder, where it is missing. `config::set_up` adds the settings.
     pub fn create(&self) -> Result<Self> {
         let folder = self.path("changes");
         fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", files::label(&folder)))?;
@@ -80,10 +81,6 @@ impl Project {
         let _lock = project.lock()?;
         if !self.path(".gitattributes").exists() {
             files::save(&self.path(".gitattributes"), ATTRIBUTES.as_bytes())?;
-        }
-        if !self.path(config::FILE).exists() {
-            files::save(&self.path(config::FILE), config::initial(&self.root).as_bytes())?;
-            files::sync_folder(&self.root)?;
         }
         Ok(project)
     }

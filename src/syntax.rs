@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     problem::{Problem, suggest},
@@ -67,6 +67,15 @@ pub fn explain(code: &'static str, place: &str, message: &str) -> Problem {
             Problem::new(code, format!("{place}: {}", message.trim()), "Correct it there, then run the command again.")
         }
     }
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+/// An enum's variant as stored files and JSON name it.
+pub fn name(variant: &impl Serialize) -> String {
+    json(variant).trim_matches('"').to_owned()
 }
 
 /// For leaving a field out of what is stored.

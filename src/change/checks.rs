@@ -6,7 +6,7 @@ use super::{Change, Slot};
 use crate::{
     files, pattern,
     stage::{
-        Check, Rule,
+        Check, Rule, Step,
         check::{TEST_FILES, Verdict},
     },
 };
@@ -38,8 +38,8 @@ impl Change<'_> {
     /// Whether a stage that this change passed over was the one to write the document.
     fn was_passed_over(&self, file: &str) -> bool {
         let passed_over = self.stages.iter().take(self.state.start.passed_over);
-        let mut checks = passed_over.flat_map(|stage| &stage.steps).flat_map(|step| &step.checks);
-        checks.any(|check| matches!(&check.rule, Rule::Document(rule) if rule.file == file))
+        let mut rules = passed_over.flat_map(|stage| &stage.steps).flat_map(Step::rules);
+        rules.any(|rule| matches!(rule, Rule::Document(rule) if rule.file == file))
     }
 
     /// The matching files, looked for in the folders that the globs name outright.
@@ -70,15 +70,12 @@ impl Change<'_> {
     }
 
     pub fn verdict_rule(&self, slot: &Slot) -> Option<&Verdict> {
-        self.step(slot)
-            .checks
-            .iter()
-            .find_map(|check| if let Rule::Verdict(rule) = &check.rule { Some(rule) } else { None })
+        self.step(slot).rules().find_map(|rule| if let Rule::Verdict(rule) = rule { Some(rule) } else { None })
     }
 
     /// Whether the step needs the work tree as it was when the step began.
     pub fn watches_tree(&self, slot: &Slot) -> bool {
         let step = self.step(slot);
-        step.checks.iter().any(|check| check.rule.compares_trees()) || step.autonomous
+        step.rules().any(Rule::compares_trees) || step.autonomous
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use super::{Change, Status, selection::Selection, state::State};
+use super::{Change, StageState, Status, selection::Selection, state::State};
 use crate::{
     files,
     journal::{self, Position, Time, VERSION},
@@ -56,7 +56,7 @@ struct Written<'a> {
 
 #[derive(Serialize)]
 struct StageProgress<'a> {
-    status: &'static str,
+    status: StageState,
     steps: Vec<StepProgress<'a>>,
 }
 
@@ -91,7 +91,7 @@ pub fn read(path: &Path) -> Result<Option<Cursor>> {
         return Ok(Some(cursor));
     }
     let file = files::label(path);
-    let source = files::decode(&bytes, &file).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+    let (source, ..) = encoding_rs::UTF_8.decode(&bytes);
     let source = syntax::straighten(&source);
     if let Ok(Versioned { version }) = serde_json::from_str(&source)
         && version > u64::from(VERSION)
@@ -107,14 +107,6 @@ pub fn read(path: &Path) -> Result<Option<Cursor>> {
 }
 
 impl Change<'_> {
-    pub fn stage_status(&self, stage: usize) -> &'static str {
-        match () {
-            () if self.is_complete(stage) => "completed",
-            () if self.progress(stage).0 > 0 || self.current_stage() == Some(stage) => "in_progress",
-            () => "pending",
-        }
-    }
-
     /// Changes when a stage file or the plan changes what the cursor shows.
     pub(super) fn layout_digest(&self) -> String {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
@@ -168,6 +160,10 @@ impl Change<'_> {
         )?;
         // No final newline, so that a file cut at any byte is malformed.
         bytes.extend([CHECKSUM, &text::digest(&bytes), CHECKSUM_END].concat().bytes());
-        files::replace_synced(&self.workspace.cursor_path(&self.name, self.selection.is_some()), &bytes)
+        let path = match self.selection {
+            Some(_) => self.workspace.cursor_path(),
+            None => self.workspace.side_cursor_path(&self.name),
+        };
+        files::replace_synced(&path, &bytes)
     }
 }

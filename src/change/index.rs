@@ -10,6 +10,7 @@ use crate::{
     journal::Time,
     name, plan,
     problem::Problem,
+    project::JOURNAL,
     syntax::is_default,
     text,
 };
@@ -125,7 +126,7 @@ pub fn summaries(workspace: &Workspace) -> Result<Vec<Summary>> {
     let changes = project.path("changes");
     for name in files::names_in(&changes)?.into_iter().filter(|name| name::is_valid(name)) {
         let folder = changes.join(&name);
-        let Some(journal) = Stamp::at(&folder.join("journal.jsonl")) else { continue };
+        let Some(journal) = Stamp::at(&folder.join(JOURNAL)) else { continue };
         while cached.next_if(|row| row.summary.name < name).is_some() {}
         let is_fresh = |row: &Row| {
             let documents_kept = || row.documents.iter().all(|(file, stamp)| Stamp::at(&folder.join(file)) == *stamp);

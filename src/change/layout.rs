@@ -41,6 +41,14 @@ pub enum Status {
     Skipped,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StageState {
+    Pending,
+    InProgress,
+    Completed,
+}
+
 pub fn lay_out(stages: &[Rc<Stage>], plan: Option<&Plan>) -> Vec<Slot> {
     let mut slots = Vec::new();
     for (at, stage) in stages.iter().enumerate() {
@@ -189,6 +197,14 @@ impl Change<'_> {
 
     pub fn is_complete(&self, stage: usize) -> bool {
         !self.lacks_plan(stage) && !self.slots_of(stage).iter().any(|slot| self.is_pending(slot))
+    }
+
+    pub fn stage_status(&self, stage: usize) -> StageState {
+        match () {
+            () if self.is_complete(stage) => StageState::Completed,
+            () if self.progress(stage).0 > 0 || self.current_stage() == Some(stage) => StageState::InProgress,
+            () => StageState::Pending,
+        }
     }
 
     pub fn current_stage(&self) -> Option<usize> {

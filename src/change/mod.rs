@@ -18,7 +18,8 @@ use anyhow::Result;
 
 use self::{index::Phase, state::State};
 pub use self::{
-    layout::{Slot, Status},
+    layout::{Slot, StageState, Status},
+    open::unknown,
     scenario::ScenarioStatus,
     selection::Selection,
     standing::{approved_copy, pins},

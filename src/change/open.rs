@@ -73,8 +73,7 @@ impl<'w> Change<'w> {
 
     /// Makes this the current change. It must be locked and saved.
     pub fn make_current(&mut self) -> Result<()> {
-        let former =
-            cursor::read(&self.workspace.cursor_path("", true))?.filter(|cursor| cursor.current_change != self.name);
+        let former = cursor::read(&self.workspace.cursor_path())?.filter(|cursor| cursor.current_change != self.name);
         let displaced = former.and_then(|former| {
             let selection = former.folded?.selection;
             let at_step = || Some(Change::peek(self.workspace, &former.current_change).ok()?.current()?.key.clone());
@@ -102,7 +101,7 @@ impl<'w> Change<'w> {
         stale: Stale,
     ) -> Result<Option<Self>> {
         let project = &workspace.project;
-        let cursor = cursor::read(&workspace.cursor_path("", true))?;
+        let cursor = cursor::read(&workspace.cursor_path())?;
         let (recorded, mut folded) = cursor.map(|cursor| (cursor.current_change, cursor.folded)).unzip();
         let recorded = recorded.filter(|name| name::is_valid(name));
         let mut folded = folded.take().flatten();
@@ -150,7 +149,7 @@ impl<'w> Change<'w> {
 
 /// The cursor of a change that is not current. Nothing else reads it, so a damaged one is simply made again.
 fn side_cursor(workspace: &Workspace, name: &str) -> Option<Folded> {
-    cursor::read(&workspace.cursor_path(name, false)).ok()??.folded
+    cursor::read(&workspace.side_cursor_path(name)).ok()??.folded
 }
 
 pub(super) fn state_of(workspace: &Workspace, name: &str) -> Result<(State, Position)> {
@@ -178,7 +177,7 @@ fn replay(workspace: &Workspace, name: &str) -> Result<(State, Position)> {
     Ok((state, position))
 }
 
-fn unknown<T>(workspace: &Workspace, name: &str) -> Result<T> {
+pub fn unknown<T>(workspace: &Workspace, name: &str) -> Result<T> {
     let known = index::summaries(workspace)?.into_iter().map(|change| change.name);
     fail("unknown-change", format!("there is no change `{}`", text::line(name, 80)), suggest(name, known))
 }

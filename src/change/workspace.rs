@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::cursor;
-use crate::{config::Config, project::Project, stage::Library, words::Words};
+use crate::{config, config::Config, project::Project, stage::Library, words::Words};
 
 pub const WORKER_VARIABLE: &str = "STEPRAIL_WORKER";
 /// Set for the agent processes that `drive` starts.
@@ -37,7 +37,7 @@ impl Workspace {
 
     /// Sets the project up where that has not happened yet.
     pub fn create(&mut self) -> Result<()> {
-        self.project = self.project.create()?;
+        self.project = config::set_up(&self.project)?;
         self.config = Config::load(&self.project)?;
         self.library = Library::new(&self.project, self.config.language);
         Ok(())
@@ -52,7 +52,12 @@ impl Workspace {
         self.config.language.words()
     }
 
-    pub fn cursor_path(&self, change: &str, current: bool) -> PathBuf {
-        self.project.runtime(if current { cursor::FILE.to_owned() } else { format!("cursors/{change}.json") })
+    pub fn cursor_path(&self) -> PathBuf {
+        self.project.runtime(cursor::FILE)
+    }
+
+    /// The cursor of a change that is not the current one.
+    pub fn side_cursor_path(&self, change: &str) -> PathBuf {
+        self.project.runtime(format!("cursors/{change}.json"))
     }
 }

@@ -1,7 +1,7 @@
 //! The `document` and `approved` checks, and the skeletons that documents start from.
 
 use anyhow::Result;
-use chrono::{SecondsFormat, Utc};
+use chrono::Utc;
 
 use crate::{
     change::{Change, Slot},
@@ -103,7 +103,7 @@ pub fn write_skeletons(change: &Change, slot: &Slot) -> Result<()> {
         let path = change.document(file);
         if !path.exists() {
             let author = text::yaml(&git::user(&change.workspace.project.root));
-            let now = Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true);
+            let now = text::time(Utc::now());
             let headings = sections
                 .iter()
                 .map(|section| ["\n## ", heading(section, change.workspace.config.language), "\n"].concat());

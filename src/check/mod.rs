@@ -15,7 +15,7 @@ use crate::{
     change::{Change, Slot},
     command::Bench,
     journal::{Evidence, Run, Standing, Submission},
-    problem::Problem,
+    problem::{Problem, distinct},
     stage::{Check, Rule},
 };
 
@@ -31,15 +31,8 @@ pub struct Assessment {
 }
 
 impl Assessment {
-    /// Two checks can fail for one reason, such as a missing repository. It is given once.
     pub fn problems(&self) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        for (_, problem) in &self.failures {
-            if !problems.contains(problem) {
-                problems.push(problem.clone());
-            }
-        }
-        problems
+        distinct(self.failures.iter().map(|(_, problem)| problem.clone()))
     }
 
     pub fn failed(&self) -> Vec<String> {

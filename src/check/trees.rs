@@ -129,9 +129,5 @@ pub fn is_frozen(change: &Change, slot: &Slot, path: &str) -> bool {
 
 fn allows_edits(change: &Change, slot: &Slot) -> bool {
     let freezes_all = |rule: &Unchanged| rule.globs.iter().any(|glob| glob == "**");
-    !change
-        .step(slot)
-        .checks
-        .iter()
-        .any(|check| matches!(&check.rule, crate::stage::Rule::Unchanged(rule) if freezes_all(rule)))
+    !change.step(slot).rules().any(|rule| matches!(rule, crate::stage::Rule::Unchanged(rule) if freezes_all(rule)))
 }

@@ -4,7 +4,8 @@ use clap::Subcommand;
 use super::session::Session;
 use crate::{
     change::{index, schedule::Schedule},
-    engine::{Notice, changes},
+    engine::changes,
+    notice::Notice,
     render::{self, Output},
     view::listing::Changes,
 };

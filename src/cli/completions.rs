@@ -9,7 +9,7 @@ use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate, env::S
 use super::{Cli, session::Session};
 use crate::{
     change::{Workspace, index},
-    engine::Notice,
+    notice::Notice,
     render::Output,
 };
 

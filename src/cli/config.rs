@@ -2,7 +2,7 @@ use anyhow::Result;
 use clap::Subcommand;
 
 use super::session::Session;
-use crate::{engine::customise, render::Output};
+use crate::{render::Output, upkeep::customise};
 
 #[derive(Subcommand)]
 pub enum Command {

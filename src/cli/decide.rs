@@ -5,8 +5,8 @@ use crate::{
     engine::{self, Action, Request},
     limits, link,
     problem::fail,
+    question::input::is_inline,
     render::Output,
-    text,
     view::decisions::Decisions,
 };
 
@@ -33,8 +33,7 @@ pub fn decide(Args { input, wait }: Args, session: &Session) -> Result<Output> {
         }
         _ => {}
     }
-    let is_json = input.trim_start().starts_with(|c| matches!(text::narrow(c), '{' | '['));
-    let json = if is_json { input } else { session::read(input.as_ref(), limits::QUESTIONS)? };
+    let json = if is_inline(&input) { input } else { session::read(input.as_ref(), limits::QUESTIONS)? };
     let workspace = &mut Session::workspace()?;
     let request = Request { change: session.change.clone(), action: Action::Decide(json), ..Request::default() };
     let outcome = engine::transition(workspace, &request)?;

@@ -4,12 +4,13 @@ use anyhow::Result;
 
 use super::session::{self, Session};
 use crate::{
-    engine::{Exit, Outcome},
+    engine::Outcome,
     hosts::{
         hook,
         install::{self, Choices, Options},
     },
     limits,
+    notice::Exit,
     render::Output,
 };
 

@@ -27,7 +27,8 @@ use clap::{Parser, Subcommand, error::ErrorKind};
 
 use self::session::Session;
 use crate::{
-    engine::{Action, Exit, Notice, Outcome, Request},
+    engine::{Action, Outcome, Request},
+    notice::{Exit, Notice},
     problem::Problem,
     render::Output,
 };

@@ -4,11 +4,7 @@ use anyhow::Result;
 use clap::Subcommand;
 
 use super::session::{Session, text_or_file};
-use crate::{
-    engine::{Notice, records},
-    limits,
-    render::Output,
-};
+use crate::{engine::records, limits, notice::Notice, render::Output};
 
 #[derive(clap::Args)]
 pub struct NoteArgs {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{session::Session, terminal};
-use crate::{drive, engine::Notice, mcp, question::Channel, render::Output, web};
+use crate::{drive, mcp, notice::Notice, question::Channel, render::Output, web};
 
 #[derive(clap::Args)]
 pub struct UiArgs {

@@ -2,11 +2,7 @@ use anyhow::Result;
 use clap::Subcommand;
 
 use super::session::Session;
-use crate::{
-    engine::{Notice, customise},
-    render::Output,
-    view::listing::Catalogue,
-};
+use crate::{notice::Notice, render::Output, upkeep::customise, view::listing::Catalogue};
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -4,7 +4,8 @@ use clap::Subcommand;
 use super::{session::Session, terminal};
 use crate::{
     change::{Change, Workspace},
-    engine::{self, Action, Notice, Outcome, Request},
+    engine::{self, Action, Outcome, Request},
+    notice::Notice,
     problem::{fail, has_code},
     render::{self, Output},
     view::{

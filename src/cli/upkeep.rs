@@ -5,8 +5,9 @@ use clap::Subcommand;
 
 use super::session::Session;
 use crate::{
-    engine::{doctor, import, probes},
+    engine::import,
     render::Output,
+    upkeep::{doctor, probes},
 };
 
 #[derive(Subcommand)]

@@ -16,13 +16,13 @@ use indexmap::IndexMap;
 use self::process::{Ending, Launch};
 use crate::{
     change::Workspace,
-    config::{self, Command},
+    config::Command,
     files::Cache,
     journal::{Run, Tree},
     pattern,
     problem::Problem,
     project::{Lock, Project},
-    text,
+    syntax, text,
     tree::{WorkTree, written::Written},
 };
 
@@ -107,7 +107,7 @@ impl<'w> Bench<'w> {
             }
         }
         let tree = self.fingerprint().ok();
-        let key = text::digest(config::shown(&(job.command, job.args, &tree)));
+        let key = text::digest(syntax::json(&(job.command, job.args, &tree)));
         let mut passes = Cache::<IndexMap<String, Run>>::load(project.runtime("evidence.json"));
         if let Some(run) = passes.value.get(&key).filter(|_| job.reuse) {
             return Ok(Outcome { run: Run { reused: true, ..run.clone() }, verdict: Verdict::Passed });
@@ -144,7 +144,7 @@ impl<'w> Bench<'w> {
         let (ending, duration_ms) = process::run(self.workspace, launch)?;
         let verdict = match (ending, expected) {
             (Ending::TimedOut, _) => Verdict::TimedOut,
-            (Ending::Signalled | Ending::Exited(126 | 127 | 9009), _) => Verdict::DidNotRun,
+            (Ending::Signalled | Ending::NotFound, _) => Verdict::DidNotRun,
             (Ending::Exited(0), Some(expected)) if log::matches(&path, &expected)? => Verdict::Passed,
             (Ending::Exited(0), Some(_)) => Verdict::Unexpected,
             (Ending::Exited(0), None) if (name == "test" || !args.is_empty()) && runners::ran_no_test(&path)? => {

@@ -32,6 +32,8 @@ pub struct Launch<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Exited(i32),
+    /// The shell found no such program, or could not start it.
+    NotFound,
     Signalled,
     TimedOut,
 }
@@ -78,7 +80,11 @@ pub fn run(workspace: &Workspace, launch: Launch) -> Result<(Ending, u64)> {
                 return end_group(&mut child).map(|()| None);
             }
             if let Some(status) = child.try_wait()? {
-                return Ok(Some(status.code().map_or(Ending::Signalled, Ending::Exited)));
+                return Ok(Some(match status.code() {
+                    None => Ending::Signalled,
+                    Some(126 | 127 | 9009) => Ending::NotFound,
+                    Some(code) => Ending::Exited(code),
+                }));
             }
             if started.elapsed().as_secs() >= launch.seconds {
                 return end_group(&mut child).map(|()| Some(Ending::TimedOut));

@@ -116,7 +116,7 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
         let problem = Problem::from(error);
         Problem { message: format!("`{key}` was not set: {}", problem.message), ..problem }
     })?;
-    Ok(if source.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
+    Ok(text::with_endings_of(source, edited))
 }
 
 /// Patterns are compiled where they are used, so that other calls do not pay for it. This tries them all.
@@ -129,11 +129,11 @@ pub fn validate_patterns(config: &Config) -> Result<()> {
 pub fn set(project: &Project, key: &str, typed: &str) -> Result<()> {
     let path = project.path(FILE);
     let edited = || {
-        let source = files::read(&path, limits::QUESTIONS)?.unwrap_or_else(|| super::initial(&project.root));
+        let source = files::read(&path, limits::SETTINGS)?.unwrap_or_else(|| super::initial(&project.root));
         with_value(&source, &project.shown(&path), key, typed)
     };
     // Tried first, so that a bad value does not leave a new project behind.
     edited()?;
-    let _lock = project.create()?.lock()?;
+    let _lock = super::set_up(project)?.lock()?;
     files::save(&path, edited()?.as_bytes())
 }

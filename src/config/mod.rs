@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-pub use self::template::initial;
+pub use self::template::{initial, set_up};
 use crate::{files, limits, problem::Problem, project::Project, syntax, words::Language};
 
 pub const FILE: &str = "config.toml";
@@ -189,7 +189,7 @@ impl Serialize for Setting {
 impl Config {
     pub fn load(project: &Project) -> Result<Self> {
         let path = project.path(FILE);
-        let source = files::read(&path, limits::QUESTIONS)?;
+        let source = files::read(&path, limits::SETTINGS)?;
         source.map_or_else(|| Ok(Self::default()), |source| Self::parse(&source, &project.shown(&path)))
     }
 
@@ -217,16 +217,12 @@ impl Config {
 
     /// The settings that decide what a check proves, by key. Defaults are left out.
     pub fn pins(&self) -> BTreeMap<String, String> {
-        let commands = self.commands.iter().map(|(name, setting)| (format!("commands.{name}"), shown(setting)));
+        let commands = self.commands.iter().map(|(name, setting)| (format!("commands.{name}"), syntax::json(setting)));
         let settings = [
-            self.advises().then(|| ("checks", shown(&self.checks))),
-            (self.approvals != Approvals::Any).then(|| ("approvals", shown(&self.approvals))),
-            (self.tests != TEST_FILES).then(|| ("tests", shown(&self.tests))),
+            self.advises().then(|| ("checks", syntax::json(&self.checks))),
+            (self.approvals != Approvals::Any).then(|| ("approvals", syntax::json(&self.approvals))),
+            (self.tests != TEST_FILES).then(|| ("tests", syntax::json(&self.tests))),
         ];
         commands.chain(settings.into_iter().flatten().map(|(key, value)| (key.to_owned(), value))).collect()
     }
-}
-
-pub fn shown(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
 }

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use super::{detect, shown};
+use anyhow::Result;
+
+use super::{FILE, detect};
+use crate::{files, project::Project, syntax};
 
 const TEMPLATE: &str = r#"# "enforce" refuses a step whose checks fail. "advise" only warns, and `audit` then fails.
 checks = "enforce"
@@ -54,6 +57,18 @@ commit = false
 "#;
 
 pub fn initial(root: &Path) -> String {
-    let lines: Vec<_> = detect::commands(root).iter().map(|(name, run)| format!("{name} = {}\n", shown(run))).collect();
+    let lines: Vec<_> =
+        detect::commands(root).iter().map(|(name, run)| format!("{name} = {}\n", syntax::json(run))).collect();
     TEMPLATE.replace("COMMANDS", &lines.concat())
+}
+
+/// Writes whichever of a new project's files are missing.
+pub fn set_up(project: &Project) -> Result<Project> {
+    let project = project.create()?;
+    let _lock = project.lock()?;
+    if !project.path(FILE).exists() {
+        files::save(&project.path(FILE), initial(&project.root).as_bytes())?;
+        files::sync_folder(&project.root)?;
+    }
+    Ok(project)
 }

@@ -13,7 +13,8 @@ use crate::{
     change::{Change, ScenarioStatus, Slot, index},
     check::trees,
     command::{self, Bench},
-    files, git,
+    files, git, limits,
+    markdown::block,
     plan::{Section, Task},
     stage::{Context, Rule, check::SINCE_START},
     text,
@@ -149,8 +150,10 @@ fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<F
 
 /// A file that holds only the block which `init` wrote has no conventions in it.
 fn says_something(path: &Path) -> bool {
-    let is_only_ours = |text: String| text.starts_with("<!-- steprail:") && text.trim_end().ends_with("-->");
-    path.metadata().is_ok_and(|file| file.len() > 600 || !std::fs::read_to_string(path).is_ok_and(is_only_ours))
+    const LONGER_THAN_THE_BLOCK: u64 = 1000;
+    let is_only_ours = |text: String| block::without(&text).is_ok_and(|rest| rest.trim().is_empty());
+    let is_blank = || files::read_required(path, limits::DOCUMENT).is_ok_and(is_only_ours);
+    path.metadata().is_ok_and(|file| file.len() > LONGER_THAN_THE_BLOCK || !is_blank())
 }
 
 fn waves(change: &Change) -> Vec<String> {

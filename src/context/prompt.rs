@@ -57,7 +57,7 @@ impl<'a> Instructions<'a> {
         })?;
         let own = change.workspace.config.prompts.get(&key).map_or("", String::as_str);
         let mut lines = Vec::new();
-        let asks_approval = change.step(slot).checks.iter().any(|check| matches!(check.rule, Rule::Approved(_)));
+        let asks_approval = change.step(slot).rules().any(|rule| matches!(rule, Rule::Approved(_)));
         let last_approval = change.state.answers.iter().rfind(|answer| asks_approval && answer.kind == Kind::Approval);
         if let Some(objection) = last_approval.filter(|answer| answer.effect.is_none() && !answer.note.is_empty()) {
             lines.push(fill(words.objection, &[&text::line(&objection.note, room.bytes)]));

@@ -2,8 +2,6 @@
 
 use std::convert::Infallible;
 
-use chrono::SecondsFormat;
-
 use super::{
     fit::{self, List, Room},
     sources,
@@ -45,7 +43,7 @@ pub fn note(change: &Change, bench: &mut Bench, bytes: usize) -> String {
 fn begun(change: &Change, bench: &mut Bench) -> Option<String> {
     let slot = change.current()?;
     let began = change.state.began.as_ref().filter(|began| began.step == slot.key)?;
-    let (words, at) = (change.words(), began.at.to_rfc3339_opts(SecondsFormat::Secs, true));
+    let (words, at) = (change.words(), text::time(began.at));
     let (work, now) = bench.tree().ok()?;
     let edits = work.edits(&trees::baseline(change, slot, None, work).ok()?, now).ok()?;
     if edits.is_empty() {

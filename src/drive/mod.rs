@@ -14,9 +14,10 @@ use crate::{
         process::{self, Ending, Launch},
     },
     context::brief,
-    engine::{self, Action, Exit, Kind, Outcome, Request, changes},
+    engine::{self, Action, Kind, Outcome, Request, changes},
     journal::Submission,
     limits,
+    notice::Exit,
     problem::{Problem, fail, has_code},
     render::Output,
     text,
@@ -63,7 +64,7 @@ pub fn drive(mut workspace: Workspace, options: &Options) -> Result<Outcome> {
             format!("another `drive` is running {name} in this checkout"),
             "Wait for it to end.",
         );
-        return Ok(Outcome { outcome: Kind::Waiting, exit: Exit::Waiting, ..Outcome::error(problem) });
+        return Ok(Outcome::error(problem).ending_as(Kind::Waiting));
     };
     if !was_ours && workspace.worker.is_none() {
         workspace.worker = Some(format!("drive-{:.6}", changes::worker_id(&workspace)));
@@ -113,15 +114,8 @@ impl Driver<'_> {
             if Some(steps) == self.options.max_steps {
                 let message = format!("⚠ Stopped after {steps} step(s), as asked; the change is unfinished.");
                 let next = format!("steprail drive --change {}", self.change);
-                return Ok(Outcome {
-                    outcome: Kind::Waiting,
-                    exit: Exit::Waiting,
-                    message,
-                    prompt: None,
-                    closing: next.clone(),
-                    next: Some(next),
-                    ..current
-                });
+                return Ok(Outcome { message, prompt: None, closing: next.clone(), next: Some(next), ..current }
+                    .ending_as(Kind::Waiting));
             }
             (self.options.report)(&format!(
                 "→ [{}/{}] {}: {}",
@@ -219,7 +213,7 @@ impl Driver<'_> {
         };
         Ok(match process::run(workspace, launch)?.0 {
             Ending::Exited(0) => reply::parse(&log::end(&said, REPLY_BYTES)?),
-            Ending::Exited(126 | 127 | 9009) => {
+            Ending::NotFound => {
                 let problem = Problem::new(
                     "no-agent",
                     format!("`{}` could not run", self.agent),

@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use anyhow::Result;
 
-use super::{Exit, Kind as OutcomeKind, Outcome, complete::complete, escalate, settle, show};
+use super::{Kind as OutcomeKind, Outcome, complete::complete, escalate, settle, show};
 use crate::{
     change::{Change, Slot},
     check::{Assessment, Inspection},
@@ -90,7 +90,7 @@ pub(super) fn assess<'w>(
     bench: &mut Bench,
     wanted: impl Fn(&Rule) -> bool,
 ) -> Result<(Change<'w>, Option<Vec<Assessment>>)> {
-    if slots.iter().flat_map(|slot| &change.step(slot).checks).any(|check| check.rule.reads_tree()) {
+    if slots.iter().any(|slot| change.step(slot).reads_tree()) {
         change.save()?;
         change.unlock();
     }
@@ -148,9 +148,7 @@ pub fn submit(
     else {
         return moved(&change, &slot, bench);
     };
-    if let Some(outcome) =
-        change.step(&slot).checks.iter().any(|check| check.rule.reads_tree()).then(|| waiting(&change)).flatten()
-    {
+    if let Some(outcome) = change.step(&slot).reads_tree().then(|| waiting(&change)).flatten() {
         return Ok(outcome);
     }
     let outcome = if blocked || !assessment.failures.is_empty() {
@@ -196,9 +194,7 @@ fn refuse(
     let failures = if blocked { Vec::new() } else { assessment.problems() };
     let refusal = Outcome::refused(change, Some(slot), failures).led_by(fill(words.not_done, &[slot.id(), &count]));
     Ok(match question {
-        Some(question) if asks => {
-            Outcome { outcome: OutcomeKind::Waiting, exit: Exit::Waiting, ..refusal }.asking(change, &[question])
-        }
+        Some(question) if asks => refusal.ending_as(OutcomeKind::Waiting).asking(change, &[question]),
         Some(question) => refusal.asking(change, &[question]),
         None => refusal.then(change, words.send_again, &prompt::done_command(change, slot)),
     })

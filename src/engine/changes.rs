@@ -1,10 +1,9 @@
 //! Working with several changes: switching, needs, claims and abandoning.
 
 use anyhow::Result;
-use chrono::SecondsFormat;
 
-use super::{Exit, Notice};
 use crate::{
+    change,
     change::{
         Change, Workspace,
         index::{self, Summary},
@@ -13,6 +12,7 @@ use crate::{
     git,
     journal::{Event, Worker},
     limits,
+    notice::{Exit, Notice},
     problem::{Problem, fail, suggest},
     text,
 };
@@ -25,7 +25,7 @@ pub fn worker_id(workspace: &Workspace) -> String {
 
 pub fn claim_of_another(change: &Change) -> Option<Problem> {
     let claim = change.state.claim.as_ref().filter(|claim| claim.worker != worker_id(change.workspace))?;
-    let at = change.state.last_active.to_rfc3339_opts(SecondsFormat::Secs, true);
+    let at = text::time(change.state.last_active);
     let message = format!("change {} is claimed by {}, last active {at}", change.name, text::line(&claim.name, 80));
     let fix =
         format!("Work on another change. If they have stopped: `steprail change claim {} --takeover`", change.name);
@@ -105,8 +105,7 @@ pub(super) fn validate_needs(workspace: &Workspace, name: &str, needs: &[String]
     }
     let all = index::summaries(workspace)?;
     if let Some(unknown) = needs.iter().find(|need| !all.iter().any(|change| change.name == **need)) {
-        let fix = suggest(unknown, all.iter().map(|change| &change.name));
-        return fail("unknown-change", format!("there is no change `{}`", text::line(unknown, 80)), fix);
+        return change::unknown(workspace, unknown);
     }
     let proposed = Summary { name: name.to_owned(), needs: needs.to_vec(), ..Summary::default() };
     schedule::order(

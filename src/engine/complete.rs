@@ -24,7 +24,7 @@ pub(super) fn complete(
     let (mut commits, mut ticks, mut last, mut proof) = (false, false, None, Vec::new());
     for (slot, evidence) in steps {
         let step = change.step(&slot);
-        let tree = if step.checks.iter().any(|check| check.rule.reads_tree()) { bench.remembered()? } else { None };
+        let tree = if step.reads_tree() { bench.remembered()? } else { None };
         let excused = evidence.iter().any(|evidence| evidence.result == Standing::Excused);
         let submission =
             Submission { no_change: submission.no_change.clone().filter(|_| excused), ..submission.clone() };
@@ -45,7 +45,7 @@ pub(super) fn complete(
     if ticks {
         warnings.extend(tick_finished(change).err().map(|error| format!("the plan was not ticked: {error:#}")));
     }
-    if change.step(&slot).checks.iter().any(|check| matches!(check.rule, Rule::Plan(_))) {
+    if change.step(&slot).rules().any(|rule| matches!(rule, Rule::Plan(_))) {
         warnings.extend(change.readable_plan().into_iter().flat_map(|plan| plan.warnings.iter().take(5).cloned()));
         warnings.extend(super::changes::overlap_warnings(change).unwrap_or_default());
     }

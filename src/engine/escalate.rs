@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Exit, Kind as OutcomeKind, Outcome, reopen, show};
+use super::{Kind as OutcomeKind, Outcome, reopen, show};
 use crate::{
     change::{Change, Slot},
     command::Bench,
@@ -29,7 +29,7 @@ fn retry_waive_stop(change: &Change, slot: &Slot, checks: Vec<String>, back: Opt
         .then(|| Choice::new("waive", fill(words.waive_option, &[&checks.join(", ")]), Some(waiver(slot, checks))));
     let retry = Choice::new("retry", words.retry_option, Some(Effect::Retry(slot.key.clone()))).back_to(back);
     // A step that must keep to what an earlier one wrote may be stuck because that was wrong.
-    let froze = change.step(slot).checks.iter().find_map(|check| match &check.rule {
+    let froze = change.step(slot).rules().find_map(|rule| match rule {
         Rule::Unchanged(rule) => change.route(slot, rule.since.as_ref()?),
         _ => None,
     });
@@ -110,7 +110,7 @@ pub fn review(change: &mut Change, slot: &Slot, submission: &Submission, bench: 
         let said = fill(words.sent_back, &[verdict, &target.key]);
         let failure = Problem::new("verdict", format!("the verdict is `{verdict}`"), "Do the reopened step.");
         let outcome = show::conclude(change, bench)?.led_by(said);
-        return Ok(Outcome { outcome: OutcomeKind::Refused, exit: Exit::Refused, failures: vec![failure], ..outcome });
+        return Ok(Outcome { failures: vec![failure], ..outcome }.ending_as(OutcomeKind::Refused));
     };
     let question = obstacle(slot, title, findings, options);
     change.record_event(Event::Asked { question: question.clone() });

@@ -11,14 +11,16 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Notice, settle, start};
+use super::{settle, start};
 use crate::{
     change::{Change, Slot, Workspace, pins},
     command::Bench,
     files, git,
     journal::{Completion, Entry, Event, NoteKind, Start, Submission, Time},
     limits, name,
+    notice::Notice,
     problem::{Problem, fail},
+    project::JOURNAL,
     stage::Library,
     syntax,
     words::Language,
@@ -168,7 +170,7 @@ fn documents(home: &Path, change: Option<&str>) -> Result<IndexMap<String, PathB
             let path = folder.join(&file);
             if path.is_dir() && !path.is_symlink() {
                 folders.push((path, format!("{prefix}{file}/")));
-            } else if path.is_file() && file != "journal.jsonl" {
+            } else if path.is_file() && file != JOURNAL {
                 documents.insert(format!("{prefix}{file}"), path);
             }
         }

@@ -5,13 +5,10 @@ mod answer;
 pub mod changes;
 mod commit;
 mod complete;
-pub mod customise;
-pub mod doctor;
 mod escalate;
 pub mod import;
 mod inspect;
 mod outcome;
-pub mod probes;
 pub mod records;
 mod reopen;
 pub mod scenarios;
@@ -26,7 +23,6 @@ pub use self::{
     outcome::{Kind, Outcome},
     start::{NewChange, preview},
 };
-pub use crate::notice::{Exit, Notice};
 use crate::{
     change::{Change, Workspace},
     journal::Submission,

@@ -66,6 +66,18 @@ pub struct StepView {
 }
 
 impl Outcome {
+    /// The same outcome as another kind, with that kind's exit code.
+    pub fn ending_as(self, kind: Kind) -> Self {
+        let exit = match kind {
+            Kind::Step => Exit::Success,
+            Kind::Complete => Exit::Complete,
+            Kind::Refused => Exit::Refused,
+            Kind::Waiting => Exit::Waiting,
+            Kind::Error => Exit::Error,
+        };
+        Self { outcome: kind, exit, ..self }
+    }
+
     pub(super) fn about(change: &Change, slot: Option<&Slot>) -> Self {
         let view = |slot| {
             let (index, total) = prompt::number(change, slot);
@@ -93,12 +105,12 @@ impl Outcome {
     pub(super) fn refused(change: &Change, slot: Option<&Slot>, failures: Vec<Problem>) -> Self {
         let addressed = |problem: Problem| Problem { fix: change.addressed(&problem.fix), ..problem };
         let failures = failures.into_iter().map(addressed).collect();
-        Self { outcome: Kind::Refused, exit: Exit::Refused, failures, ..Self::about(change, slot) }
+        Self { failures, ..Self::about(change, slot) }.ending_as(Kind::Refused)
     }
 
     /// Waiting for something other than an answer.
     pub(super) fn held(change: &Change, reasons: Vec<Problem>) -> Self {
-        Self { outcome: Kind::Waiting, exit: Exit::Waiting, ..Self::refused(change, change.current(), reasons) }
+        Self::refused(change, change.current(), reasons).ending_as(Kind::Waiting)
     }
 
     pub(super) fn waiting(change: &Change, questions: &[Question]) -> Self {
@@ -141,6 +153,6 @@ impl Outcome {
     }
 
     pub fn error(problem: Problem) -> Self {
-        Self { outcome: Kind::Error, exit: Exit::Error, failures: vec![problem], ..Self::default() }
+        Self { failures: vec![problem], ..Self::default() }.ending_as(Kind::Error)
     }
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Notice, changes::edit};
-use crate::{change::Workspace, journal::Event, limits, problem::fail, syntax};
+use super::changes::edit;
+use crate::{change::Workspace, journal::Event, limits, notice::Notice, problem::fail, syntax};
 
 pub fn note(workspace: &Workspace, change: Option<&str>, kind: &str, text: &str) -> Result<Notice> {
     let kind =

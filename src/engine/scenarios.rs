@@ -2,16 +2,17 @@
 
 use anyhow::Result;
 
-use super::{Exit, Notice, Outcome, changes};
+use super::{Outcome, changes};
 use crate::{
     change::{Change, Workspace},
     check,
     command::Bench,
     journal::{Case, Event},
     limits, name,
+    notice::Notice,
     problem::{Problem, fail, suggest},
     question::{Choice, Effect, Id, Kind, Question},
-    text,
+    syntax, text,
     words::fill,
 };
 
@@ -23,7 +24,7 @@ pub fn add(
     case: Case,
 ) -> Result<Notice> {
     name::require("scenario", scenario)?;
-    limits::SUMMARY.admit("the scenario", description.len() + crate::config::shown(&case).len())?;
+    limits::SUMMARY.admit("the scenario", description.len() + syntax::json(&case).len())?;
     let mut case = case;
     if let Case::Command { name, args } = &mut case {
         if workspace.config.command(name).is_none() {
@@ -152,14 +153,8 @@ pub fn run(workspace: &Workspace, change: Option<&str>, names: &[String]) -> Res
     let outcome =
         Outcome::refused(&change, change.current(), problems.into_iter().flatten().collect()).led_by(lines.join("\n"));
     Ok(match (outcome.failures.is_empty(), questions.is_empty()) {
-        (true, true) => Outcome { outcome: super::Kind::Step, exit: Exit::Success, ..outcome }.then(
-            &change,
-            words.next,
-            &next_command(&change),
-        ),
-        (true, false) => {
-            Outcome { outcome: super::Kind::Waiting, exit: Exit::Waiting, ..outcome }.asking(&change, &questions)
-        }
+        (true, true) => outcome.ending_as(super::Kind::Step).then(&change, words.next, &next_command(&change)),
+        (true, false) => outcome.ending_as(super::Kind::Waiting).asking(&change, &questions),
         (false, true) => outcome.then(&change, words.send_again, "steprail scenario run"),
         (false, false) => outcome.asking(&change, &questions),
     })

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Exit, Kind, Outcome, settle};
+use super::{Kind, Outcome, settle};
 use crate::{
     change::{Change, index},
     check::document,
@@ -100,18 +100,13 @@ pub fn present(change: &Change, stage: Option<usize>, bench: &mut Bench, bytes: 
     if questions.is_empty() {
         return Ok(outcome);
     }
-    Ok(Outcome { outcome: Kind::Waiting, exit: Exit::Waiting, ..outcome }.asking(change, &questions))
+    Ok(outcome.ending_as(Kind::Waiting).asking(change, &questions))
 }
 
 fn complete(change: &Change, stage: Option<usize>) -> Outcome {
     let words = change.words();
     let name = change.stages[stage.unwrap_or(change.stages.len() - 1)].name.clone();
-    let outcome = Outcome {
-        outcome: Kind::Complete,
-        exit: Exit::Complete,
-        stage: Some(name.clone()),
-        ..Outcome::about(change, None)
-    };
+    let outcome = Outcome { stage: Some(name.clone()), ..Outcome::about(change, None) }.ending_as(Kind::Complete);
     if let Some(next) = change.current_stage() {
         let passed_over = stage.is_some_and(|stage| {
             change.is_passed_over(stage) && change.slots_of(stage).iter().all(|slot| change.record(slot).is_none())

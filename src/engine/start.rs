@@ -144,7 +144,7 @@ fn starved_step(change: &Change) -> Option<String> {
 
 /// Refuses a name that is taken, in any case: some file systems cannot tell `Login` from `login`.
 pub(super) fn require_free(workspace: &Workspace, name: &str) -> Result<()> {
-    cursor::read(&workspace.cursor_path(name, true))?;
+    cursor::read(&workspace.cursor_path())?;
     match index::summaries(workspace)?.iter().find(|other| other.name.to_lowercase() == name.to_lowercase()) {
         Some(other) => {
             let fix = format!("Pick another name, or go on with it: `steprail run --change {}`", other.name);

@@ -9,7 +9,7 @@ use super::{
     hook::MOMENTS,
     table::{self, Host, Registry, SHARED_SKILLS},
 };
-use crate::{change::Workspace, config::shown, files, limits, text, words::fill};
+use crate::{change::Workspace, files, limits, syntax, text, words::fill};
 
 const AGENT_ROLES: [(&str, bool); 3] = [("tester", false), ("implementer", false), ("reviewer", true)];
 
@@ -146,7 +146,7 @@ fn agents(workspace: &Workspace, host: &Host, path: &str, all: &mut Artifacts) -
         let limit = if read_only { host.agents.read_only } else { "" };
         let content = fill(
             host.agents.template,
-            &[&name, &shown(&fill(words.agent_description, &[role])), &body, limit, &shown(&body)],
+            &[&name, &syntax::json(&fill(words.agent_description, &[role])), &body, limit, &syntax::json(&body)],
         );
         all.insert(fill(path, &[&name]), Artifact::File(content));
     }
@@ -192,7 +192,7 @@ fn hooks(host: &Host, other_file: Option<&str>, all: &mut Artifacts) -> Result<(
                     all,
                     file,
                     &["hooks", event],
-                    serde_json::from_str(&fill(entry, &[&matcher, &shown(&command)]))?,
+                    serde_json::from_str(&fill(entry, &[&matcher, &syntax::json(&command)]))?,
                     true,
                 );
             }

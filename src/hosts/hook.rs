@@ -11,15 +11,15 @@ use super::{
     table::{self, HOSTS, Host},
 };
 use crate::{
-    change::{Change, Workspace},
+    change::{Change, Workspace, cursor},
     check::trees,
-    config::shown,
-    engine::{self, Exit, Request, changes},
+    engine::{self, Request, changes},
     files::{self, Cache},
+    notice::Exit,
     problem::{fail, suggest},
-    project::Project,
+    project::{FOLDER, JOURNAL, Project},
     render::Output,
-    text,
+    syntax, text,
     words::fill,
 };
 
@@ -51,7 +51,7 @@ pub fn reply(host: &str, moment: &str, input: &str, folder: &Path) -> Result<Str
         _ => (host.hooks.refuse, guard(project, &edited_paths(host, &input), folder)),
     };
     Ok(match message {
-        Ok(Some(message)) => fill(template, &[&shown(&text::inert(&message))]),
+        Ok(Some(message)) => fill(template, &[&syntax::json(&text::inert(&message))]),
         _ if moment == "edit" => host.hooks.pass.to_owned(),
         _ => String::new(),
     })
@@ -82,14 +82,15 @@ fn nudge(project: Project, input: &Value) -> Result<Option<String>> {
     let session = ["session_id", "sessionId", "conversation_id"].iter().find_map(|key| input[key].as_str());
     let path = workspace.project.runtime("nudges.json");
     let mut counts = Cache::<IndexMap<String, u64>>::load(path.clone()).value;
-    let count = counts.entry(text::digest(shown(&(session, &change.name, &slot.key, change.state.epoch)))).or_default();
+    let count =
+        counts.entry(text::digest(syntax::json(&(session, &change.name, &slot.key, change.state.epoch)))).or_default();
     if *count >= MOST_NUDGES {
         return Ok(None);
     }
     *count += 1;
     counts.drain(..counts.len().saturating_sub(50));
     // A nudge that cannot be counted is not given, since nothing would end the loop.
-    std::fs::write(&path, shown(&counts))?;
+    std::fs::write(&path, syntax::json(&counts))?;
     Ok(Some(change.addressed(&fill(change.words().nudge, &[slot.id(), &change.name]))))
 }
 
@@ -136,7 +137,7 @@ fn guard(project: Project, paths: &[String], folder: &Path) -> Result<Option<Str
     let change = Change::open(&workspace, None)?;
     let words = change.words();
     let refusal = |path: &String| match path.split('/').collect::<Vec<_>>()[..] {
-        [".steprail", "changes", _, "journal.jsonl"] | [".steprail", ".runtime", "progress.json" | "cursors", ..] => {
+        [FOLDER, "changes", _, JOURNAL] | [FOLDER, ".runtime", cursor::FILE | "cursors", ..] => {
             Some(fill(words.guard_record, &[path]))
         }
         _ => change

@@ -11,18 +11,18 @@ use serde::{Deserialize, Serialize};
 pub use super::artifacts::Choices;
 use super::{
     artifacts::{self, Artifacts},
-    reconcile::{Inventory, Step, carry_out, plan},
+    reconcile::{Action, Inventory, Step, carry_out, plan},
     table::{self, HOSTS, Host},
 };
 use crate::{
     change::Workspace,
     config::{self, Config},
-    engine::Notice,
     files, limits,
+    notice::Notice,
     problem::fail,
     project::{FOLDER, Project},
     stage::Library,
-    text,
+    syntax, text,
 };
 
 const MANIFEST: &str = "installed.json";
@@ -48,7 +48,7 @@ struct Manifest {
 }
 
 fn read_manifest(path: &Path) -> Result<Option<Manifest>> {
-    let Some(source) = files::read(path, limits::QUESTIONS)? else { return Ok(None) };
+    let Some(source) = files::read(path, limits::SETTINGS)? else { return Ok(None) };
     let fix = "Restore it from git, or delete it and run `steprail init --force`";
     serde_json::from_str(&source).or_else(|error| fail("bad-file", format!("{}: {error}", files::label(path)), fix))
 }
@@ -80,8 +80,8 @@ pub fn outdated(workspace: &Workspace) -> Result<Vec<String>> {
     let Some(manifest) = read_manifest(&workspace.project.path(MANIFEST))? else { return Ok(Vec::new()) };
     let Ok(wanted) = artifacts::for_project(workspace, &manifest.choices) else { return Ok(Vec::new()) };
     let remark = |step: Step| match step.action {
-        "unchanged" => None,
-        "kept" => Some(format!("{} differs from what `steprail init` writes: {}", step.path, step.reason)),
+        Action::Unchanged => None,
+        Action::Kept => Some(format!("{} differs from what `steprail init` writes: {}", step.path, step.reason)),
         _ => Some(format!("{} is out of date; `steprail init` refreshes it", step.path)),
     };
     Ok(plan(&workspace.project.root, &wanted, &manifest.inventory, false).0.into_iter().filter_map(remark).collect())
@@ -127,7 +127,7 @@ pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
     let is_new = sets_up && !project.path(config::FILE).exists();
     if !options.dry_run {
         if sets_up {
-            project.create()?;
+            config::set_up(&project)?;
             options.language.iter().try_for_each(|language| config::edit::set(&project, "language", language))?;
         }
         steps.iter().try_for_each(|step| carry_out(&root, step))?;
@@ -143,7 +143,7 @@ pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
             0,
             Step {
                 path: format!("{FOLDER}/{}", config::FILE),
-                action: "created",
+                action: Action::Created,
                 content: String::new(),
                 reason: String::new(),
             },
@@ -154,14 +154,16 @@ pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
 }
 
 fn account(steps: &[Step], choices: &Choices, options: &Options, config: Option<&Config>) -> Notice {
-    let acted = steps.iter().filter(|step| !matches!(step.action, "unchanged" | "kept"));
+    let acted = steps.iter().filter(|step| !matches!(step.action, Action::Unchanged | Action::Kept));
     let mut lines: Vec<_> = acted
-        .map(|step| format!("{} {} {}", if options.dry_run { "→ would be" } else { "✓" }, step.action, step.path))
+        .map(|step| {
+            format!("{} {} {}", if options.dry_run { "→ would be" } else { "✓" }, syntax::name(&step.action), step.path)
+        })
         .collect();
     if lines.is_empty() {
         lines.push("✓ Nothing to change.".to_owned());
     }
-    let kept = steps.iter().filter(|step| step.action == "kept");
+    let kept = steps.iter().filter(|step| step.action == Action::Kept);
     let mut warnings: Vec<_> = kept.map(|step| format!("kept {}: {}", step.path, step.reason)).collect();
     if let Some(config) = config {
         let hosts = if choices.hosts.is_empty() {

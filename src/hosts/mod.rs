@@ -1,7 +1,6 @@
 //! Agent hosts: the files that `init` writes for them, and the hooks that they call.
 
 mod artifacts;
-mod block;
 pub mod hook;
 pub mod install;
 mod reconcile;

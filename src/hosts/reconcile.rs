@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     artifacts::{Artifact, Artifacts, Entry},
-    block, settings,
+    settings,
 };
-use crate::{files, text};
+use crate::{files, markdown::block, text};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,10 +32,20 @@ pub struct Inventory {
     blank: BTreeMap<String, String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Created,
+    Updated,
+    Removed,
+    Unchanged,
+    /// It differs, and cannot be changed safely.
+    Kept,
+}
+
 pub struct Step {
     pub path: String,
-    /// `created`, `updated`, `removed`, `unchanged` or `kept`.
-    pub action: &'static str,
+    pub action: Action,
     pub content: String,
     pub reason: String,
 }
@@ -119,15 +129,15 @@ pub fn plan(root: &Path, wanted: &Artifacts, installed: &Inventory, force: bool)
             }
             let content = if is_blank(&content) { source.as_ref().and(blank.clone()) } else { Some(content) };
             let action = match (&source, &content) {
-                _ if source == content => "unchanged",
-                (None, _) => "created",
-                (_, None) => "removed",
-                _ => "updated",
+                _ if source == content => Action::Unchanged,
+                (None, _) => Action::Created,
+                (_, None) => Action::Removed,
+                _ => Action::Updated,
             };
             Ok((action, mark.to_owned() + &content.unwrap_or_default(), ours, String::new()))
         });
         let (action, content, ours, reason) =
-            planned.unwrap_or_else(|error| ("kept", String::new(), was.cloned(), format!("{error:#}")));
+            planned.unwrap_or_else(|error| (Action::Kept, String::new(), was.cloned(), format!("{error:#}")));
         inventory.blank.extend(blank.filter(|_| ours.is_some()).map(|blank| (path.clone(), blank)));
         inventory.files.extend(ours.map(|ours| (path.clone(), ours)));
         steps.push(Step { path: path.clone(), action, content, reason });
@@ -142,12 +152,12 @@ fn is_blank(content: &str) -> bool {
 pub fn carry_out(root: &Path, step: &Step) -> Result<()> {
     let file = root.join(&step.path);
     match step.action {
-        "created" | "updated" => files::save(&file, step.content.as_bytes()),
-        "removed" => {
+        Action::Created | Action::Updated => files::save(&file, step.content.as_bytes()),
+        Action::Removed => {
             files::optional(fs::remove_file(&file), &file)?;
             file.ancestors().skip(1).take_while(|folder| *folder != root).try_for_each(fs::remove_dir).ok();
             Ok(())
         }
-        _ => Ok(()),
+        Action::Unchanged | Action::Kept => Ok(()),
     }
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::artifacts::Entry;
+use crate::text;
 
 /// Takes out the `old` entries that are no longer wanted, and puts in the `new`. Returns the text, and the entries
 /// that are ours in it. An entry that the user has set otherwise is an error, unless `force` is set.
@@ -48,8 +49,7 @@ pub fn edit(file: &str, source: &str, old: &[Entry], new: &[Entry], force: bool)
         }
         ours.push(Entry { found, ..entry.clone() });
     }
-    let text = document.to_string();
-    Ok((if source.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }, ours))
+    Ok((text::with_endings_of(source, document.to_string()), ours))
 }
 
 trait Document: std::fmt::Display {

@@ -20,7 +20,8 @@ use tokio::sync::{Notify, mpsc};
 use crate::{
     change::{Observer, Workspace},
     command::process,
-    engine::{Exit, Outcome, import},
+    engine::{Outcome, import},
+    notice::Exit,
     problem::{fail, suggest},
     render::Output,
     syntax,

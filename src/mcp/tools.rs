@@ -9,14 +9,16 @@ use serde_json::Value;
 use crate::{
     change::{Change, Workspace},
     command::Bench,
-    engine::{self, Action, NewChange, Notice, Reply, Request, customise, records, scenarios},
+    engine::{self, Action, NewChange, Reply, Request, records, scenarios},
     files,
     journal::{Case, Submission},
     limits, link,
+    notice::Notice,
     problem::fail,
-    question::Channel,
+    question::{Channel, input::is_inline},
     render::{Output, Render},
     syntax::word,
+    upkeep::customise,
     view::{
         decisions::Decisions,
         history::History,
@@ -105,7 +107,7 @@ pub fn call(workspace: &mut Workspace, folder: &Path, tool: &str, given: Argumen
                     Decisions::of(&change)?
                 }));
             }
-            input if input.trim_start().starts_with('{') => Action::Decide(input),
+            input if is_inline(&input) => Action::Decide(input),
             file => Action::Decide(read_inside(workspace, folder, &file, limits::QUESTIONS)?),
         },
         "scenario" => return scenario(workspace, given),
@@ -152,7 +154,7 @@ fn run_action(given: &Arguments) -> Result<Action> {
     .flatten();
     match (actions.next(), actions.next()) {
         (Some(action), None) => Ok(action),
-        (None, _) if output.is_none() && given.verdict.is_none() => Ok(Action::Show),
+        (None, _) if output.is_none() && given.verdict.is_none() && given.no_change.is_none() => Ok(Action::Show),
         _ => fail(
             "usage",
             "a report needs exactly one of done, skip, blocked, back, reset and task",

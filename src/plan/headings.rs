@@ -3,7 +3,7 @@
 use super::ids;
 use crate::{
     markdown::{Kind, Line, heading_name},
-    text::{folded, mentions, narrow},
+    text::{folded, is_chinese_numeral, mentions, narrow},
 };
 
 /// A line such as `**Wave 1**` or `Acceptance:` ranks below every real heading.
@@ -156,7 +156,7 @@ fn has_counter(heading: &str) -> bool {
 }
 
 fn is_numeral(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || "一二三四五六七八九十".contains(c))
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || is_chinese_numeral(c))
 }
 
 /// The number in a folded "Wave 2" or "第二波", and the text after it.

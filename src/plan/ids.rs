@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::text::{folded, narrow};
+use crate::text::{folded, is_chinese_numeral, narrow};
 
 /// Words between two references that are longer than this do not join them.
 const LONGEST_JOINT: usize = 16;
@@ -42,7 +42,7 @@ pub fn leading(title: &str) -> Option<Leading<'_>> {
     let text = title.trim_start_matches(|c: char| !c.is_alphanumeric());
     let after_word = strip_word(text);
     let number = after_word.map_or(text, |rest| rest.trim_start_matches([' ', '\u{3000}', '-', '_', '#']));
-    let numerals = number.len() - number.trim_start_matches(|c| "一二三四五六七八九十".contains(c)).len();
+    let numerals = number.len() - number.trim_start_matches(is_chinese_numeral).len();
     let lettered =
         number.starts_with(|c: char| c.is_ascii_uppercase()) && text[..text.len() - number.len()].ends_with(' ');
     let length = match number_length(number) {

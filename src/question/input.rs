@@ -9,6 +9,7 @@ use crate::{
     problem::{fail, suggest},
     project::Project,
     syntax,
+    text::narrow,
 };
 
 const SHAPE: &str =
@@ -43,6 +44,11 @@ struct Offer {
     pros: Vec<String>,
     #[serde(default)]
     cons: Vec<String>,
+}
+
+/// Whether `decide` was given the questions themselves, and not the name of a file.
+pub fn is_inline(given: &str) -> bool {
+    given.trim_start().starts_with(|c| matches!(narrow(c), '{' | '['))
 }
 
 /// `folder` is the change's, relative to the project: a location may name one of its documents by file name.

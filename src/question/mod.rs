@@ -147,16 +147,6 @@ pub enum Channel {
     Relayed,
 }
 
-impl Channel {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Web => "web",
-            Self::Terminal => "terminal",
-            Self::Relayed => "relayed",
-        }
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {

@@ -1,11 +1,9 @@
 //! The log, a line for each event.
 
-use chrono::SecondsFormat;
-
 use super::Render;
 use crate::{
     journal::{Completion, Event, Submission},
-    text,
+    syntax, text,
     view::history::History,
     words::Language,
 };
@@ -13,11 +11,7 @@ use crate::{
 impl Render for History {
     fn text(&self) -> String {
         let line = |entry: &crate::journal::Entry| {
-            format!(
-                "{}  {}",
-                entry.at.to_rfc3339_opts(SecondsFormat::Secs, true),
-                text::line(&describe(&entry.event), 500)
-            )
+            format!("{}  {}", text::time(entry.at), text::line(&describe(&entry.event), 500))
         };
         self.events.iter().map(line).collect::<Vec<_>>().join("\n")
     }
@@ -57,9 +51,15 @@ fn describe(event: &Event) -> String {
         }
         Event::Asked { question } => format!("asked {}: {}", question.id, question.title),
         Event::Answered(answer) => {
-            format!("answered {}: {} ({}) {}", answer.question, answer.value, answer.channel.name(), answer.note)
+            format!(
+                "answered {}: {} ({}) {}",
+                answer.question,
+                answer.value,
+                syntax::name(&answer.channel),
+                answer.note
+            )
         }
-        Event::Noted { kind, text } => format!("note {}: {text}", crate::config::shown(kind).trim_matches('"')),
+        Event::Noted { kind, text } => format!("note {}: {text}", syntax::name(kind)),
         Event::Remembered { text } => format!("replaced the memory ({} characters)", text.chars().count()),
         Event::ScenarioAdded { scenario, .. } => format!("added a case to scenario {scenario}"),
         Event::ScenarioRan { scenario, passed: true, .. } => format!("✓ scenario {scenario} passed"),

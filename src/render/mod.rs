@@ -10,7 +10,7 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 pub use self::{listing::mermaid, status::one_line};
-use crate::{engine::Exit, problem::Problem, text};
+use crate::{notice::Exit, problem::Problem, syntax, text};
 
 /// A value that a front end can show.
 pub trait Render: Serialize {
@@ -40,7 +40,7 @@ impl Output {
         let ended = |text: String| {
             if text.is_empty() { text } else { text::inert(text.trim_end_matches('\n')).into_owned() + "\n" }
         };
-        let stdout = if json { text::inert_json(crate::config::shown(value)) + "\n" } else { ended(value.text()) };
+        let stdout = if json { text::inert_json(syntax::json(value)) + "\n" } else { ended(value.text()) };
         let stderr = if json && exit == Exit::Error { String::new() } else { ended(value.remarks().join("\n")) };
         Self { stdout, stderr, exit }
     }

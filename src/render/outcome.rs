@@ -2,7 +2,9 @@
 
 use super::{Render, problems, warned};
 use crate::{
-    engine::{Exit, Kind, Notice, Outcome},
+    engine::{Kind, Outcome},
+    notice::{Exit, Notice},
+    syntax,
     text::yaml,
     view::decisions::Decisions,
 };
@@ -58,11 +60,7 @@ impl Render for Notice {
 
 impl Render for Decisions {
     fn text(&self) -> String {
-        if self.questions.is_empty() {
-            crate::text::inert_json(crate::config::shown(self))
-        } else {
-            self.waiting.clone()
-        }
+        if self.questions.is_empty() { crate::text::inert_json(syntax::json(self)) } else { self.waiting.clone() }
     }
 
     fn exit(&self) -> Exit {

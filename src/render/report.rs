@@ -2,8 +2,8 @@
 
 use super::{Render, problems};
 use crate::{
-    change::Status,
-    engine::Exit,
+    change::{StageState, Status},
+    notice::Exit,
     text,
     view::{audit::Audit, report::Report},
     words::Language,
@@ -66,7 +66,7 @@ impl Render for Report {
         let pending = status
             .stages
             .iter()
-            .filter(|stage| stage.status != "completed")
+            .filter(|stage| stage.status != StageState::Completed)
             .map(|stage| format!("{} [{}/{}]", stage.stage, stage.done, stage.total));
         let waits = status.blocked_by.iter().map(|name| crate::words::fill(words.waits_for, &[name]));
         section(

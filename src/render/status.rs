@@ -2,7 +2,7 @@
 
 use super::{Render, bar, table};
 use crate::{
-    change::{Change, Status as StepStatus, index::Phase},
+    change::{Change, StageState, Status as StepStatus, index::Phase},
     text,
     view::status::{StageStatus, Status, StepLine},
     words::fill,
@@ -50,7 +50,7 @@ impl Render for Status {
                 Some(step) => ("→", text::line(&step.name, 80)),
                 None if is_current => ("→", String::new()),
                 None if stage.steps.iter().any(|step| step.unproved) => ("✓", words.unproved.to_owned()),
-                None => (if stage.status == "completed" { "✓" } else { " " }, String::new()),
+                None => (if stage.status == StageState::Completed { "✓" } else { " " }, String::new()),
             };
             vec![
                 format!("{mark} {}", stage.stage),

@@ -82,7 +82,7 @@ impl Library {
     }
 
     fn own_source(&self, name: &str) -> Result<Option<String>> {
-        if self.has_own && name::is_valid(name) { files::read(&self.path(name), limits::QUESTIONS) } else { Ok(None) }
+        if self.has_own && name::is_valid(name) { files::read(&self.path(name), limits::SETTINGS) } else { Ok(None) }
     }
 
     /// The file that defines a stage.
@@ -106,7 +106,7 @@ impl Library {
     pub fn flows(&self) -> Result<IndexMap<String, Flow>> {
         let mut flows: IndexMap<String, Flow> = IndexMap::new();
         let path = self.project.path("flows.toml");
-        if let Some(source) = files::read(&path, limits::QUESTIONS)? {
+        if let Some(source) = files::read(&path, limits::SETTINGS)? {
             let file = self.project.shown(&path);
             flows = syntax::toml(&source, &file)?;
             validate::flows(&flows, &source, &file, &self.names()?)?;

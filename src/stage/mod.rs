@@ -13,7 +13,7 @@ pub use self::{
     check::{Check, Rule},
     library::Library,
 };
-use crate::{config::shown, plan::Section};
+use crate::{plan::Section, syntax};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -157,6 +157,14 @@ impl Step {
         self.attempts.map_or(3, Into::into)
     }
 
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.checks.iter().map(|check| &check.rule)
+    }
+
+    pub fn reads_tree(&self) -> bool {
+        self.rules().any(Rule::reads_tree)
+    }
+
     /// A step that lists no context may see all of it.
     pub fn sees(&self, context: &Context) -> bool {
         self.context.is_empty() || self.context.contains(context)
@@ -165,13 +173,13 @@ impl Step {
     /// All that decides whether the step may pass, in a form that can be pinned. `None` where nothing is checked.
     pub fn gate(&self) -> Option<String> {
         let options = [
-            self.for_each.map(|each| format!(" for_each={}", shown(&each))),
+            self.for_each.map(|each| format!(" for_each={}", syntax::json(&each))),
             self.optional.then(|| " optional".to_owned()),
             self.autonomous.then(|| " autonomous".to_owned()),
             self.attempts.map(|attempts| format!(" attempts={attempts}")),
-            (!self.edits.is_empty()).then(|| format!(" edits={}", shown(&self.edits))),
+            (!self.edits.is_empty()).then(|| format!(" edits={}", syntax::json(&self.edits))),
         ];
         let options: String = options.into_iter().flatten().collect();
-        (!self.checks.is_empty() || !self.edits.is_empty()).then(|| shown(&self.checks) + &options)
+        (!self.checks.is_empty() || !self.edits.is_empty()).then(|| syntax::json(&self.checks) + &options)
     }
 }

@@ -140,7 +140,7 @@ fn document(file: &str) -> Result<(), (String, String)> {
 
 /// A step can be compared with only if the engine looked at the work tree around it.
 fn watched(id: &str, earlier: &[Step]) -> Result<(), (String, String)> {
-    let watched = || earlier.iter().filter(|step| step.checks.iter().any(|check| check.rule.reads_tree()));
+    let watched = || earlier.iter().filter(|step| step.reads_tree());
     if watched().any(|step| step.id == id) {
         return Ok(());
     }
@@ -155,7 +155,7 @@ pub fn routes(stages: &[Rc<Stage>], library: &Library) -> Result<()> {
             passed.push(format!("{}/{}", stage.name, step.id));
             let full =
                 |route: &String| if route.contains('/') { route.clone() } else { format!("{}/{route}", stage.name) };
-            let mut routes = step.checks.iter().flat_map(|check| check.rule.routes());
+            let mut routes = step.rules().flat_map(Rule::routes);
             if let Some(route) = routes.find(|route| !passed.contains(&full(route))) {
                 let fault =
                     ("checks", format!("`{route}` is no earlier step of the flow"), suggest(&full(route), &passed));

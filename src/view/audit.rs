@@ -119,8 +119,7 @@ fn unproved(change: &Change, slots: &[Slot]) -> Vec<Problem> {
 fn run_closing_commands(change: &Change, slots: &[Slot], failures: &mut Vec<Problem>) -> Result<Vec<Evidence>> {
     let is_closing =
         |rule: &Rule| matches!(rule, Rule::Command(command) if command.expect == Expect::Pass && !command.fresh);
-    let has =
-        |slot: &&Slot, wanted: &dyn Fn(&Rule) -> bool| change.step(slot).checks.iter().any(|check| wanted(&check.rule));
+    let has = |slot: &&Slot, wanted: &dyn Fn(&Rule) -> bool| change.step(slot).rules().any(wanted);
     let bench = &mut Bench::new(change.workspace);
     let was_waived = |slot: &Slot, label: &str| {
         change.record(slot).is_some_and(|record| {

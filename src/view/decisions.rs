@@ -10,8 +10,7 @@ use crate::{
     change::{Change, Workspace},
     context::waiting,
     journal::{self, Event, Identity},
-    question::QuestionView,
-    question::{Id, Kind},
+    question::{Id, Kind, QuestionView},
 };
 
 #[derive(Debug, Serialize)]

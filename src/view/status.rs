@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::exceptions::{self, Exception};
 use crate::{
-    change::{Change, Slot, Status as StepStatus, index::Phase},
+    change::{Change, Slot, StageState, Status as StepStatus, index::Phase},
     context::waiting,
     journal::{Evidence, Time},
     question::QuestionView,
@@ -37,7 +37,7 @@ pub struct Status {
 pub struct StageStatus {
     pub stage: String,
     pub title: String,
-    pub status: &'static str,
+    pub status: StageState,
     pub passed_over: bool,
     pub done: usize,
     pub total: usize,

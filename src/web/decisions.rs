@@ -7,9 +7,8 @@ use maud::{Markup, html};
 use super::{layout::Frame, prose};
 use crate::{
     change::{Change, approved_copy},
-    config,
     question::{Choice, Effect, Kind, Location, Question},
-    text, tree,
+    syntax, text, tree,
 };
 
 const MOST_CHANGES: usize = 30;
@@ -18,7 +17,7 @@ const MOST_LINES: usize = 200;
 
 /// Ties an answer to the question as it was shown. An approval's holds the digests of its documents.
 pub fn digest(question: &Question) -> String {
-    text::digest(config::shown(question))
+    text::digest(syntax::json(question))
 }
 
 pub fn view(frame: &Frame) -> String {

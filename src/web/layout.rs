@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use chrono::SecondsFormat;
 use maud::{DOCTYPE, Markup, html};
 
 use crate::{
@@ -11,6 +10,7 @@ use crate::{
     journal::Time,
     limits,
     problem::Problem,
+    text,
     words::{Language, Words},
 };
 
@@ -83,8 +83,8 @@ pub fn fault(base: &str, problem: &Problem) -> String {
 
 /// The script shows it in the reader's own zone.
 pub fn time(at: Time) -> Markup {
-    let text = at.to_rfc3339_opts(SecondsFormat::Secs, true);
-    html! { time datetime=(text) { (text) } }
+    let stamp = text::time(at);
+    html! { time datetime=(stamp) { (stamp) } }
 }
 
 /// A bar for each stage of a flow.

@@ -21,7 +21,8 @@ use super::{
 };
 use crate::{
     change::{Change, Workspace, index},
-    engine::{self, Action, Exit, Reply, Request},
+    engine::{self, Action, Reply, Request},
+    notice::Exit,
     problem::{Problem, fail},
     question::Channel,
     text,

@@ -8,8 +8,9 @@ use proptest::{collection::vec, prelude::*};
 use serde_json::Value;
 use steprail::{
     change::{Change, Workspace},
-    engine::{self, Action, Exit, NewChange, Reply, Request},
+    engine::{self, Action, NewChange, Reply, Request},
     journal::Submission,
+    notice::Exit,
     question::Channel,
     view::status::Status,
 };

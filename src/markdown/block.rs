@@ -9,8 +9,7 @@ const END: &str = "<!-- steprail:end -->";
 
 /// From the first marker to the end of the last. A marker counts only alone on its line.
 fn find(source: &str) -> Result<Option<Range<usize>>> {
-    let places =
-        |marker| crate::markdown::lines(source).filter(move |(_, line)| line.raw == marker).map(|(offset, _)| offset);
+    let places = |marker| super::lines(source).filter(move |(_, line)| line.raw == marker).map(|(offset, _)| offset);
     match (&places(BEGIN).collect::<Vec<_>>()[..], &places(END).collect::<Vec<_>>()[..]) {
         ([], []) => Ok(None),
         (&[begin], &[end]) if begin < end => Ok(Some(begin..end + END.len())),

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
-use super::{Exit, Notice};
 use crate::{
     change::Workspace,
     command::{
         log,
         process::{self, Ending, Launch},
     },
+    notice::{Exit, Notice},
     problem::Problem,
 };
 

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Exit, Notice, doctor};
+use super::doctor;
 use crate::{
     change::{Change, Workspace},
     config::{self, Config},
     files,
+    notice::{Exit, Notice},
     problem::fail,
     project::Project,
     stage::Library,

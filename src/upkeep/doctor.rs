@@ -5,11 +5,11 @@ use std::{fs, path::Path, rc::Rc};
 use anyhow::Result;
 use chrono::Utc;
 
-use super::{Exit, Notice};
 use crate::{
     change::{Change, Workspace, cursor, index},
     config, files, journal,
-    problem::{Problem, suggest},
+    notice::{Exit, Notice},
+    problem::{Problem, distinct, suggest},
     project::{Lock, Project},
 };
 
@@ -19,7 +19,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
     }
     let (mut failures, mut repairs) = (Vec::new(), Vec::new());
     if repair {
-        project.create()?;
+        config::set_up(project)?;
     }
     let lock = repair.then(|| project.lock().map(Rc::new)).transpose()?;
     for name in files::names_in(&project.path("changes"))? {
@@ -40,7 +40,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
     match Workspace::of(project.clone()) {
         Ok(workspace) => {
             failures.extend(definitions(&workspace));
-            match (cursor::read(&workspace.cursor_path("", true)).map_err(Problem::from), &lock) {
+            match (cursor::read(&workspace.cursor_path()).map_err(Problem::from), &lock) {
                 (Err(problem), Some(lock)) if problem.code == "bad-cursor" => {
                     repairs.push(rebuild_cursor(&workspace, lock)?);
                 }
@@ -48,13 +48,9 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
                 (Ok(_), _) => {}
             }
             let unreadable = index::summaries(&workspace)?.into_iter().filter(|change| change.error.is_some());
-            for problem in
-                unreadable.filter_map(|change| Change::peek(&workspace, &change.name).err().map(Problem::from))
-            {
-                if !failures.contains(&problem) {
-                    failures.push(problem);
-                }
-            }
+            failures.extend(
+                unreadable.filter_map(|change| Change::peek(&workspace, &change.name).err()).map(Problem::from),
+            );
         }
         Err(error) => failures.push(error.into()),
     }
@@ -62,7 +58,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
         (failures.is_empty() && repairs.is_empty())
             .then(|| "✓ The journals, the cursor, the settings and the stages are sound.".to_owned()),
     );
-    Ok(Notice::new(repairs.join("\n")).failing(failures, Exit::Error))
+    Ok(Notice::new(repairs.join("\n")).failing(distinct(failures), Exit::Error))
 }
 
 /// Faults in the project's settings, stages and flows.
@@ -87,12 +83,7 @@ pub fn definitions(workspace: &Workspace) -> Vec<Problem> {
         Err(error) => results.push(Err(error)),
     }
     results.extend(names.iter().map(|name| library.stage(name).map(drop)));
-    let mut problems = Vec::new();
-    for problem in results.into_iter().filter_map(Result::err).map(Problem::from) {
-        if !problems.contains(&problem) {
-            problems.push(problem);
-        }
-    }
+    let mut problems = distinct(results.into_iter().filter_map(Result::err).map(Problem::from));
     let stages = names.iter().filter_map(|name| library.stage(name).ok());
     let steps: Vec<_> = stages
         .flat_map(|stage| stage.steps.iter().map(|step| format!("{}/{}", stage.name, step.id)).collect::<Vec<_>>())
@@ -112,7 +103,7 @@ fn keep_copy(project: &Project, damaged: &Path, name: &str) -> Result<String> {
 
 /// The damaged file may still say which change was current. Otherwise it is the open one that was last active.
 fn rebuild_cursor(workspace: &Workspace, lock: &Rc<Lock>) -> Result<String> {
-    let path = workspace.cursor_path("", true);
+    let path = workspace.cursor_path();
     let damaged = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
     let copy = keep_copy(&workspace.project, &path, cursor::FILE)?;
     fs::remove_file(&path)?;

@@ -1,0 +1,128 @@
+//! Markdown as a list of classified lines, for reading plans and documents.
+
+pub mod block;
+mod front_matter;
+mod line;
+mod section;
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use self::{front_matter::front_matter, line::read_line};
+pub use self::{
+    front_matter::{body, properties},
+    line::{Checkbox, Kind, Line},
+    section::{heading_name, section},
+};
+
+pub struct Outline<'a> {
+    pub lines: Vec<Line<'a>>,
+    /// The index of a line that opens a code fence which nothing closes.
+    pub unclosed_fence: Option<usize>,
+}
+
+fn line_ending(source: &str) -> char {
+    if source.contains('\n') { '\n' } else { '\r' }
+}
+
+/// Each line with its offset, as it reads without regard to those around it.
+pub fn lines(source: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
+    source.split_inclusive(line_ending(source)).zip(1..).map(move |(raw, number)| {
+        let offset = raw.as_ptr().addr() - source.as_ptr().addr();
+        (offset, read_line(raw.trim_end(), offset, number))
+    })
+}
+
+pub fn outline(source: &str) -> Outline<'_> {
+    let (starts, mut lines): (Vec<_>, Vec<_>) = lines(source).unzip();
+    let (fences, unclosed_fence) = match fences(&lines, true) {
+        (_, Some(_)) => fences(&lines, false),
+        balanced => balanced,
+    };
+    // The parser sees fenced lines as blanks, so that it agrees with `fences` on where a sample ends.
+    let mut visible = source.replace(line_ending(source), "\n").into_bytes();
+    for index in fences.into_iter().flatten() {
+        visible[starts[index]..][..lines[index].raw.len()].fill(b' ');
+        lines[index].kind = Kind::Sample;
+    }
+    let visible = String::from_utf8_lossy(&visible);
+    let front_matter = front_matter(&lines);
+    let skipped = starts.get(front_matter).copied().unwrap_or(source.len());
+    lines[..front_matter].iter_mut().for_each(|line| line.kind = Kind::Blank);
+    let line_at = |offset: usize| starts.partition_point(|&start| start <= offset + skipped) - 1;
+    for (event, range) in Parser::new_ext(&visible[skipped..], Options::ENABLE_TABLES).into_offset_iter() {
+        let covered = || line_at(range.start)..=line_at(range.end.max(range.start + 1) - 1);
+        match event {
+            Event::Start(Tag::Heading { level, .. }) => {
+                if let [title, underline] = &mut lines[covered()]
+                    && title.kind == Kind::Text
+                {
+                    (title.kind, underline.kind) = (Kind::Heading(level as usize), Kind::Blank);
+                }
+            }
+            Event::Start(Tag::TableHead) => {
+                let header = line_at(range.start);
+                lines[header].kind = Kind::HeaderRow;
+                lines.iter_mut().skip(header + 1).take(1).for_each(|divider| divider.kind = Kind::Blank);
+            }
+            Event::Start(Tag::TableRow) => {
+                let row = &mut lines[line_at(range.start)];
+                if row.kind == Kind::Text && row.text.contains('|') {
+                    row.kind = Kind::Row;
+                }
+            }
+            Event::Start(Tag::HtmlBlock) if visible[skipped..][range.clone()].trim_start().starts_with("<!--") => {
+                let comment = lines[covered()].iter_mut();
+                let is_shared = |line: &Line| line.text.rsplit_once("-->").is_some_and(|(_, after)| !after.is_empty());
+                comment.filter(|line| !is_shared(line)).for_each(|line| line.kind = Kind::Blank);
+            }
+            Event::Rule => lines[line_at(range.start)].kind = Kind::Blank,
+            _ => {}
+        }
+    }
+    for line in &mut lines {
+        if matches!(line.kind, Kind::Sample | Kind::Blank) {
+            (line.checkbox, line.text) = (None, line.raw.trim_start());
+        }
+    }
+    Outline { lines, unclosed_fence }
+}
+
+/// The fenced line ranges. Authors nest fences of one length, which `CommonMark` forbids: with `nesting`, a fence
+/// that names a language opens an inner sample where the standard would ignore it.
+fn fences(lines: &[Line], nesting: bool) -> (Vec<Range<usize>>, Option<usize>) {
+    let mut found = Vec::new();
+    let mut open: Option<(usize, char, usize)> = None;
+    let mut depth = 0;
+    let margin = |line: &Line| line.indent + line.raw.trim_start().len() - line.text.len();
+    for (index, line) in lines.iter().enumerate() {
+        let may_open = line.kind == Kind::Text || (line.kind == Kind::Item && open.is_none());
+        let Some(symbol) = line.text.chars().next().filter(|c| may_open && matches!(c, '`' | '~')) else { continue };
+        let info = line.text.trim_start_matches(symbol);
+        let length = line.text.len() - info.len();
+        match open {
+            _ if length < 3 || info.contains(symbol) => {}
+            None => (open, depth) = (Some((index, symbol, length)), 1),
+            Some((start, opening, least)) if symbol == opening && length >= least => {
+                if !info.is_empty() {
+                    depth += usize::from(nesting);
+                } else if depth > 1 || line.indent < margin(&lines[start]) + 4 {
+                    depth -= 1;
+                }
+                if depth == 0 {
+                    found.push(start..index + 1);
+                    open = None;
+                }
+            }
+            Some(_) => {}
+        }
+    }
+    let unclosed = open.map(|(start, ..)| start);
+    found.extend(unclosed.map(|start| start..lines.len()));
+    (found, unclosed)
+}
+
+pub fn joined(lines: &[Line]) -> String {
+    lines.iter().map(|line| line.raw).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
+}
