@@ -12,6 +12,7 @@ use crate::{
     change::Workspace,
     engine::Outcome,
     project::{Lock, Project},
+    text,
     words::fill,
 };
 
@@ -47,8 +48,7 @@ pub fn offer(workspace: &Workspace, mut outcome: Outcome) -> Outcome {
                 .as_ref()
                 .and_then(|next| next.find(" --change ").map(|at| &next[at..]))
                 .unwrap_or_default();
-            let wait =
-                crate::text::map_commands(workspace.words().page_then_wait, |command| format!("{command}{named}"));
+            let wait = text::map_commands(workspace.words().page_then_wait, |command| format!("{command}{named}"));
             outcome.closing = format!("{}\n{}\n{wait}", outcome.closing, fill(workspace.words().page_link, &[&link]));
             outcome.link = Some(link);
         }

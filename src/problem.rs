@@ -5,6 +5,8 @@ use std::fmt;
 use indexmap::IndexSet;
 use serde::Serialize;
 
+use crate::text;
+
 /// An error, or a failed check, with a stable code and its fix.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Problem {
@@ -64,7 +66,7 @@ pub fn suggest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -
     let nearest = known.iter().map(|name| (strsim::damerau_levenshtein(&typed, &name.to_lowercase()), name)).min();
     match nearest {
         Some((distance, name)) if distance <= name.chars().count().div_ceil(3) => format!("Did you mean `{name}`?"),
-        Some(_) => format!("Use one of: {}.", crate::text::listed(&known, 20)),
+        Some(_) => format!("Use one of: {}.", text::listed(&known, 20)),
         None => "There is none yet.".to_owned(),
     }
 }

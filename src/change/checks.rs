@@ -1,6 +1,6 @@
 //! Which of a step's checks apply to this change. The prompt and the gate both start from here.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use super::{Change, Slot};
 use crate::{
@@ -44,8 +44,7 @@ impl Change<'_> {
 
     /// The matching files, looked for in the folders that the globs name outright.
     pub fn files_matching(&self, globs: &[String]) -> Vec<String> {
-        let folders: std::collections::BTreeSet<_> =
-            globs.iter().map(|glob| &glob[..glob.rfind('/').map_or(0, |at| at + 1)]).collect();
+        let folders: BTreeSet<_> = globs.iter().map(|glob| &glob[..glob.rfind('/').map_or(0, |at| at + 1)]).collect();
         let in_folder = |folder: &str| {
             let names = files::names_in(&self.workspace.project.root.join(folder)).unwrap_or_default();
             names.into_iter().map(|name| format!("{folder}{name}")).collect::<Vec<_>>()

@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use super::{Change, StageState, Status, selection::Selection, state::State};
+use super::{Change, Slot, StageState, Status, selection::Selection, state::State};
 use crate::{
     files,
     journal::{self, Position, Time, VERSION},
@@ -124,7 +124,7 @@ impl Change<'_> {
             let (status, record) = (self.status(slot), self.record(slot));
             let at = record.map_or(self.state.started_at, |record| record.at);
             StepProgress {
-                id: super::Slot::id(slot),
+                id: Slot::id(slot),
                 name: self.step_name(slot),
                 status,
                 completed_at: (status == Status::Completed).then_some(at),

@@ -1,5 +1,7 @@
 //! A line of facts about every change, cached so that listing them reads no journal.
 
+use std::collections::{BTreeSet, HashSet};
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +15,7 @@ use crate::{
     project::JOURNAL,
     syntax::is_default,
     text,
+    words::Words,
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,12 +72,12 @@ impl Summary {
     fn of(change: &Change) -> Self {
         let state = &change.state;
         let served = (0..change.stages.len()).filter(|&stage| !change.is_passed_over(stage));
-        let finished: std::collections::HashSet<_> = change.finished_tasks().iter().map(|task| &task.key).collect();
+        let finished: HashSet<_> = change.finished_tasks().iter().map(|task| &task.key).collect();
         let tasks = change.readable_plan().into_iter().flat_map(|plan| &plan.tasks);
         let open_tasks = tasks.filter(|task| {
             state.is_open() && !finished.contains(&task.key) && !state.start.adopted.contains_key(&task.key)
         });
-        let files: std::collections::BTreeSet<_> = open_tasks.flat_map(|task| task.files.iter().cloned()).collect();
+        let files: BTreeSet<_> = open_tasks.flat_map(|task| task.files.iter().cloned()).collect();
         Self {
             name: change.name.clone(),
             flow: state.start.flow.clone(),
@@ -159,7 +162,7 @@ fn read_row(workspace: &Workspace, name: String, journal: Stamp) -> Row {
     }
 }
 
-impl crate::words::Words {
+impl Words {
     pub fn phase(&self, phase: Phase) -> &'static str {
         match phase {
             Phase::Open => self.open,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     Change,
-    state::{Record, StepState},
+    state::{Record, StepState, repeated_step},
 };
 use crate::{
     journal::Tasks,
@@ -125,7 +125,7 @@ impl Change<'_> {
 
     /// The key of the step that finished this task's part in a repeated step.
     fn finisher(&self, slot: &Slot, task: &Task) -> Option<&str> {
-        let (files, step) = self.state.tasks.get(super::state::repeated_step(&slot.key))?.get(&task.key)?;
+        let (files, step) = self.state.tasks.get(repeated_step(&slot.key))?.get(&task.key)?;
         is_same(task, files).then_some(step)
     }
 

@@ -11,7 +11,7 @@ use super::{
     state::State,
 };
 use crate::{
-    files,
+    files, git,
     journal::{self, Identity, Position},
     name,
     problem::{fail, suggest},
@@ -85,11 +85,8 @@ impl<'w> Change<'w> {
                 .or(selection.displaced)
         });
         let displaced = displaced.or_else(|| self.selection.take()?.displaced);
-        let former = Selection {
-            branch: crate::git::branch_at(&self.workspace.project.root),
-            displaced,
-            ..Selection::default()
-        };
+        let former =
+            Selection { branch: git::branch_at(&self.workspace.project.root), displaced, ..Selection::default() };
         self.selection = Some(Selection::survey(self.workspace, Some(&self.name), Some(former))?.1);
         self.write_cursor(self.position)
     }

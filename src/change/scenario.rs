@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::state::Scenario;
-use crate::journal::Case;
+use crate::{journal::Case, words::Words};
 
 /// From worst to best: a scenario stands as its worst part does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -36,7 +36,7 @@ impl Scenario {
     }
 }
 
-impl crate::words::Words {
+impl Words {
     pub fn scenario(&self, status: ScenarioStatus) -> &'static str {
         match status {
             ScenarioStatus::Failed => self.scenario_failed,

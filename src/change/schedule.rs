@@ -10,7 +10,7 @@ use super::{
     index::{Phase, Summary},
     open::state_of,
 };
-use crate::{graph, problem::fail};
+use crate::{graph, problem::fail, text};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,7 +33,7 @@ pub struct Overlap {
 
 impl Overlap {
     pub fn warning(&self) -> String {
-        format!("{} each plan to touch {}", crate::text::listed(&self.changes, 5), crate::text::line(&self.file, 200))
+        format!("{} each plan to touch {}", text::listed(&self.changes, 5), text::line(&self.file, 200))
     }
 }
 

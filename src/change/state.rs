@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     journal::{Case, Completion, Entry, Event, Evidence, NoteKind, Reopening, Start, Submission, Time, Tree, Worker},
-    question::{Answer, Effect, Kind, Question},
+    question::{Answer, Decision, Effect, Id, Kind, Question},
     syntax::is_default,
     text,
 };
@@ -39,6 +39,9 @@ pub struct State {
     pub packages: BTreeSet<String>,
     pub questions: Vec<Question>,
     pub answers: Vec<Answer>,
+    pub has_older_answers: bool,
+    /// The decisions asked for since none was open, in the order asked.
+    pub round: IndexMap<String, Option<Decision>>,
     pub scenarios: IndexMap<String, Scenario>,
     pub memory: String,
     pub notes_since_test: u32,
@@ -112,6 +115,10 @@ pub fn repeated_step(key: &str) -> &str {
     key.rsplit_once('-').map_or(key, |(step, _)| step)
 }
 
+fn round_key(id: &Id, title: &str) -> String {
+    text::digest(format!("{id}\n{title}"))
+}
+
 impl State {
     pub fn is_open(&self) -> bool {
         !self.finished && !self.abandoned
@@ -151,6 +158,12 @@ impl State {
             }
             Event::Reopened(reopening) => self.reopen(reopening),
             Event::Asked { question } => {
+                if question.kind == Kind::Decision {
+                    if self.questions.iter().all(|open| open.kind != Kind::Decision) {
+                        self.round.clear();
+                    }
+                    self.round.insert(round_key(&question.id, &question.title), None);
+                }
                 // Two branches may each have asked something under one id.
                 self.questions.retain(|open| {
                     open.id != question.id || (open.kind == Kind::Decision && open.title != question.title)
@@ -264,8 +277,18 @@ impl State {
             }
             Some(Effect::Stop) | None => {}
         }
+        if answer.kind == Kind::Decision {
+            let decision =
+                Decision { id: answer.question.clone(), chosen: answer.value.clone(), note: answer.note.clone() };
+            self.round.insert(round_key(&answer.question, &answer.title), Some(decision));
+        }
         answer.note = text::clip(&answer.note, INLINE_NOTE).into_owned();
         self.answers.push(answer);
-        self.answers.drain(..self.answers.len().saturating_sub(RECENT_ANSWERS));
+        if self.answers.len() > RECENT_ANSWERS {
+            // `status` must go on showing what let work through unchecked, so other answers make room first.
+            let is_ordinary = |answer: &Answer| !answer.effect.as_ref().is_some_and(Effect::is_exception);
+            self.answers.remove(self.answers[..RECENT_ANSWERS].iter().position(is_ordinary).unwrap_or(0));
+            self.has_older_answers = true;
+        }
     }
 }

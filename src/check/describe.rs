@@ -4,6 +4,7 @@ use super::document;
 use crate::{
     change::{Change, Slot},
     command,
+    plan::Section,
     stage::{
         Rule,
         check::{Expect, SINCE_COMMIT, TEST_FILES},
@@ -52,11 +53,8 @@ fn rule(change: &Change, rule: &Rule) -> Option<String> {
         }
         Rule::Plan(rule) if rule.require.is_empty() => words.check_plan.to_owned(),
         Rule::Plan(rule) => {
-            let names = rule
-                .require
-                .iter()
-                .filter_map(|name| crate::plan::Section::named(name))
-                .map(|section| words.task_section(section));
+            let names =
+                rule.require.iter().filter_map(|name| Section::named(name)).map(|section| words.task_section(section));
             fill(words.check_plan_sections, &[&names.collect::<Vec<_>>().join(words.comma)])
         }
         Rule::Changed(rule) => fill(words.check_changed, &[&files(&rule.globs)]),

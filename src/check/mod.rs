@@ -15,7 +15,7 @@ use crate::{
     change::{Change, Slot},
     command::Bench,
     journal::{Evidence, Run, Standing, Submission},
-    problem::{Problem, distinct},
+    problem::{Problem, distinct, fail},
     stage::{Check, Rule},
 };
 
@@ -96,12 +96,10 @@ impl Inspection<'_> {
             Rule::Scenarios(rule) => scenarios::check(self.change, rule, bench),
             Rule::Verdict(rule) => match &self.submission.verdict {
                 Some(verdict) if rule.passing.contains(verdict) => Ok(()),
-                Some(verdict) => {
-                    crate::problem::fail("verdict", format!("the verdict is `{verdict}`"), "Resolve the findings.")
-                }
+                Some(verdict) => fail("verdict", format!("the verdict is `{verdict}`"), "Resolve the findings."),
                 None => {
                     let fix = format!("Add `--verdict` with one of: {}.", rule.all().join(", "));
-                    crate::problem::fail("no-verdict", "no verdict was given", fix)
+                    fail("no-verdict", "no verdict was given", fix)
                 }
             },
         }

@@ -7,9 +7,13 @@ use crate::{
     change::{Change, Slot},
     command::Bench,
     journal::Tree,
+    pattern,
     problem::{Problem, fail, has_code},
-    stage::check::{Changed, SINCE_COMMIT, SINCE_START, TEST_FILES, Unchanged},
-    text,
+    stage::{
+        Check, Rule,
+        check::{Changed, SINCE_COMMIT, SINCE_START, TEST_FILES, Unchanged},
+    },
+    text, tree,
     tree::{FileChange, WorkTree},
 };
 
@@ -38,7 +42,7 @@ fn matching_edits(
         (baseline(inspection.change, inspection.slot, since, work)?, inspection.change.expanded(globs)?);
     let has_begun = inspection.change.state.began.as_ref().is_some_and(|began| began.step == inspection.slot.key);
     let mut edits = if since.is_some() || has_begun { work.edits(&then, now)? } else { Vec::new() };
-    edits.retain(|edit| crate::pattern::matches(&globs, &edit.path));
+    edits.retain(|edit| pattern::matches(&globs, &edit.path));
     Ok((then, edits))
 }
 
@@ -113,21 +117,19 @@ pub(super) fn unchanged(inspection: &Inspection, rule: &Unchanged, bench: &mut B
 
 /// Whether an edit to this path in the project would make the step's `unchanged` check fail.
 pub fn is_frozen(change: &Change, slot: &Slot, path: &str) -> bool {
-    let freezes = |check: &crate::stage::Check| {
-        let crate::stage::Rule::Unchanged(rule) = &check.rule else { return false };
+    let freezes = |check: &Check| {
+        let Rule::Unchanged(rule) = &check.rule else { return false };
         let is_absolute = rule.markers.is_empty() && rule.since.as_deref() != Some(SINCE_COMMIT);
         let is_enforced = !check.advisory && !change.step_state(slot).waived.contains(&check.rule.label());
-        is_absolute
-            && is_enforced
-            && change.expanded(&rule.globs).is_ok_and(|globs| crate::pattern::matches(&globs, path))
+        is_absolute && is_enforced && change.expanded(&rule.globs).is_ok_and(|globs| pattern::matches(&globs, path))
     };
     let workspace = change.workspace;
     !workspace.config.advises()
         && change.step(slot).checks.iter().any(freezes)
-        && crate::tree::counts(&workspace.project, path)
+        && tree::counts(&workspace.project, path)
 }
 
 fn allows_edits(change: &Change, slot: &Slot) -> bool {
     let freezes_all = |rule: &Unchanged| rule.globs.iter().any(|glob| glob == "**");
-    !change.step(slot).rules().any(|rule| matches!(rule, crate::stage::Rule::Unchanged(rule) if freezes_all(rule)))
+    !change.step(slot).rules().any(|rule| matches!(rule, Rule::Unchanged(rule) if freezes_all(rule)))
 }

@@ -6,7 +6,7 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use super::{COMMANDS, Config, FILE};
 use crate::{
-    files, limits,
+    files, limits, pattern,
     problem::{Problem, fail, suggest},
     project::Project,
     syntax, text,
@@ -121,9 +121,9 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
 
 /// Patterns are compiled where they are used, so that other calls do not pay for it. This tries them all.
 pub fn validate_patterns(config: &Config) -> Result<()> {
-    crate::pattern::validate_globs(&config.tests)?;
+    pattern::validate_globs(&config.tests)?;
     let mut expected = config.commands.values().filter_map(|setting| setting.0.as_ref()?.expect.as_ref());
-    expected.try_for_each(|pattern| crate::pattern::regex(pattern).map(drop))
+    expected.try_for_each(|pattern| pattern::regex(pattern).map(drop))
 }
 
 pub fn set(project: &Project, key: &str, typed: &str) -> Result<()> {

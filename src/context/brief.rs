@@ -104,7 +104,9 @@ fn supply(context: &Context, change: &Change, slot: &Slot, tasks: &[Task], bench
     Ok(vec![match context {
         Context::Goal => Part::quoted(words.title_goal, change.state.start.goal.clone()),
         Context::Decisions => {
-            let answers = journal::answers(&change.journal())?;
+            let state = &change.state;
+            let answers =
+                if state.has_older_answers { journal::answers(&change.journal())? } else { state.answers.clone() };
             Part::own(words.title_decisions, bulleted(&sources::decisions(change, answers.iter()), 600))
         }
         Context::Summaries => Part::own(words.title_summaries, bulleted(&sources::summaries(change), 600)),

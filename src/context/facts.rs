@@ -13,7 +13,9 @@ use crate::{
     change::{Change, ScenarioStatus, Slot, index},
     check::trees,
     command::{self, Bench},
-    files, git, limits,
+    files, git,
+    journal::Run,
+    limits,
     markdown::block,
     plan::{Section, Task},
     stage::{Context, Rule, check::SINCE_START},
@@ -200,7 +202,7 @@ fn evidence(change: &Change) -> Vec<String> {
     let evidence = change.slots.iter().filter_map(|slot| change.record(slot)).flat_map(|record| &record.evidence);
     let runs: BTreeMap<_, _> =
         evidence.filter_map(|evidence| evidence.run.as_ref()).map(|run| (&run.command, run)).collect();
-    let line = |run: &crate::journal::Run| {
+    let line = |run: &Run| {
         let log = Some(command::log_path(project, run))
             .filter(|log| log.exists())
             .map(|log| format!(": {}", project.shown(&log)));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::{
-    change::{Change, Slot},
+    change::{Change, Slot, state::Scenario},
     check::document,
     command::Bench,
     files, limits, markdown,
@@ -95,6 +95,6 @@ pub fn scenarios(change: &Change, bench: &mut Bench) -> Vec<String> {
     let scenarios = &change.state.scenarios;
     let needs_tree = scenarios.values().any(|scenario| scenario.ran.is_some() || scenario.observed.is_some());
     let tree = needs_tree.then(|| bench.fingerprint().ok()).flatten();
-    let status = |scenario: &crate::change::state::Scenario| change.words().scenario(scenario.status(tree.as_deref()));
+    let status = |scenario: &Scenario| change.words().scenario(scenario.status(tree.as_deref()));
     scenarios.iter().map(|(name, scenario)| format!("{name} ({}) {}", status(scenario), scenario.description)).collect()
 }

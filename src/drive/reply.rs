@@ -3,6 +3,8 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::{name, syntax};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
@@ -60,8 +62,8 @@ impl Reply {
                 .enumerate()
                 .filter(|(_, option)| !option.is_object())
             {
-                let label = crate::syntax::word(option);
-                *option = json!({"value": if crate::name::is_valid(&label) { label.clone() } else { (at + 1).to_string() }, "label": label});
+                let label = syntax::word(option);
+                *option = json!({"value": if name::is_valid(&label) { label.clone() } else { (at + 1).to_string() }, "label": label});
             }
             Some(question)
         };

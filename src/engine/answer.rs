@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Outcome, advance, reopen, settle, show};
+use super::{Outcome, advance, complete::complete, reopen, settle, show};
 use crate::{
     change::{Change, Slot, Workspace, approved_copy},
     command::Bench,
@@ -143,7 +143,7 @@ fn complete_cleared(change: Change, slot: &Slot, bench: &mut Bench) -> Result<Ou
     let now = change.slot(&slot.key).cloned().filter(|_| change.obstacles().is_empty());
     match (assessments.and_then(|mut all| all.pop()), now) {
         (Some(assessment), Some(slot)) if assessment.failures.is_empty() => {
-            Ok(super::complete::complete(&mut change, vec![(slot, assessment.evidence)], &submission, bench)?
+            Ok(complete(&mut change, vec![(slot, assessment.evidence)], &submission, bench)?
                 .warning(assessment.warnings))
         }
         (Some(assessment), Some(slot)) => {

@@ -1,8 +1,10 @@
 //! Recording steps as done, and what follows from that.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
-use super::{Outcome, commit, settle, show};
+use super::{Outcome, changes, commit, settle, show};
 use crate::{
     change::{Change, Slot},
     command::Bench,
@@ -47,7 +49,7 @@ pub(super) fn complete(
     }
     if change.step(&slot).rules().any(|rule| matches!(rule, Rule::Plan(_))) {
         warnings.extend(change.readable_plan().into_iter().flat_map(|plan| plan.warnings.iter().take(5).cloned()));
-        warnings.extend(super::changes::overlap_warnings(change).unwrap_or_default());
+        warnings.extend(changes::overlap_warnings(change).unwrap_or_default());
     }
     change.unlock();
     if commits && change.workspace.config.git.commit {
@@ -66,7 +68,7 @@ pub(super) fn complete(
 
 /// A task list beside the plan names the same tasks, and is ticked too.
 fn tick_finished(change: &Change) -> Result<()> {
-    let finished: std::collections::HashSet<_> = change.finished_tasks().iter().map(|task| &task.key).collect();
+    let finished: HashSet<_> = change.finished_tasks().iter().map(|task| &task.key).collect();
     let mut paths = plan::FILES.iter().map(|file| change.document(file)).filter(|path| path.exists());
     paths.try_for_each(|path| plan::tick(&path, |task| finished.contains(&task.key)))
 }

@@ -224,7 +224,7 @@ fn carry_over(change: &mut Change, stage: &str, recorded: &StageProgress) -> usi
                 time(step.completed_at.as_ref().or(step.skipped_at.as_ref())),
             );
         } else if by_number || recorded.status == "completed" {
-            let summary = recorded.summaries.get(&number.to_string()).map(crate::syntax::word);
+            let summary = recorded.summaries.get(&number.to_string()).map(syntax::word);
             record(change, slot, false, summary, time(recorded.completed_at.as_ref()));
         }
     }

@@ -8,6 +8,8 @@ use crate::{
     notice::Exit,
     problem::Problem,
     question::{Question, QuestionView},
+    view::report::Report,
+    words::Language,
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -41,7 +43,7 @@ pub struct Outcome {
     pub notices: Vec<String>,
     /// The change's report, where the finished step asks for it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub report: Option<Box<crate::view::report::Report>>,
+    pub report: Option<Box<Report>>,
     /// Where a person can answer the questions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
@@ -53,7 +55,7 @@ pub struct Outcome {
     #[serde(skip)]
     pub exit: Exit,
     #[serde(skip)]
-    pub language: crate::words::Language,
+    pub language: Language,
 }
 
 #[derive(Debug, Serialize)]

@@ -1,5 +1,7 @@
 //! Moving the cursor other than forward: `--reset`, `--back` and `--task`. Nothing is erased.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::{Outcome, show};
@@ -8,7 +10,7 @@ use crate::{
     command::Bench,
     files,
     journal::{Event, Reopening},
-    problem::{fail, suggest},
+    problem::{Problem, fail, suggest},
     text,
     words::fill,
 };
@@ -91,16 +93,11 @@ pub fn focus(mut change: Change, id: &str) -> Result<Outcome> {
     };
     let open =
         change.slots.iter().filter(|slot| !change.is_passed_over(slot.stage)).flat_map(|slot| change.open_tasks(slot));
-    let unfinished: std::collections::BTreeSet<_> =
-        open.map(|task| &task.id).filter(|id| task.needs.contains(id)).collect();
+    let unfinished: BTreeSet<_> = open.map(|task| &task.id).filter(|id| task.needs.contains(id)).collect();
     if let Some(first) = unfinished.first() {
         let message =
             format!("task {id} needs {}, not done yet", text::listed(&unfinished.iter().collect::<Vec<_>>(), 10));
-        let problem = crate::problem::Problem::new(
-            "task-needs",
-            message,
-            format!("Do that first: `steprail run --task {first}`"),
-        );
+        let problem = Problem::new("task-needs", message, format!("Do that first: `steprail run --task {first}`"));
         return Ok(Outcome::refused(&change, None, vec![problem]));
     }
     let key = task.key.clone();

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Outcome, changes};
+use super::{Kind as OutcomeKind, Outcome, changes};
 use crate::{
     change::{Change, Workspace},
     check,
     command::Bench,
+    context::prompt,
     journal::{Case, Event},
     limits, name,
     notice::Notice,
@@ -153,15 +154,13 @@ pub fn run(workspace: &Workspace, change: Option<&str>, names: &[String]) -> Res
     let outcome =
         Outcome::refused(&change, change.current(), problems.into_iter().flatten().collect()).led_by(lines.join("\n"));
     Ok(match (outcome.failures.is_empty(), questions.is_empty()) {
-        (true, true) => outcome.ending_as(super::Kind::Step).then(&change, words.next, &next_command(&change)),
-        (true, false) => outcome.ending_as(super::Kind::Waiting).asking(&change, &questions),
+        (true, true) => outcome.ending_as(OutcomeKind::Step).then(&change, words.next, &next_command(&change)),
+        (true, false) => outcome.ending_as(OutcomeKind::Waiting).asking(&change, &questions),
         (false, true) => outcome.then(&change, words.send_again, "steprail scenario run"),
         (false, false) => outcome.asking(&change, &questions),
     })
 }
 
 fn next_command(change: &Change) -> String {
-    change
-        .current()
-        .map_or_else(|| "steprail run".to_owned(), |slot| crate::context::prompt::done_command(change, slot))
+    change.current().map_or_else(|| "steprail run".to_owned(), |slot| prompt::done_command(change, slot))
 }

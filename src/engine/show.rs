@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Kind, Outcome, settle};
 use crate::{
-    change::{Change, index},
+    change::{Change, index, schedule},
     check::document,
     command::Bench,
     context::{
@@ -115,7 +115,7 @@ fn complete(change: &Change, stage: Option<usize>) -> Outcome {
         return outcome.led_by(said).then(change, words.next, &format!("steprail run {}", change.stages[next].name));
     }
     let all = if change.has_company() { index::summaries(change.workspace).unwrap_or_default() } else { Vec::new() };
-    let blocked = crate::change::schedule::blocked(&all);
+    let blocked = schedule::blocked(&all);
     let (unblocked, others): (Vec<_>, Vec<_>) = all
         .iter()
         .filter(|other| other.is_open() && !blocked.contains_key(&other.name))

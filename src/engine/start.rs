@@ -1,6 +1,6 @@
 //! Beginning a change.
 
-use std::{fs, path::PathBuf, rc::Rc};
+use std::{collections::BTreeSet, fs, path::PathBuf, rc::Rc};
 
 use anyhow::Result;
 
@@ -182,7 +182,7 @@ fn begin<'w>(
     }
     let mut change = Change::begin(workspace, &new.name, Entry::now(Event::Started(start)), Some(lock))?;
     if !new.needs.is_empty() {
-        let needs: std::collections::BTreeSet<_> = new.needs.iter().cloned().collect();
+        let needs: BTreeSet<_> = new.needs.iter().cloned().collect();
         change.record_event(Event::Needs { changes: needs.into_iter().collect() });
     }
     settle::settle(&mut change, bench)?;

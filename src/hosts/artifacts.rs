@@ -31,7 +31,7 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub item: bool,
     /// How many of the keys the user's file already had. Those stay when the entry goes.
-    #[serde(default, skip_serializing_if = "crate::syntax::is_default")]
+    #[serde(default, skip_serializing_if = "syntax::is_default")]
     pub found: usize,
 }
 

@@ -18,6 +18,7 @@ pub use self::{event::*, evidence::*};
 use crate::{
     files::{self, Stamp},
     problem::fail,
+    question::Answer,
     syntax,
 };
 
@@ -106,7 +107,7 @@ pub fn replay(path: &Path, mut visit: impl FnMut(Entry)) -> Result<Position> {
 }
 
 /// Every answer, whole. The cursor keeps only the latest.
-pub fn answers(path: &Path) -> Result<Vec<crate::question::Answer>> {
+pub fn answers(path: &Path) -> Result<Vec<Answer>> {
     let mut answers = Vec::new();
     replay(path, |entry| {
         if let Event::Answered(answer) = entry.event {

@@ -6,6 +6,7 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -22,7 +23,7 @@ use crate::{
     command::process,
     engine::{Outcome, import},
     notice::Exit,
-    problem::{fail, suggest},
+    problem::{fail, has_code, suggest},
     render::Output,
     syntax,
 };
@@ -39,7 +40,7 @@ struct Server {
 }
 
 pub fn serve(folder: PathBuf) -> Result<()> {
-    let described: indexmap::IndexMap<String, JsonObject> = serde_json::from_str(include_str!("tools.json"))?;
+    let described: IndexMap<String, JsonObject> = serde_json::from_str(include_str!("tools.json"))?;
     let tool = |(name, mut schema): (String, JsonObject)| {
         let description = schema.shift_remove("description").unwrap_or_default();
         schema.insert("type".to_owned(), "object".into());
@@ -95,7 +96,7 @@ impl ServerHandler for Server {
             };
             let called = call(&folder, &tool, request.arguments.unwrap_or_default(), Box::new(observer));
             called.unwrap_or_else(|error| {
-                if crate::problem::has_code(&error, "interrupted") && process::was_interrupted() {
+                if has_code(&error, "interrupted") && process::was_interrupted() {
                     INTERRUPTED.notify_one();
                 }
                 Output::of(&Outcome::error(error.into()), false)

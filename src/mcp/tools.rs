@@ -104,7 +104,7 @@ pub fn call(workspace: &mut Workspace, folder: &Path, tool: &str, given: Argumen
                 return Ok(shown(&if given.wait {
                     Decisions::awaited(workspace, &change.name)?
                 } else {
-                    Decisions::of(&change)?
+                    Decisions::of(&change)
                 }));
             }
             input if is_inline(&input) => Action::Decide(input),

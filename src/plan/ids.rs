@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
 use crate::text::{folded, is_chinese_numeral, narrow};
 
 /// Words between two references that are longer than this do not join them.
@@ -132,7 +134,7 @@ impl Index {
             (rest, listing) = (&number[length..], true);
             gap.clear();
             if found.tasks.len() > 2 * self.0.len() {
-                found.tasks = found.tasks.iter().copied().collect::<indexmap::IndexSet<_>>().into_iter().collect();
+                found.tasks = found.tasks.iter().copied().collect::<IndexSet<_>>().into_iter().collect();
             }
         }
         found

@@ -1,10 +1,13 @@
 //! Dependencies between tasks.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::{
     Section, Task, Wave,
     ids::{self, Index, References},
+    tasks,
     tasks::{Found, row_id},
 };
 use crate::{
@@ -66,7 +69,7 @@ impl Graph {
                         graph.add(task, line.number, index.references(clause(&folded(cell)), true));
                     }
                 }
-                Kind::Item | Kind::Text if super::tasks::owner(found, at).is_none() => {
+                Kind::Item | Kind::Text if tasks::owner(found, at).is_none() => {
                     let statement = folded(line.text);
                     if let Some((subject, object)) = split_at_phrase(&statement)
                         && let Some(id) = ids::leading(subject).filter(|id| id.named && id.rest.is_empty())
@@ -100,7 +103,7 @@ impl Graph {
     fn is_incidental(&self) -> bool {
         let edges =
             || self.needs.iter().enumerate().flat_map(|(task, needs)| needs.iter().map(move |&need| (task, need)));
-        let involved: std::collections::HashSet<_> = edges().flat_map(<[usize; 2]>::from).collect();
+        let involved: HashSet<_> = edges().flat_map(<[usize; 2]>::from).collect();
         involved.len() * 2 < self.needs.len() && edges().all(|(task, need)| need < task)
     }
 

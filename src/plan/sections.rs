@@ -1,10 +1,14 @@
 //! The labelled parts of a task: its rules, files, verification and the rest.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
+use super::needs;
 use crate::{
     markdown::{self, Kind, Line},
     text::{folded, narrow},
+    words::Words,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -146,7 +150,7 @@ pub fn files(title: &str, sections: &[(Section, String)]) -> Vec<String> {
     if paths.is_empty() {
         paths = paths_in(title, false);
     }
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     paths.retain(|path| seen.insert(path.clone()));
     paths
 }
@@ -185,14 +189,13 @@ pub fn without_annotations(title: &str) -> String {
     let narrowed: String = title.chars().map(narrow).collect();
     for part in narrowed.split_inclusive([']', ')']) {
         let opening = if part.ends_with(']') { part.rfind('[') } else { part.rfind('(') };
-        let is_note =
-            |&at: &usize| part.ends_with(']') || super::needs::split_at_phrase(&folded(&part[at..])).is_some();
+        let is_note = |&at: &usize| part.ends_with(']') || needs::split_at_phrase(&folded(&part[at..])).is_some();
         kept.push_str(&part[..opening.filter(is_note).unwrap_or(part.len())]);
     }
     kept.trim().trim_end_matches(['✅', '✓']).to_owned()
 }
 
-impl crate::words::Words {
+impl Words {
     pub fn task_section(&self, section: Section) -> &'static str {
         match section {
             Section::Rules => self.section_rules,

@@ -1,5 +1,7 @@
 //! The JSON that `decide` takes.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde::Deserialize;
 
@@ -71,7 +73,7 @@ pub fn read(json: &str, project: &Project, folder: &str) -> Result<Vec<Question>
     if input.items.is_empty() {
         return wrong("items", "there is no question", &format!("The shape is {SHAPE}"));
     }
-    let mut ids = std::collections::HashSet::new();
+    let mut ids = HashSet::new();
     let read_item = |(at, item): (usize, Item)| {
         let path = format!("items[{at}]");
         if !ids.insert(item.id.to_string()) {
@@ -118,7 +120,7 @@ fn validate(item: &Item, path: &str) -> Result<()> {
     if item.options.len() < 2 {
         return wrong(&format!("{path}.options"), "a question needs two or more options", "Add the alternatives.");
     }
-    let mut values = std::collections::HashSet::new();
+    let mut values = HashSet::new();
     for (at, offer) in item.options.iter().enumerate() {
         let value = format!("{path}.options[{at}].value");
         if !offer.value.starts_with(char::is_alphanumeric)

@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::is_default;
+use crate::{syntax::is_default, words::Words};
 
 /// Kept as the asker wrote it, so that a numeric id comes back as a number.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,6 +132,10 @@ impl Effect {
         matches!(self, Self::Waive { .. } | Self::WaiveScenario(_))
     }
 
+    pub fn is_exception(&self) -> bool {
+        self.is_waiver() || matches!(self, Self::Pin(_))
+    }
+
     /// Whether it lets work through that the engine would otherwise refuse.
     pub fn grants(&self) -> bool {
         !matches!(self, Self::Retry(_) | Self::Stop | Self::Observe { passed: false, .. })
@@ -165,6 +169,15 @@ pub struct Answer {
     pub effect: Option<Effect>,
 }
 
+/// An answer as `decide result` gives it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Decision {
+    pub id: Id,
+    pub chosen: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub note: String,
+}
+
 /// A question as output shows it, without what its answers do.
 #[derive(Debug, Serialize)]
 pub struct QuestionView {
@@ -185,7 +198,7 @@ impl From<&Question> for QuestionView {
     }
 }
 
-impl crate::words::Words {
+impl Words {
     pub fn channel(&self, channel: Channel) -> &'static str {
         match channel {
             Channel::Web => self.channel_web,

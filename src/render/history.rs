@@ -2,7 +2,7 @@
 
 use super::Render;
 use crate::{
-    journal::{Completion, Event, Submission},
+    journal::{Completion, Entry, Event, Submission},
     syntax, text,
     view::history::History,
     words::Language,
@@ -10,9 +10,7 @@ use crate::{
 
 impl Render for History {
     fn text(&self) -> String {
-        let line = |entry: &crate::journal::Entry| {
-            format!("{}  {}", text::time(entry.at), text::line(&describe(&entry.event), 500))
-        };
+        let line = |entry: &Entry| format!("{}  {}", text::time(entry.at), text::line(&describe(&entry.event), 500));
         self.events.iter().map(line).collect::<Vec<_>>().join("\n")
     }
 }

@@ -1,13 +1,18 @@
 //! Lists and schedules.
 
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
 use super::{Render, bar, table, warned};
 use crate::{
     change::{
         index::Summary,
         schedule::{Overlap, Schedule},
     },
+    stage::Flow,
     text,
-    view::listing::{Catalogue, Changes, Tasks},
+    view::listing::{Catalogue, Changes, StageLine, Tasks},
     words::fill,
 };
 
@@ -73,10 +78,9 @@ impl Render for Schedule {
 /// Nodes get ids of their own, since a change may be named like a Mermaid keyword.
 pub fn mermaid(schedule: &Schedule) -> String {
     let needed = schedule.blocked.values().flatten();
-    let names: indexmap::IndexSet<_> = schedule.layers.iter().flatten().chain(needed).collect();
+    let names: IndexSet<_> = schedule.layers.iter().flatten().chain(needed).collect();
     let id = |name: &String| format!("c{}", names.get_index_of(name).unwrap_or_default());
-    let critical: std::collections::HashSet<_> =
-        schedule.critical_path.windows(2).map(|pair| (&pair[0], &pair[1])).collect();
+    let critical: HashSet<_> = schedule.critical_path.windows(2).map(|pair| (&pair[0], &pair[1])).collect();
     let mut lines = vec!["flowchart LR".to_owned()];
     lines.extend(names.iter().map(|name| {
         format!("  {}[\"{}\"]", id(name), name.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), ""))
@@ -117,11 +121,11 @@ impl Render for Tasks {
 
 impl Render for Catalogue {
     fn text(&self) -> String {
-        let flow = |(name, flow): (&String, &crate::stage::Flow)| {
+        let flow = |(name, flow): (&String, &Flow)| {
             let default = if flow.default { " (default)" } else { "" };
             vec![format!("  {name}{default}"), text::line(&flow.description, 100), flow.stages.join(", ")]
         };
-        let stage = |stage: &crate::view::listing::StageLine| {
+        let stage = |stage: &StageLine| {
             vec![
                 format!("  {}{}", stage.name, if stage.own { " (project)" } else { "" }),
                 text::line(&stage.description, 100),

@@ -4,7 +4,7 @@ use super::{Render, problems, warned};
 use crate::{
     engine::{Kind, Outcome},
     notice::{Exit, Notice},
-    syntax,
+    syntax, text,
     text::yaml,
     view::decisions::Decisions,
 };
@@ -60,7 +60,7 @@ impl Render for Notice {
 
 impl Render for Decisions {
     fn text(&self) -> String {
-        if self.questions.is_empty() { crate::text::inert_json(syntax::json(self)) } else { self.waiting.clone() }
+        if self.questions.is_empty() { text::inert_json(syntax::json(self)) } else { self.waiting.clone() }
     }
 
     fn exit(&self) -> Exit {

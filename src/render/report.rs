@@ -1,12 +1,14 @@
 //! The report, in Markdown, and the audit.
 
+use indexmap::IndexMap;
+
 use super::{Render, problems};
 use crate::{
     change::{StageState, Status},
     notice::Exit,
     text,
     view::{audit::Audit, report::Report},
-    words::Language,
+    words::{Language, fill},
 };
 
 /// A user's words as one line that Markdown and HTML leave alone.
@@ -44,7 +46,7 @@ impl Render for Report {
         section(words.title_steps, steps.collect());
         let more = (self.files.len() > 100).then(|| format!("(+{})", self.files.len() - 100));
         section(words.title_files, all(&self.files[..self.files.len().min(100)]).into_iter().chain(more).collect());
-        let mut runs = indexmap::IndexMap::new();
+        let mut runs = IndexMap::new();
         for evidence in status.steps().flat_map(|(_, step)| &step.evidence) {
             if let Some(run) = &evidence.run {
                 let freshness = if run.is_fresh(self.tree.as_deref()) { words.fresh } else { words.earlier_tree };
@@ -68,7 +70,7 @@ impl Render for Report {
             .iter()
             .filter(|stage| stage.status != StageState::Completed)
             .map(|stage| format!("{} [{}/{}]", stage.stage, stage.done, stage.total));
-        let waits = status.blocked_by.iter().map(|name| crate::words::fill(words.waits_for, &[name]));
+        let waits = status.blocked_by.iter().map(|name| fill(words.waits_for, &[name]));
         section(
             words.title_open,
             status.questions.iter().map(|question| plain(&question.title)).chain(waits).chain(pending).collect(),

@@ -1,8 +1,11 @@
 //! Progress bars and step lists.
 
+use indexmap::IndexMap;
+
 use super::{Render, bar, table};
 use crate::{
     change::{Change, StageState, Status as StepStatus, index::Phase},
+    journal::Standing,
     text,
     view::status::{StageStatus, Status, StepLine},
     words::fill,
@@ -59,11 +62,9 @@ impl Render for Status {
             ]
         };
         lines.extend(table(&self.stages.iter().map(row).collect::<Vec<_>>()));
-        let mut proved = indexmap::IndexMap::new();
-        for evidence in self
-            .steps()
-            .flat_map(|(_, step)| &step.evidence)
-            .filter(|evidence| evidence.result == crate::journal::Standing::Passed)
+        let mut proved = IndexMap::new();
+        for evidence in
+            self.steps().flat_map(|(_, step)| &step.evidence).filter(|evidence| evidence.result == Standing::Passed)
         {
             proved.insert(&evidence.check, words.evidence(evidence));
         }

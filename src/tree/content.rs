@@ -6,7 +6,7 @@ use anyhow::Result;
 use git2::Patch;
 
 use super::{FileChange, WorkTree, scan};
-use crate::journal::Tree;
+use crate::{journal::Tree, limits, text};
 
 impl WorkTree {
     fn content(&self, version: &str) -> Option<Vec<u8>> {
@@ -34,7 +34,7 @@ impl WorkTree {
             Some(self.repository.find_blob(entry.id()).ok()?.content().to_vec())
         };
         let before = self.content(&change.before).or_else(in_commit);
-        let after = self.content(&change.after).or_else(|| self.on_disk(&path, crate::limits::DOCUMENT.bytes as u64));
+        let after = self.content(&change.after).or_else(|| self.on_disk(&path, limits::DOCUMENT.bytes as u64));
         let text =
             |bytes: Option<Vec<u8>>| encoding_rs::UTF_8.decode(&bytes.unwrap_or_default()).0.replace("\r\n", "\n");
         (text(before), text(after))
@@ -55,7 +55,7 @@ impl WorkTree {
             let (before, after) = self.texts(change, old);
             Patch::from_buffers(before.as_bytes(), None, after.as_bytes(), None, None)?.print(&mut |_, _, line| {
                 let text = String::from_utf8_lossy(line.content());
-                if line.origin() == '+' && words.iter().any(|word| crate::text::mentions(&text, word.as_ref())) {
+                if line.origin() == '+' && words.iter().any(|word| text::mentions(&text, word.as_ref())) {
                     found.push(format!("{}:{}: {}", change.path, line.new_lineno().unwrap_or_default(), text.trim()));
                 }
                 true

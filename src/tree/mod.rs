@@ -23,6 +23,7 @@ use crate::{
     journal::{self, Event, Tree},
     problem::fail,
     project::Project,
+    text,
 };
 
 /// How many differing files a journal line carries, for a fresh clone to compare with.
@@ -77,7 +78,7 @@ impl WorkTree {
     }
 
     fn stored(&self, tree: &Tree) -> PathBuf {
-        self.project.runtime(format!("trees/{}", crate::text::digest(format!("{}{:?}", tree.id, tree.head))))
+        self.project.runtime(format!("trees/{}", text::digest(format!("{}{:?}", tree.id, tree.head))))
     }
 
     /// Keeps what a later comparison with the tree just scanned will need, and returns the form for the journal.

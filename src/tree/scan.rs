@@ -12,7 +12,7 @@ use git2::{Commit, Delta, DiffDelta, DiffOptions, Index, ObjectType, Odb, Oid, R
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::noise::Noise;
-use crate::{files::Stamp, journal::Tree, text};
+use crate::{files, files::Stamp, journal::Tree, text};
 
 pub const ID_DIGITS: usize = 16;
 const EXECUTABLE: u32 = 0o100_755;
@@ -162,7 +162,7 @@ fn content_id(repository: &Repository, file: &Path, metadata: &fs::Metadata) -> 
         return Ok(Oid::hash_file(ObjectType::Blob, file)?);
     }
     let content =
-        if metadata.is_symlink() { crate::files::slashed(&fs::read_link(file)?).into_bytes() } else { fs::read(file)? };
+        if metadata.is_symlink() { files::slashed(&fs::read_link(file)?).into_bytes() } else { fs::read(file)? };
     if !content.contains(&b'\r') {
         return Ok(Oid::hash_object(ObjectType::Blob, &content)?);
     }

@@ -9,6 +9,7 @@ use crate::{
     check::{Inspection, scenarios},
     command::Bench,
     journal::{self, Evidence, Standing, Submission},
+    name,
     problem::Problem,
     stage::{Rule, check::Expect},
     text,
@@ -28,7 +29,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn of(workspace: &Workspace, name: Option<&str>, through: Option<&str>) -> Result<Self> {
-        let name = match name.filter(|name| crate::name::is_valid(name) && workspace.project.journal(name).exists()) {
+        let name = match name.filter(|name| name::is_valid(name) && workspace.project.journal(name).exists()) {
             Some(name) => name.to_owned(),
             None => Change::open(workspace, name)?.name,
         };

@@ -1,11 +1,13 @@
 //! A change's account of itself, for a pull request.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use serde::Serialize;
 
 use super::{exceptions, status::Status};
 use crate::{
-    change::{Change, ScenarioStatus},
+    change::{Change, ScenarioStatus, state::Scenario},
     command::Bench,
     journal::{self, Case, Event, NoteKind},
     question::Kind,
@@ -41,7 +43,7 @@ pub fn scenarios(change: &Change, bench: &mut Bench) -> Vec<ScenarioLine> {
         }
         Case::Manual(steps) => format!("{}: {steps}", change.words().manual),
     };
-    let line = |(name, scenario): (&String, &crate::change::state::Scenario)| ScenarioLine {
+    let line = |(name, scenario): (&String, &Scenario)| ScenarioLine {
         name: name.clone(),
         description: scenario.description.clone(),
         status: scenario.status(bench.fingerprint().ok().as_deref()),
@@ -52,8 +54,7 @@ pub fn scenarios(change: &Change, bench: &mut Bench) -> Vec<ScenarioLine> {
 
 impl Report {
     pub fn of(change: &Change, bench: &mut Bench) -> Result<Self> {
-        let (mut answers, mut issues, mut obstacles) =
-            (Vec::new(), Vec::<String>::new(), std::collections::HashMap::<_, usize>::new());
+        let (mut answers, mut issues, mut obstacles) = (Vec::new(), Vec::<String>::new(), HashMap::<_, usize>::new());
         journal::replay(&change.journal(), |entry| match entry.event {
             Event::Answered(answer) => {
                 if let Some(&at) = obstacles.get(&answer.question.to_string()) {

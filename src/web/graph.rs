@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexMap;
 use maud::{Markup, html};
 use unicode_width::UnicodeWidthChar;
 
@@ -27,7 +28,7 @@ fn label(name: &str) -> String {
 pub fn draw(frame: &Frame, schedule: &Schedule) -> Markup {
     let needed: HashSet<_> = schedule.blocked.values().flatten().collect();
     let critical: HashMap<_, _> = schedule.critical_path.iter().zip(0_usize..).collect();
-    let mut places: indexmap::IndexMap<&String, (usize, usize)> = indexmap::IndexMap::new();
+    let mut places: IndexMap<&String, (usize, usize)> = IndexMap::new();
     for (column, layer) in schedule.layers.iter().enumerate() {
         let mut linked: Vec<_> =
             layer.iter().filter(|name| needed.contains(name) || schedule.blocked.contains_key(*name)).collect();

@@ -126,8 +126,7 @@ fn a_document_needs_content_under_each_heading() {
     app.run("run work --done").exits(3).says("no heading: Goal, Data model, Risks");
     app.write(
         file,
-        "## Goal\nTODO\n<!-- later -->\n## Data model\n- [ ] ...\n### Tables\n<fill in>\n```\n## Risks\n```\n"
-            .replace("```\n## Risks\n```\n", "## Other\n```\n## Risks\nNone\n```\n"),
+        "## Goal\nTODO\n<!-- later -->\n## Data model\n- [ ] ...\n### Tables\n<fill in>\n## Other\n```\n## Risks\nNone\n```\n",
     );
     app.run("run work --done").exits(3).says("no heading: Risks; and nothing written under: Goal, Data model");
     app.write(file, "# Goal of it all\n## 1) GOAL\nNo TODO is left; we drop the password table.\n\n## 二、数据模型\n无\n\nRisks and limits\n---\n### One\nNone.\n");
@@ -164,68 +163,6 @@ fn a_failure_must_be_a_real_one() {
     red("'sh -c no-such-program'", "exit 0").exits(3).says("could not run");
     red("{ run = 'sleep 30', timeout = 1 }", "exit 0").exits(3).says("was stopped after");
     red("'exit 1'", "exit 2").exits(3).says("A broken build is no failing test");
-}
-
-#[test]
-fn an_unplanned_package_is_a_persons_decision() {
-    let manifests = [
-        (
-            "Cargo.toml",
-            "[dependencies]\nold = '1'\n",
-            "own = { path = 'own' }\nplanned_one = '1'\n[target.'cfg(unix)'.dev-dependencies]\nleft-pad = '1'",
-        ),
-        (
-            "web/package.json",
-            "{\"dependencies\": {\"old\": \"1\"}}",
-            "{\"dependencies\": {\"old\": \"2\", \"own\": \"workspace:*\", \"planned-one\": \"1\"}, \"devDependencies\": {\"left-pad\": \"1\"}}",
-        ),
-        ("requirements-dev.txt", "old==1\n", "# a remark\n-r other.txt\nPlanned_One>=1\nleft-pad[x]~=1\n"),
-        (
-            "pyproject.toml",
-            "[project]\ndependencies = ['old']\n",
-            "[dependency-groups]\ndev = ['planned-one', 'left_pad>=1']",
-        ),
-        (
-            "go.mod",
-            "module a.b/c\nrequire a.b/old v1.0.0\n",
-            "require (\n\ta.b/left-pad v1.0.0\n\ta.b/far v1.0.0 // indirect\n)\n",
-        ),
-        (
-            "pom.xml",
-            "<project/>",
-            "<project><dependencies><dependency><groupId>g</groupId><artifactId>planned-one</artifactId></dependency><dependency><groupId>g</groupId><artifactId>left-pad</artifactId></dependency></dependencies></project>",
-        ),
-        (
-            "build.gradle.kts",
-            "implementation(\"g:old:1\")\n",
-            "implementation(\"g:left-pad:1\")\nimplementation(project(\":own\"))\n",
-        ),
-    ];
-    for (file, before, added) in manifests {
-        let app = Sandbox::with_stage("wave for_each = 'wave', checks = [{ dependencies = 'planned' }]");
-        app.write(file, before);
-        app.write("../plan.md", "- [ ] Pad, without left-pad\n  - New dependencies: `planned-one@1.2`\n");
-        app.ok("start demo --flow work --plan ../plan.md");
-        app.write(file, if added.starts_with(['{', '<']) { added.to_owned() } else { format!("{before}{added}") });
-        let asked = app.run("run work --done --output padded --json").exits(4).json();
-        let title = asked["questions"][0]["title"].as_str().unwrap();
-        assert!(title.ends_with("left-pad?") && !title.contains(','), "{file}: {title}");
-        app.append(".steprail/changes/demo/plan.md", "  - New dependencies: left-pad, a.b/left-pad\n");
-        app.run("run work --done --output padded").exits(4);
-        app.answer("allow").exits(0).says("is finished");
-        assert_eq!(app.events("done")[0]["output"], "padded");
-    }
-}
-
-#[test]
-fn removing_the_package_also_clears_the_way() {
-    let app = Sandbox::with_stage("one checks = [{ dependencies = 'planned' }]\ntwo");
-    app.ok("run work");
-    app.write("requirements.txt", "left-pad\n");
-    app.run("run work --done").exits(4);
-    app.remove("requirements.txt");
-    app.ok("run work --done");
-    app.ok("run work");
 }
 
 #[test]

@@ -87,7 +87,7 @@ mod unix {
             let journal = app.read(".steprail/changes/default/journal.jsonl");
             let call = app.command("run work --done --step one").spawn().unwrap();
             wait_until("the command runs", || app.has("../child"));
-            Ran::of(app.program("sh").args(["-c", &format!("kill {signal} {}", call.id())])).exits(0);
+            app.signal(signal, &call);
             Ran::from(call.wait_with_output().unwrap()).exits(1).remarks("nothing was recorded");
             child_ends(&app);
             assert_eq!(app.read(".steprail/changes/default/journal.jsonl"), journal);

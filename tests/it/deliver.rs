@@ -1,6 +1,6 @@
 //! The `deliver` flow: scenarios, reminders and memory.
 
-use crate::support::{Sandbox, agent::Agent};
+use crate::support::{Sandbox, agent::Agent, samples::questions};
 
 #[test]
 fn only_a_run_passes_a_scenario_and_an_edit_makes_it_stale() {
@@ -77,7 +77,7 @@ fn reminders_come_and_go() {
     app.ok("note --kind reflect looked");
     app.ok("scenario run");
     app.ok("run deliver").omits("⚠");
-    app.run_with_input("decide -", crate::questions::questions().to_string()).exits(0);
+    app.run_with_input("decide -", questions().to_string()).exits(0);
     app.run("run deliver").exits(4).says("Pick your own next move").says("Where do tokens live");
 }
 
@@ -90,7 +90,7 @@ fn a_reset_clears_memory_and_results_and_keeps_the_goal_and_answers() {
     app.run_with_input("memory put -", "字".repeat(10_001)).exits(1).remarks("10,000");
     assert_eq!(app.ok("memory get").stdout, "The cache is the culprit\n");
     app.ok("brief").says("The cache is the culprit");
-    app.ok("decide '{\"items\":[{\"id\":1,\"title\":\"Which?\",\"options\":[{\"value\":\"a\"},{\"value\":\"b\"}]}]}'");
+    app.ask(1, "Which?");
     app.ok("answer 1 b --note please");
     app.ok("scenario run");
     app.ok("run deliver --reset").says("Goal: Add slugify").says("Which? → b").says("slugs (not run)").omits("culprit");

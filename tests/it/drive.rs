@@ -102,7 +102,7 @@ fn it_holds_the_change_and_resumes_after_an_interrupt_without_repeating_a_step()
         wait_until("the second step hangs", || app.has("../hanging"));
         app.run("run work --done").exits(4).says("claimed by drive-");
         app.run("drive").exits(4).says("another `drive`");
-        Ran::of(app.program("sh").args(["-c", &format!("kill {signal} {}", running.id())])).exits(0);
+        app.signal(signal, &running);
         assert!(!running.wait_with_output().unwrap().status.success());
         app.remove("../hanging");
         app.ok("drive");

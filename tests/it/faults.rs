@@ -6,14 +6,9 @@ use std::{
     thread,
 };
 
-use crate::support::{BINARY, CURSOR, Ran, Sandbox};
+use crate::support::{BINARY, CURSOR, Ran, Sandbox, scaled};
 
 const JOURNAL: &str = ".steprail/changes/default/journal.jsonl";
-
-/// `STEPRAIL_SOAK` multiplies the rounds, for a long run outside CI.
-pub fn scaled(rounds: usize) -> usize {
-    rounds * std::env::var("STEPRAIL_SOAK").map_or(1, |times| times.parse().unwrap())
-}
 
 #[test]
 fn eight_copies_of_one_command_advance_one_step() {

@@ -1,8 +1,6 @@
 //! Each flow from end to end, by an agent that uses only the printed commands, on a real library.
 
-use crate::support::{Sandbox, agent::Agent};
-
-pub const FLOWS: [&str; 7] = ["feature", "spec", "quick", "fix", "tdd", "sdlc", "deliver"];
+use crate::support::{Sandbox, agent::Agent, samples::FLOWS, tokens};
 
 fn honest_run(flow: &str) -> (Sandbox, Vec<String>) {
     let app = Sandbox::library();
@@ -12,10 +10,10 @@ fn honest_run(flow: &str) -> (Sandbox, Vec<String>) {
     (app, read)
 }
 
-fn assert_within(flow: &str, read: &[String], calls: usize, tokens: usize) {
-    let used: usize = read.iter().map(|text| tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len()).sum();
+fn assert_within(flow: &str, read: &[String], calls: usize, budget: usize) {
+    let used: usize = read.iter().map(|text| tokens(text)).sum();
     println!("{flow}: {} calls, {used} tokens", read.len());
-    assert!(read.len() <= calls && used <= tokens, "{flow} takes {} calls and {used} tokens", read.len());
+    assert!(read.len() <= calls && used <= budget, "{flow} takes {} calls and {used} tokens", read.len());
 }
 
 #[test]

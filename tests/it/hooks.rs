@@ -2,7 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, agent::Agent};
+use crate::support::{
+    Sandbox,
+    agent::Agent,
+    samples::{INIT_ALL, questions},
+};
 
 const JOURNAL: &str = ".steprail/changes/add-helpers/journal.jsonl";
 const HOSTS: [&str; 6] = ["claude", "codex", "gemini", "cursor", "copilot", "opencode"];
@@ -141,7 +145,7 @@ fn the_nudge_has_a_hard_cap_and_a_question_or_an_interrupt_releases() {
     let nudges = |input: &Value| (0..9).filter(|_| fire(&app, "codex", "stop", input) != Value::Null).count();
     assert_eq!(nudges(&input(&app, "codex", "")), 5);
     assert_eq!(nudges(&json!({"cwd": app.root, "session_id": "new", "status": "aborted"})), 0);
-    app.run_with_input("decide -", crate::questions::questions().to_string()).exits(0);
+    app.run_with_input("decide -", questions().to_string()).exits(0);
     assert_eq!(nudges(&json!({"cwd": app.root, "session_id": "new"})), 0);
     app.ok("start plain --flow quick");
     assert_eq!(nudges(&json!({"cwd": app.root, "session_id": "new"})), 0);
@@ -153,7 +157,7 @@ fn the_registered_commands_run_in_any_folder_and_never_block_without_the_binary(
     use crate::support::{Ran, path_with_binary};
 
     let app = Sandbox::named("A B (x): #1");
-    app.ok(crate::init::ALL);
+    app.ok(INIT_ALL);
     app.ok("start add-helpers --flow spec");
     let files = [
         ".claude/settings.json",

@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Sandbox, samples::INIT_ALL, tokens};
 
-pub const ALL: &str = "init --host claude,codex,cursor,gemini,opencode,copilot --hooks --mcp";
 const SKILL: &str = ".claude/skills/steprail/SKILL.md";
 
 fn users_files(app: &Sandbox) -> Vec<(std::path::PathBuf, Vec<u8>)> {
@@ -14,7 +13,7 @@ fn users_files(app: &Sandbox) -> Vec<(std::path::PathBuf, Vec<u8>)> {
 #[test]
 fn every_generated_file_parses_and_the_main_skill_is_thin() {
     let app = Sandbox::library();
-    app.ok(ALL)
+    app.ok(INIT_ALL)
         .says("✓ created .steprail/config.toml")
         .says("✓ created .github/agents/steprail-reviewer.agent.md")
         .says("Tests: cargo test");
@@ -35,7 +34,7 @@ fn every_generated_file_parses_and_the_main_skill_is_thin() {
         agents += usize::from(path.parent().unwrap().ends_with("agents"));
     }
     assert_eq!(agents, 18);
-    let tokens = tiktoken_rs::o200k_base_singleton().encode_ordinary(&app.read(SKILL)).len();
+    let tokens = tokens(&app.read(SKILL));
     println!("main skill: {tokens} tokens");
     assert!(tokens <= 300);
     assert_eq!(app.read(SKILL), app.read(".agents/skills/steprail/SKILL.md"));
@@ -68,9 +67,9 @@ fn the_users_bytes_stay_and_uninstall_restores_them() {
         app.write(file, content);
     }
     let before = users_files(&app);
-    app.ok(&format!("{ALL} --dry-run")).says("would be updated AGENTS.md");
+    app.ok(&format!("{INIT_ALL} --dry-run")).says("would be updated AGENTS.md");
     assert!(before == app.files());
-    app.ok(ALL);
+    app.ok(INIT_ALL);
     for (file, content) in files {
         let mut rest = app.read(file).into_bytes().into_iter();
         assert!(content.bytes().all(|byte| rest.any(|other| other == byte)), "{file} lost bytes");

@@ -1,6 +1,6 @@
 //! Odd and bad input: users' text stays text, and a mistake changes nothing.
 
-use crate::support::{CURSOR, Ran, Sandbox, saved_forms};
+use crate::support::{CURSOR, Ran, Sandbox, samples::saved_forms};
 
 #[test]
 fn a_summary_is_stored_exactly_and_shown_inert() {
@@ -159,9 +159,8 @@ fn files_read_the_same_however_they_were_saved() {
     for (file, text, _) in &files {
         app.write(file, text);
     }
-    let clean = app.ok("start demo --flow work").stdout.replace("Checked", "");
-    let prompt =
-        |text: &str| text.split(" (last run").next().unwrap().split("passes").next().unwrap().replace("Checked", "");
+    let clean = app.ok("start demo --flow work").stdout;
+    let prompt = |text: &str| text.split("passes").next().unwrap().to_owned();
     for (file, text, full_width) in files {
         for (form, bytes) in saved_forms(text).into_iter().chain([("full-width punctuation", full_width.into())]) {
             app.write(file, bytes);

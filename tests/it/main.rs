@@ -18,6 +18,7 @@ mod init;
 mod input;
 mod mcp;
 mod model;
+mod packages;
 mod page;
 mod parsers;
 mod plan_edits;

@@ -7,9 +7,11 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::{
-    flows::FLOWS,
-    support::{Sandbox, library::PLAN},
+use crate::support::{
+    Sandbox,
+    library::PLAN,
+    samples::{FLOWS, questions},
+    tokens,
 };
 
 struct Client {
@@ -67,7 +69,7 @@ impl Drop for Client {
 fn the_tools_are_few_and_small() {
     let app = Sandbox::empty();
     let tools = Client::connect(&app).request("tools/list", &json!({}))["result"]["tools"].take();
-    let tokens = tiktoken_rs::o200k_base_singleton().encode_ordinary(&tools.to_string()).len();
+    let tokens = tokens(&tools.to_string());
     println!("MCP schema: {tokens} tokens");
     assert!(tools.as_array().unwrap().len() <= 8 && tokens <= 1200);
 }
@@ -134,7 +136,7 @@ fn mistakes_and_refusals_are_tool_errors_and_a_long_check_reports_progress() {
     }
     assert_eq!(client.notifications[0]["params"], json!({"progressToken": 7, "progress": 1.0, "message": "test: 1s"}));
     assert_eq!(client.request("tools/call", &json!({"name": "nothing"}))["error"]["code"], -32602);
-    client.call("decide", &json!({"input": crate::questions::questions()}));
+    client.call("decide", &json!({"input": questions()}));
     client.call("answer", &json!({"id": 1, "value": "cookie", "note": "yes"}));
     client.call("note", &json!({"kind": "memory", "text": "Remember this"}));
     assert_eq!(client.call("show", &json!({"what": "memory"})), "Remember this\n");

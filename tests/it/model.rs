@@ -15,10 +15,7 @@ use steprail::{
     view::status::Status,
 };
 
-use crate::{
-    parsers::seeded,
-    support::{CURSOR, Sandbox},
-};
+use crate::support::{CURSOR, Sandbox, seeded};
 
 const STAGE: &str = "intro optional = true\n\
                      wave for_each = 'wave', attempts = 2, checks = [{ document = 'proof.md' }]\n\

@@ -8,10 +8,7 @@ use std::{
 
 use serde_json::json;
 
-use crate::{
-    questions::questions,
-    support::{Sandbox, wait_until},
-};
+use crate::support::{Sandbox, samples::questions, wait_until};
 
 struct Page {
     server: Option<Child>,

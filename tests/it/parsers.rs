@@ -1,11 +1,6 @@
 //! Seeded properties of the readers: nothing panics, and what is written reads back.
 
-use proptest::{
-    collection::vec,
-    prelude::*,
-    sample::select,
-    test_runner::{Config, RngSeed},
-};
+use proptest::{collection::vec, prelude::*, sample::select};
 use steprail::{
     journal,
     plan::{self, Plan},
@@ -13,16 +8,7 @@ use steprail::{
     question, syntax, text,
 };
 
-use crate::{faults::scaled, plans::DIALECTS};
-
-pub fn seeded(cases: usize) -> Config {
-    Config {
-        cases: scaled(cases).try_into().unwrap(),
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
-    }
-}
+use crate::support::{dialects::DIALECTS, samples::questions, seeded};
 
 /// Lines of real dialects, shuffled together with pieces that stress them.
 fn plan_like() -> impl Strategy<Value = String> {
@@ -78,7 +64,7 @@ proptest! {
     }
 
     #[test]
-    fn damaged_questions_are_refused_or_valid(bytes in damaged(crate::questions::questions().to_string().replace("state.txt", "Cargo.toml"))) {
+    fn damaged_questions_are_refused_or_valid(bytes in damaged(questions().to_string().replace("state.txt", "Cargo.toml"))) {
         let project = Project::locate(env!("CARGO_MANIFEST_DIR").as_ref());
         for question in question::input::read(&String::from_utf8_lossy(&bytes), &project, "").unwrap_or_default() {
             prop_assert!(question.options.len() >= 2 && question.options.iter().all(|option| option.effect.is_none()));

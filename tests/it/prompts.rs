@@ -2,7 +2,7 @@
 
 use steprail::{stage::Library, words::Language};
 
-use crate::{flows::FLOWS, support::Sandbox};
+use crate::support::{Sandbox, agent::Agent, samples::FLOWS};
 
 #[test]
 fn every_built_in_prompt_has_ten_to_thirty_lines_in_a_bare_and_in_a_crowded_project() {
@@ -25,7 +25,7 @@ fn every_built_in_prompt_has_ten_to_thirty_lines_in_a_bare_and_in_a_crowded_proj
             app.run_with_input("memory put -", "A line\n".repeat(many)).exits(0);
             for number in 0..many / 5 {
                 app.ok(&format!("scenario add s{number} --manual look"));
-                app.ok(&format!("decide '{{\"items\":[{{\"id\":1,\"title\":\"Q{number}\",\"options\":[{{\"value\":\"a\"}},{{\"value\":\"b\"}}]}}]}}'"));
+                app.ask(1, &format!("Q{number}"));
                 app.ok("answer 1 a --note yes");
             }
             while let Some(stage) = app.ok("status --json").json()["currentStage"].as_str() {
@@ -123,7 +123,7 @@ fn every_built_in_text_has_a_translation_with_the_same_values() {
 #[test]
 fn switching_language_mid_change_loses_nothing() {
     let app = Sandbox::library();
-    let mut agent = crate::support::agent::Agent::start(&app, "");
+    let mut agent = Agent::start(&app, "");
     agent.until("prep/answer");
     app.ok("config set language zh");
     agent.call("run prep", 4).sees("是否批准").send(0).until("build/verify").sees("验收: Two helpers");
@@ -134,4 +134,13 @@ fn switching_language_mid_change_loses_nothing() {
     app.ok("start 第二个").says("分析任务");
     app.ok("run prep --done");
     assert!(app.read(".steprail/changes/第二个/spec.md").ends_with("## 目标\n\n## 方案\n\n## 验收\n"));
+}
+
+#[test]
+fn a_file_with_nothing_but_the_managed_block_is_not_offered_as_conventions() {
+    let app = Sandbox::repository();
+    app.ok("init --host codex");
+    app.ok("start demo").omits("AGENTS.md");
+    app.append("AGENTS.md", "Use tabs. <!-- always -->\n");
+    app.ok("run prep").says("Conventions: AGENTS.md");
 }

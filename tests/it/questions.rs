@@ -2,19 +2,14 @@
 
 use serde_json::json;
 
-use crate::support::{Ran, Sandbox, saved_forms};
+use crate::support::{
+    Ran, Sandbox,
+    samples::{questions, saved_forms},
+};
 
 const APPROVAL: &str =
     "think\nwrite checks = [{ document = 'd.md' }]\nconfirm checks = [{ approved = 'd.md' }]\nlater\nlast";
 const DOCUMENT: &str = ".steprail/changes/default/d.md";
-
-pub fn questions() -> serde_json::Value {
-    let options = json!([{"value": "cookie", "label": "Signed cookie", "score": 85, "pros": ["Simple"], "cons": ["Size"]}, {"value": "db row", "label": "Database row"}]);
-    json!({"task": "Add login", "source": "state.txt", "items": [
-        {"id": 1, "title": "Where do tokens live？", "location": {"file": "state.txt", "start": 1, "end": 1}, "options": options, "recommend": "cookie"},
-        {"id": "ttl", "title": "For how long?", "options": [{"value": "day", "label": "A day"}, {"value": "year", "label": "A year"}]},
-    ]})
-}
 
 fn at_approval(settings: &str) -> Sandbox {
     let app = Sandbox::with_stage(APPROVAL);
@@ -191,4 +186,21 @@ fn review_rounds_end_in_a_question() {
     app.run("run work --done --verdict fail --output 'off by two'").exits(4).says("after 3 rounds").says("off by two");
     app.answer("waive").exits(0).says("is finished");
     app.ok("audit").says("Waived verdict");
+}
+
+#[test]
+fn many_answers_push_no_waiver_out_of_status_and_no_decision_out_of_a_brief() {
+    let app = Sandbox::with_stage("one attempts = 1, checks = [{ changed = '**' }]\ntwo");
+    app.run("run work --done").exits(3);
+    app.answer("waive").exits(0);
+    for id in 0..25 {
+        app.ask(id, &format!("Question {id}?"));
+        app.answer("a").exits(0);
+    }
+    app.ok("status").says("Waived changed");
+    app.ok("brief").says("Question 0? → a").says("Question 24? → a");
+    assert_eq!(
+        app.ok("decide result").json(),
+        json!({"decisions": [{"id": 24, "chosen": "a", "note": "the user said so"}]})
+    );
 }

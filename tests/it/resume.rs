@@ -31,8 +31,7 @@ fn resume_stays_under_two_kilobytes_at_every_step() {
         let mut agent = Agent::start(&app, &format!("--flow {flow}"));
         app.edit(".steprail/changes/add-helpers/journal.jsonl", "Add slugify", &"很长的目标 ".repeat(500));
         for id in 0..12 {
-            let question = serde_json::json!({"items": [{"id": id, "title": "A long question ".repeat(40), "options": [{"value": "a"}, {"value": "b"}]}]});
-            app.run_with_input("decide -", question.to_string()).exits(0);
+            app.ask(id, &"A long question ".repeat(40));
             assert!(app.run("run").exits(4).stdout.len() < 2048);
             Ran::of(app.command(&format!("answer {id} a --note")).arg("because ".repeat(30))).exits(0);
         }
@@ -110,18 +109,15 @@ fn both_sides_of_a_merge_survive_with_or_without_conflict_markers() {
 #[test]
 fn a_merge_of_two_changes_of_one_name_finishes_nothing_and_drops_no_question() {
     let app = Sandbox::with_stage("one");
-    let ask = |title: &str| {
-        app.ok(&format!("decide '{{\"items\":[{{\"id\":1,\"title\":\"{title}\",\"options\":[{{\"value\":\"a\"}},{{\"value\":\"b\"}}]}}]}}'"))
-    };
     app.git("switch --create theirs");
     app.ok("run work");
-    ask("Theirs?");
+    app.ask(1, "Theirs?");
     app.answer("a").exits(0);
     app.ok("run work --done");
     app.commit();
     app.git("switch main");
     app.ok("run brainstorm");
-    ask("Ours?");
+    app.ask(1, "Ours?");
     app.commit();
     app.git("merge theirs");
     app.run("run").exits(4).says("Ours?").says("step: 1/10");

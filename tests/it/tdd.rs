@@ -46,13 +46,12 @@ fn each_role_is_shown_its_own_sections_and_no_others() {
         }
         assert_eq!(printed.contains("MARK_constitution"), *step != "review");
         assert!(!app.ok("brief").stdout.contains("plan.md"));
-        match *step {
-            "red" => [(format!("tests/{task}"), "MARK_tests"), ("state.txt".to_owned(), "red")]
-                .map(|(file, text)| app.write(&file, text)),
-            "green" => [(format!("src/{task}"), "MARK_code"), ("state.txt".to_owned(), "good")]
-                .map(|(file, text)| app.write(&file, text)),
-            _ => [(), ()],
-        };
+        if *step != "review" {
+            let (folder, marker, state) =
+                if *step == "red" { ("tests", "MARK_tests", "red") } else { ("src", "MARK_code", "good") };
+            app.write(&format!("{folder}/{task}"), marker);
+            app.write("state.txt", state);
+        }
         agent.send(0);
     }
 }

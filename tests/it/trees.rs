@@ -31,19 +31,23 @@ fn evidence_is_reused_on_an_identical_tree_and_on_no_other() {
 }
 
 #[test]
-fn a_large_tree_has_the_same_fingerprint_before_and_after_its_commit() {
-    let app = Sandbox::with_stage(TESTED);
-    for file in 0..1500 {
-        app.write(&format!("src/a-rather-long-name-{file}.txt"), file.to_string());
+fn an_edit_counts_however_it_was_staged_or_unstaged() {
+    for moves in [
+        &["add new.txt"][..],
+        &["add --intent-to-add new.txt"],
+        &["add new.txt", "write-tree"],
+        &["add new.txt", "commit --message new", "reset --soft HEAD~"],
+    ] {
+        let app = Sandbox::with_stage("one checks = [{ unchanged = '**' }]");
+        app.ok("run work");
+        app.write("new.txt", "text");
+        for line in moves {
+            app.git(line);
+        }
+        let before = app.at(".git").files();
+        app.run("check").exits(3).says("began: new.txt\n");
+        assert!(before == app.at(".git").files(), "{moves:?}");
     }
-    app.ok("run work");
-    app.ok("check");
-    app.commit();
-    app.ok("check");
-    assert_eq!(app.test_runs(), 1);
-    app.write("src/a-rather-long-name-7.txt", "edited");
-    app.ok("check");
-    assert_eq!(app.test_runs(), 2);
 }
 
 #[test]

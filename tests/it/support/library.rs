@@ -48,10 +48,6 @@ impl Sandbox {
         sandbox
     }
 
-    pub fn append(&self, file: &str, text: &str) {
-        self.write(file, self.read(file) + text);
-    }
-
     pub fn write_test(&self, task: usize) {
         self.append("tests/words.rs", &format!("#[test]\nfn {}() {{ {} }}\n", TASKS[task].0, TASKS[task].1));
     }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
-use super::session::{self, Session};
 use crate::{
+    cli::session::{self, Session},
     engine::{self, Action, Request},
     limits, link,
     problem::fail,
@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn decide(Args { input, wait }: Args, session: &Session) -> Result<Output> {
     match (input.as_str(), wait) {
-        ("result", false) => return session.look(Decisions::of),
+        ("result", false) => return session.look(|change| Ok(Decisions::of(change))),
         ("result", true) => return session.look(|change| Decisions::awaited(change.workspace, &change.name)),
         (_, true) => {
             return fail(

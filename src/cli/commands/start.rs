@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::session::Session;
+use super::completions;
 use crate::{
+    cli::session::Session,
     engine::{Action, NewChange, Request},
     render::Output,
 };
@@ -13,19 +14,19 @@ pub struct Args {
     /// The change's name, such as add-login
     name: String,
     /// feature (the default), quick, fix, spec, tdd, sdlc, deliver, or one of your own
-    #[arg(long, add = super::completions::flows())]
+    #[arg(long, add = completions::flows())]
     flow: Option<String>,
     /// What the change is for
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     goal: Option<String>,
     /// Begin at this stage, passing over those before it
-    #[arg(long, value_name = "STAGE", add = super::completions::stages())]
+    #[arg(long, value_name = "STAGE", add = completions::stages())]
     from: Option<String>,
     /// Adopt this plan, and begin at the stage that carries it out
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
     /// Wait until this change is finished
-    #[arg(long, value_name = "CHANGE", value_delimiter = ',', add = super::completions::changes())]
+    #[arg(long, value_name = "CHANGE", value_delimiter = ',', add = completions::changes())]
     needs: Vec<String>,
 }
 

@@ -6,9 +6,10 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate, env::Shells};
 
-use super::{Cli, session::Session};
 use crate::{
     change::{Workspace, index},
+    cli::{Cli, session::Session},
+    name,
     notice::Notice,
     render::Output,
 };
@@ -21,7 +22,7 @@ pub struct Args {
     shell: String,
 }
 
-pub fn script(Args { shell }: &Args, session: &Session) -> Result<Output> {
+pub fn completions(Args { shell }: &Args, session: &Session) -> Result<Output> {
     let mut script = Vec::new();
     Shells::builtins().completer(shell).context("no such shell")?.write_registration(
         VARIABLE,
@@ -47,7 +48,7 @@ pub fn answer_shell(arguments: &[OsString]) -> bool {
 fn candidates(names: fn(&Workspace) -> Result<Vec<String>>) -> ArgValueCandidates {
     ArgValueCandidates::new(move || {
         let names = Session::settings().and_then(|workspace| names(&workspace)).unwrap_or_default();
-        names.into_iter().filter(|name| crate::name::is_valid(name)).map(CompletionCandidate::new).collect()
+        names.into_iter().filter(|name| name::is_valid(name)).map(CompletionCandidate::new).collect()
     })
 }
 

@@ -1,17 +1,13 @@
 use anyhow::Result;
-use clap::Subcommand;
 
-use super::{session::Session, terminal};
 use crate::{
     change::{Change, Workspace},
-    engine::{self, Action, Outcome, Request},
+    cli::{session::Session, terminal},
+    engine::Outcome,
     notice::Notice,
     problem::{fail, has_code},
     render::{self, Output},
-    view::{
-        listing::Changes,
-        status::{StageStatus, Status},
-    },
+    view::{listing::Changes, status::Status},
 };
 
 #[derive(clap::Args, Default)]
@@ -22,26 +18,6 @@ pub struct Args {
     /// Redraw whenever the state changes, until interrupted
     #[arg(long)]
     watch: bool,
-}
-
-#[derive(Subcommand)]
-pub enum ProgressCommand {
-    /// The same as `status`
-    Show(Args),
-    /// Complete the stage's remaining steps, if all their checks hold
-    CompleteStage {
-        #[arg(add = super::completions::stages())]
-        stage: String,
-    },
-}
-
-pub fn progress(command: ProgressCommand, session: &Session) -> Result<Output> {
-    match command {
-        ProgressCommand::Show(args) => status(&args, session),
-        ProgressCommand::CompleteStage { stage } => {
-            session.transition(Request { stage: Some(stage), action: Action::CompleteStage, ..Request::default() })
-        }
-    }
 }
 
 pub fn status(args: &Args, session: &Session) -> Result<Output> {
@@ -80,15 +56,4 @@ fn snapshot(args: &Args, workspace: &Workspace, session: &Session) -> Result<Out
         Err(error) if has_code(&error, "no-change") => Ok(session.show(&Changes::of(workspace, false)?)),
         Err(error) => Err(error),
     }
-}
-
-/// `run STAGE --status`, which also works before any change has started.
-pub fn stage(stage: Option<&str>, session: &Session) -> Result<Output> {
-    let workspace = Session::workspace()?;
-    let change = match (Change::open(&workspace, session.change()), stage) {
-        (Err(error), Some(stage)) if has_code(&error, "no-change") => engine::preview(&workspace, stage)?,
-        (opened, _) => opened?,
-    };
-    let named = stage.map(|stage| change.stage_index(stage)).transpose()?;
-    Ok(session.show(&StageStatus::of(&change, change.stage_or_current(named))))
 }

@@ -3,15 +3,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ArgGroup;
 
-use super::{
-    session::{Session, text_or_file},
-    status,
-};
+use super::completions;
 use crate::{
+    change::Change,
+    cli::session::{Session, text_or_file},
+    engine,
     engine::{Action, Request},
     journal::Submission,
     limits,
+    problem::has_code,
     render::Output,
+    view::status::StageStatus,
 };
 
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ use crate::{
 )]
 pub struct Args {
     /// The stage; by default the current one
-    #[arg(add = super::completions::stages())]
+    #[arg(add = completions::stages())]
     stage: Option<String>,
     /// Check the step's work and, if it holds, go on to the next
     #[arg(long)]
@@ -65,7 +67,7 @@ pub struct Args {
 
 pub fn run(args: Args, session: &Session) -> Result<Output> {
     if args.status {
-        return status::stage(args.stage.as_deref(), session);
+        return stage_status(args.stage.as_deref(), session);
     }
     let output = text_or_file(args.output, args.output_file.as_deref(), limits::SUMMARY)?;
     let action = match (args.back, args.blocked, args.task) {
@@ -78,4 +80,15 @@ pub fn run(args: Args, session: &Session) -> Result<Output> {
         _ => Action::Show,
     };
     session.transition(Request { stage: args.stage, step: args.step, action, change: None })
+}
+
+/// `--status` also works before any change has started.
+fn stage_status(stage: Option<&str>, session: &Session) -> Result<Output> {
+    let workspace = Session::workspace()?;
+    let change = match (Change::open(&workspace, session.change()), stage) {
+        (Err(error), Some(stage)) if has_code(&error, "no-change") => engine::preview(&workspace, stage)?,
+        (opened, _) => opened?,
+    };
+    let named = stage.map(|stage| change.stage_index(stage)).transpose()?;
+    Ok(session.show(&StageStatus::of(&change, change.stage_or_current(named))))
 }

@@ -1,9 +1,10 @@
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::session::Session;
+use super::completions;
 use crate::{
     change::{index, schedule::Schedule},
+    cli::session::Session,
     engine::changes,
     notice::Notice,
     render::{self, Output},
@@ -20,12 +21,12 @@ pub enum Command {
     },
     /// Make a change the current one
     Switch {
-        #[arg(add = super::completions::changes())]
+        #[arg(add = completions::changes())]
         name: String,
     },
     /// Make the change wait for others; with none, show what it needs
     Needs {
-        #[arg(add = super::completions::changes())]
+        #[arg(add = completions::changes())]
         others: Vec<String>,
         /// Drop these needs
         #[arg(long, requires = "others")]
@@ -39,7 +40,7 @@ pub enum Command {
     },
     /// Reserve a change for this checkout, or for the worker named in `STEPRAIL_WORKER`
     Claim {
-        #[arg(add = super::completions::changes())]
+        #[arg(add = completions::changes())]
         name: Option<String>,
         /// Take it from another worker
         #[arg(long)]
@@ -47,12 +48,12 @@ pub enum Command {
     },
     /// Give up the claim
     Release {
-        #[arg(add = super::completions::changes())]
+        #[arg(add = completions::changes())]
         name: Option<String>,
     },
     /// Close a change unfinished; its journal and documents stay
     Abandon {
-        #[arg(add = super::completions::changes())]
+        #[arg(add = completions::changes())]
         name: Option<String>,
         /// Why, for the record
         #[arg(long, value_name = "WHY", allow_hyphen_values = true)]

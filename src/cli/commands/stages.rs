@@ -1,8 +1,8 @@
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::session::Session;
-use crate::{notice::Notice, render::Output, upkeep::customise, view::listing::Catalogue};
+use super::completions;
+use crate::{cli::session::Session, notice::Notice, render::Output, upkeep::customise, view::listing::Catalogue};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -10,12 +10,12 @@ pub enum Command {
     List,
     /// Print a stage's file
     Show {
-        #[arg(add = super::completions::stages())]
+        #[arg(add = completions::stages())]
         stage: String,
     },
     /// Copy a built-in stage or brief fragment into the project, to edit
     Eject {
-        #[arg(add = super::completions::stages())]
+        #[arg(add = completions::stages())]
         stage: String,
     },
     /// Check the project's stage files and flows

@@ -1,12 +1,12 @@
 use anyhow::Result;
 
-use super::session::Session;
-use crate::{render::Output, view::audit::Audit};
+use super::completions;
+use crate::{cli::session::Session, render::Output, view::audit::Audit};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Require the flow to be finished only up to this stage
-    #[arg(long, value_name = "STAGE", add = super::completions::stages())]
+    #[arg(long, value_name = "STAGE", add = completions::stages())]
     through: Option<String>,
 }
 

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{
-    session::{Session, text_or_file},
-    terminal,
-};
 use crate::{
+    cli::{
+        session::{Session, text_or_file},
+        terminal,
+    },
     engine::{Action, Reply, Request},
     limits,
     render::Output,

@@ -1,8 +1,7 @@
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::session::Session;
-use crate::{render::Output, view::reading};
+use crate::{cli::session::Session, render::Output, view::reading};
 
 #[derive(Subcommand)]
 pub enum Command {

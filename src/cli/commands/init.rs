@@ -2,20 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::session::{self, Session};
 use crate::{
-    engine::Outcome,
-    hosts::{
-        hook,
-        install::{self, Choices, Options},
-    },
-    limits,
-    notice::Exit,
+    cli::session::Session,
+    hosts::install::{self, Choices, Options},
     render::Output,
 };
 
 #[derive(clap::Args)]
-pub struct InitArgs {
+pub struct Args {
     /// claude, codex, cursor, gemini, opencode or copilot; by default those detected
     #[arg(long = "host", value_name = "NAME", value_delimiter = ',')]
     hosts: Vec<String>,
@@ -42,28 +36,11 @@ pub struct InitArgs {
     uninstall: bool,
 }
 
-#[derive(clap::Args)]
-pub struct HookArgs {
-    /// The host whose formats to use
-    host: String,
-    /// start, stop or edit
-    moment: String,
-}
-
 pub fn init(
-    InitArgs { hosts, hooks, mcp, language, plugin, dry_run, force, uninstall }: InitArgs,
+    Args { hosts, hooks, mcp, language, plugin, dry_run, force, uninstall }: Args,
     session: &Session,
 ) -> Result<Output> {
     let plugin = plugin.map(std::path::absolute).transpose()?;
     let options = Options { choices: Choices { hosts, hooks, mcp }, language, plugin, dry_run, force, uninstall };
     Ok(session.show(&install::init(Session::settings()?, &options)?))
-}
-
-/// Always exits with 0, since hosts read other codes as "refuse the tool" or "keep going".
-pub fn hook(HookArgs { host, moment }: &HookArgs) -> Output {
-    let input = session::read("-".as_ref(), limits::DOCUMENT).unwrap_or_default();
-    match hook::reply(host, moment, &input, &std::env::current_dir().unwrap_or_default()) {
-        Ok(stdout) => Output { stdout, ..Output::default() },
-        Err(error) => Output { exit: Exit::Success, ..Output::of(&Outcome::error(error.into()), false) },
-    }
 }

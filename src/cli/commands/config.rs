@@ -1,8 +1,7 @@
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::session::Session;
-use crate::{render::Output, upkeep::customise};
+use crate::{cli::session::Session, render::Output, upkeep::customise};
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -1,0 +1,18 @@
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::{cli::session::Session, render::Output, upkeep::probes};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the probes under [env] in config.toml
+    Ensure {
+        /// Run the fix of each probe that fails
+        #[arg(long)]
+        fix: bool,
+    },
+}
+
+pub fn env(Command::Ensure { fix }: &Command, session: &Session) -> Result<Output> {
+    Ok(session.show(&probes::ensure(&Session::settings()?, *fix)?))
+}
