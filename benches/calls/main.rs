@@ -34,6 +34,7 @@ fn steps() {
         ("step 26, with a plan and five approved documents", "execute", "context", false),
         ("the same, with 100,000 events and 1,000 other changes", "execute", "context", true),
         ("a step that checks the work tree, in a small repository", "verify", "design", false),
+        ("the same, where the prompt itself lists the changed files", "verify", "status", false),
     ];
     for (title, stage, step, large) in cases {
         let project = repository();
@@ -44,7 +45,8 @@ fn steps() {
             add_changes(folder, 1000);
         }
         println!("\n| {title} | median | to git |\n|---|---|---|");
-        for line in [format!("run {stage}"), "run".into(), format!("run {stage} --status"), "status --line".into()] {
+        for line in ["run STAGE", "run", "run STAGE --status", "status", "status --line", "brief", "decide result"] {
+            let line = line.replace("STAGE", stage);
             beside_git(&format!("`{line}`"), folder, ROUNDS, &mut || run(folder, &format!("steprail {line}")));
         }
         write(
@@ -77,7 +79,7 @@ fn steps() {
 }
 
 fn scan() {
-    println!("\n| one scan | `git status` | `steprail check` | ratio |\n|---|---|---|---|");
+    println!("\n| one scan | `git status` | `steprail check` | ratio | peak memory |\n|---|---|---|---|---|");
     for files in [20, 2_000, 50_000] {
         let project = projects::many_files(files);
         let folder = project.path();
@@ -88,10 +90,13 @@ fn scan() {
         );
         run(folder, "steprail run edit");
         write(folder, "src/0/0/file0.rs", "edited");
-        let [git, own] =
-            medians(20, [&mut || run(folder, "git status --porcelain"), &mut || run(folder, "steprail check")]);
-        println!("| {files} files | {git:.1} ms | {own:.1} ms | {:.2}x |", own / git);
-        println!("| peak memory | | {} MB | |", peak_megabytes(folder, "steprail check"));
+        for state in ["edited", "staged"] {
+            let [git, own] =
+                medians(20, [&mut || run(folder, "git status --porcelain"), &mut || run(folder, "steprail check")]);
+            let peak = peak_megabytes(folder, "steprail check");
+            println!("| {files} files, one {state} | {git:.1} ms | {own:.1} ms | {:.2}x | {peak} MB |", own / git);
+            run(folder, "git add --update");
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Recording steps as done, and what follows from that.
 
+use crate::plan::Task;
 use std::collections::HashSet;
 
 use anyhow::Result;
@@ -66,9 +67,13 @@ pub(super) fn complete(
     Ok(outcome.led_by(fill(change.words().step_done, &[slot.id(), &proof])).warning(warnings))
 }
 
-/// A task list beside the plan names the same tasks, and is ticked too.
+/// A task list beside the plan names the same tasks, each perhaps with its paths after it, and is ticked too.
 fn tick_finished(change: &Change) -> Result<()> {
     let finished: HashSet<_> = change.finished_tasks().iter().map(|task| &task.key).collect();
-    let mut paths = plan::FILES.iter().map(|file| change.document(file)).filter(|path| path.exists());
-    paths.try_for_each(|path| plan::tick(&path, |task| finished.contains(&task.key)))
+    let own_file = change.readable_plan().map(|plan| plan.file.as_str());
+    for file in plan::FILES.into_iter().filter(|file| change.document(file).exists()) {
+        let is_listed = |task: &Task| Some(file) != own_file && finished.contains(&task.key_without_remark());
+        plan::tick(&change.document(file), |task| finished.contains(&task.key) || is_listed(task))?;
+    }
+    Ok(())
 }

@@ -87,6 +87,13 @@ impl Task {
         (section == Section::Files && !self.files.is_empty()) || self.filled.contains(&section)
     }
 
+    /// The key that it would have without a closing remark, as in "Add login (src/login.rs)".
+    pub fn key_without_remark(&self) -> String {
+        let title = sections::without_annotations(&self.title);
+        let split = title.strip_suffix(')').and_then(|title| title.rsplit_once('('));
+        split.map_or_else(|| self.key.clone(), |(name, _)| key(&plain_name(name), 0))
+    }
+
     /// Tells a task from its namesake in another plan. Only the first file counts, as lists grow during the work.
     pub fn files_digest(&self) -> String {
         text::digest(self.files.first().map_or("", String::as_str))[..4].to_owned()
@@ -188,9 +195,15 @@ fn assign_keys(tasks: &mut [Task]) {
     let mut seen: HashMap<String, usize> = HashMap::new();
     for task in tasks {
         let title = sections::without_annotations(&task.title);
-        let name = text::folded(if title.is_empty() { &task.id } else { &title });
-        let name: String = name.chars().filter(|c| !c.is_whitespace() && !".,:;()".contains(*c)).collect();
-        let repeat = seen.entry(name.clone()).and_modify(|count| *count += 1).or_default();
-        task.key = format!("{:.12}", text::digest(format!("{name}\n{repeat}")));
+        let name = plain_name(if title.is_empty() { &task.id } else { &title });
+        task.key = key(&name, *seen.entry(name.clone()).and_modify(|count| *count += 1).or_default());
     }
+}
+
+fn plain_name(title: &str) -> String {
+    text::folded(title).chars().filter(|c| !c.is_whitespace() && !".,:;()".contains(*c)).collect()
+}
+
+fn key(name: &str, repeat: usize) -> String {
+    format!("{:.12}", text::digest(format!("{name}\n{repeat}")))
 }

@@ -24,7 +24,7 @@ pub struct Report {
     pub files: Vec<String>,
     pub decisions: Vec<String>,
     pub scenarios: Vec<ScenarioLine>,
-    /// Issues, errors and blocked steps that were put on record.
+    /// Issues, errors, adverse reviews and blocked steps that were put on record.
     pub issues: Vec<String>,
 }
 
@@ -63,6 +63,11 @@ impl Report {
                 answers.push(answer);
             }
             Event::Noted { kind: NoteKind::Issue | NoteKind::Error, text } => issues.push(text),
+            Event::Reviewed { step, submission } => issues.push(format!(
+                "{step} ({}): {}",
+                submission.verdict.unwrap_or_default(),
+                submission.output.unwrap_or_default()
+            )),
             Event::Asked { question } if question.kind == Kind::Obstacle => {
                 obstacles.insert(question.id.to_string(), issues.len());
                 issues.push(format!("{} {}", question.title, question.context));

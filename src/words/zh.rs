@@ -54,7 +54,7 @@ pub const ZH: Words = Words {
     next: "下一步：",
     checks_hold: "✓ {0} 的检查都已满足。",
     checks_fail: "✗ 步骤 {0} 还不能通过。",
-    sent_back: "✗ 结论为 {0}，工作退回到 {1}。",
+    sent_back: "✗ 已记录结论 {0}，工作退回到 {1}。",
     committed: "提交 {0}",
     stage_complete: "✓ 阶段 {0} 已完成。",
     stage_passed_over: "✓ 阶段 {0} 已略过：本变更从它之后开始。",

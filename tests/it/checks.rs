@@ -24,7 +24,7 @@ fn bare_done_calls_stop_at_the_first_check_of_every_flow() {
 #[test]
 fn a_claim_that_tests_pass_is_tested() {
     let app = Sandbox::project();
-    app.ok("start typo --flow quick").says("Checked: files changed; `sh check.sh` passes.");
+    app.ok("start typo --flow quick").says("Will be checked: files changed; `sh check.sh` passes.");
     app.write("state.txt", "broken");
     let refusal = app
         .run("run quick --done --output 'all tests pass'")
@@ -223,7 +223,7 @@ fn an_advisory_check_warns_and_an_absent_command_is_left_out() {
     let app = Sandbox::with_stage(
         "one checks = [{ changed = '**', advisory = true }, { command = 'lint', if_exists = true }]",
     );
-    app.ok("run work").says("Checked: files changed (warns only).");
+    app.ok("run work").says("Will be checked: files changed (warns only).");
     app.ok("run work --done").remarks("⚠ no file outside");
     app.ok("audit").says("went on although");
 }

@@ -25,7 +25,9 @@ fn spec_keeps_to_its_budget_and_runs_the_suite_once_a_tree() {
     let reused: Vec<_> =
         evidence.filter(|evidence| evidence["check"] == "test").map(|test| test["run"]["reused"] == true).collect();
     assert_eq!(reused, [false, false, true, true, true]);
-    assert!(!app.read(".steprail/changes/add-helpers/plan.md").contains("[ ]"));
+    for file in ["plan.md", "tasks.md"] {
+        assert!(!app.read(&format!(".steprail/changes/add-helpers/{file}")).contains("[ ]"), "{file}");
+    }
 }
 
 #[test]

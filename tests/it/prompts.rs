@@ -65,7 +65,7 @@ fn a_brief_is_layered_and_a_project_can_replace_a_fragment() {
         "deep/history.md: How we got here",
         "- test: `sh check.sh`",
         "Do two.",
-        "Checked: ",
+        "Will be checked: ",
     ];
     let places: Vec<_> =
         layers.iter().map(|layer| brief.find(layer).unwrap_or_else(|| panic!("no {layer} in:\n{brief}"))).collect();

@@ -186,6 +186,7 @@ fn review_rounds_end_in_a_question() {
     app.run("run work --done --verdict fail --output 'off by two'").exits(4).says("after 3 rounds").says("off by two");
     app.answer("waive").exits(0).says("is finished");
     app.ok("audit").says("Waived verdict");
+    app.ok("report").says("- work/review (fail): off by one");
 }
 
 #[test]
