@@ -1,6 +1,5 @@
 //! Recording steps as done, and what follows from that.
 
-use crate::plan::Task;
 use std::collections::HashSet;
 
 use anyhow::Result;
@@ -11,6 +10,7 @@ use crate::{
     command::Bench,
     journal::{Completion, Event, Evidence, Standing, Submission},
     plan,
+    plan::Task,
     stage::Rule,
     view::report::Report,
     words::fill,

@@ -46,6 +46,12 @@ pub fn outline(source: &str) -> Outline<'_> {
         visible[starts[index]..][..lines[index].raw.len()].fill(b' ');
         lines[index].kind = Kind::Sample;
     }
+    // It sees a box as a word too, since `[x]:` would define a link where `[ ]:` does not.
+    for Checkbox { mark, .. } in
+        lines.iter().filter(|line| line.kind != Kind::Sample).filter_map(|line| line.checkbox.as_ref())
+    {
+        visible[source.floor_char_boundary(mark.start - 1)..mark.end].fill(b'x');
+    }
     let visible = String::from_utf8_lossy(&visible);
     let front_matter = front_matter(&lines);
     let skipped = starts.get(front_matter).copied().unwrap_or(source.len());

@@ -126,7 +126,9 @@ fn top_level_boxes(lines: &[Line], headings: &Headings, tasks: &[Found]) -> Vec<
         let start = at;
         at += 1;
         if lines[start].checkbox.is_some() && owner(tasks, start).is_none() {
-            at = end_of_item(lines, headings, start);
+            // A line belongs to one task only, or ticking one task would tick another.
+            let next_task = tasks.get(tasks.partition_point(|task| task.lines.start < start));
+            at = end_of_item(&lines[..next_task.map_or(lines.len(), |task| task.lines.start)], headings, start);
             boxes.push(Found::new(lines, start..at));
         }
     }

@@ -1,5 +1,7 @@
 //! Seeded properties of the readers: nothing panics, and what is written reads back.
 
+use std::collections::HashSet;
+
 use proptest::{collection::vec, prelude::*, sample::select};
 use steprail::{
     journal,
@@ -35,9 +37,11 @@ proptest! {
     #![proptest_config(seeded(1500))]
 
     #[test]
-    fn every_task_of_any_plan_is_in_exactly_one_wave(source in plan_like()) {
+    fn every_task_of_any_plan_is_in_one_wave_and_every_box_in_one_task(source in plan_like()) {
         if let Ok(plan) = Plan::parse(&source, "plan.md") {
             let mut placed: Vec<_> = plan.waves.iter().flat_map(|wave| wave.tasks.clone()).collect();
+            let boxes: Vec<_> = plan.tasks.iter().flat_map(|task| &task.boxes).map(|checkbox| checkbox.mark.start).collect();
+            prop_assert_eq!(boxes.iter().collect::<HashSet<_>>().len(), boxes.len());
             placed.sort_unstable();
             prop_assert_eq!(placed, (0..plan.tasks.len()).collect::<Vec<_>>());
         }

@@ -121,3 +121,9 @@ fn the_largest_plan_reads_and_a_huge_wave_prints_in_thirty_lines() {
     assert!(wave.step().unwrap().1.lines().count() <= 30);
     assert!(app.ok("run").stdout.len() < 2048);
 }
+
+#[test]
+fn a_tick_does_not_change_how_the_lines_after_it_read() {
+    let title = |mark| read(format!("- [{mark}]: a\nb\n  =\n"))["waves"][0]["tasks"][0]["title"].clone();
+    assert_eq!(title('x'), title(' '));
+}

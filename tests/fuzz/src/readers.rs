@@ -1,7 +1,7 @@
 //! Fuzzes the reader that `READER` names: plan, journal, questions or reply.
 #![no_main]
 
-use std::{env, fs, sync::LazyLock};
+use std::{collections::HashSet, env, fs, sync::LazyLock};
 
 use steprail::{
     change::state::State,
@@ -32,6 +32,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn read_plan(source: &str) {
     let Ok(before) = Plan::parse(source, "plan.md") else { return };
     assert_eq!(before.waves.iter().map(|wave| wave.tasks.len()).sum::<usize>(), before.tasks.len());
+    let boxes: Vec<_> = before.tasks.iter().flat_map(|task| &task.boxes).map(|checkbox| checkbox.mark.start).collect();
+    assert_eq!(boxes.iter().collect::<HashSet<_>>().len(), boxes.len());
     let after = Plan::parse(&plan::with_ticks(source, &before, |_| true), "plan.md").unwrap();
     assert!(after.tasks.iter().map(|task| &task.key).eq(before.tasks.iter().map(|task| &task.key)));
     assert!(after.tasks.iter().all(|task| task.done || task.boxes.is_empty()));

@@ -1,6 +1,7 @@
 //! Plans as different tools and people write them, each with the shape that its author meant.
 
-pub const DIALECTS: [(&str, &str); 30] = [
+pub const DIALECTS: [(&str, &str); 31] = [
+    ("# [x] T0 a\n## T1 b\n- [ ] step\n", "T0* | T1"),
     ("[x] a\n[ ] b\n[a]: https://example.com\n", "1* | 2"),
     (
         "```\nWave 1 (now):\n└── Task 1: a\nWave 2 (after Wave 1):\n├── Task 2: b\n└── Task 3: c\n```\n## To do\n- [ ] 1. a\n- [ ] 2. b\n- [ ] 3. c\n## Final Review Wave\n- [ ] F1. d\n- [ ] F2. e\n",
