@@ -73,16 +73,16 @@ impl Project {
         (path.starts_with(fs::canonicalize(&self.root).ok()?) && path.is_file()).then_some(path)
     }
 
-    /// Makes the project's folder, where it is missing. `config::set_up` adds the settings.
-    pub fn create(&self) -> Result<Self> {
+    /// Makes the project's folder, where it is missing. The lock is still held, for `config::set_up` to add the settings.
+    pub fn create(&self) -> Result<(Self, Lock)> {
         let folder = self.path("changes");
         fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", files::label(&folder)))?;
         let project = Self { exists: true, ..self.clone() };
-        let _lock = project.lock()?;
+        let lock = project.lock()?;
         if !self.path(".gitattributes").exists() {
             files::save(&self.path(".gitattributes"), ATTRIBUTES.as_bytes())?;
         }
-        Ok(project)
+        Ok((project, lock))
     }
 
     /// Guards every read-decide-write of journals and cursors.

@@ -73,17 +73,15 @@ pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
-/// An enum's variant as stored files and JSON name it.
-pub fn name(variant: &impl Serialize) -> String {
-    json(variant).trim_matches('"').to_owned()
-}
-
 /// For leaving a field out of what is stored.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// A value as text. Models send `1` for `"1"`, and an object for its JSON.
-pub fn word(value: &serde_json::Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+/// A value as text, such as the stored name of a variant. Models send `1` for `"1"`, and an object for its JSON.
+pub fn word(value: &impl Serialize) -> String {
+    match serde_json::to_value(value).unwrap_or_default() {
+        serde_json::Value::String(text) => text,
+        other => other.to_string(),
+    }
 }

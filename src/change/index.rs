@@ -86,7 +86,10 @@ impl Summary {
             stage: change.current_stage().map(|stage| change.stages[stage].name.clone()).unwrap_or_default(),
             step: change.current().map(|slot| change.step_name(slot)).unwrap_or_default(),
             stages: served
-                .map(|at| (change.stages[at].name.clone(), change.progress(at).0, change.progress(at).1))
+                .map(|at| {
+                    let (done, total) = change.progress(at);
+                    (change.stages[at].name.clone(), done, total)
+                })
                 .collect(),
             needs: state.needs.clone(),
             questions: change.questions().iter().map(|question| text::line(&question.title, 120)).collect(),

@@ -164,10 +164,7 @@ impl State {
                     }
                     self.round.insert(round_key(&question.id, &question.title), None);
                 }
-                // Two branches may each have asked something under one id.
-                self.questions.retain(|open| {
-                    open.id != question.id || (open.kind == Kind::Decision && open.title != question.title)
-                });
+                self.close(&question.id, &question.title);
                 self.questions.push(question);
             }
             Event::Answered(answer) => self.answer(answer),
@@ -247,11 +244,14 @@ impl State {
         }
     }
 
+    /// Two branches may each have asked for a decision under one id, so those go by their title too.
+    fn close(&mut self, id: &Id, title: &str) {
+        self.questions.retain(|open| open.id != *id || (open.kind == Kind::Decision && open.title != title));
+    }
+
     fn answer(&mut self, mut answer: Answer) {
         if answer.effect != Some(Effect::Stop) {
-            self.questions.retain(|open| {
-                open.id != answer.question || (open.kind == Kind::Decision && open.title != answer.title)
-            });
+            self.close(&answer.question, &answer.title);
         }
         match answer.effect.clone() {
             Some(Effect::Approve(files)) => self.approvals.extend(files),

@@ -5,7 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::cursor;
-use crate::{config, config::Config, project::Project, stage::Library, words::Words};
+use crate::{
+    config::{self, Config},
+    project::Project,
+    stage::Library,
+    words::Words,
+};
 
 pub const WORKER_VARIABLE: &str = "STEPRAIL_WORKER";
 /// Set for the agent processes that `drive` starts.
@@ -38,6 +43,11 @@ impl Workspace {
     /// Sets the project up where that has not happened yet.
     pub fn create(&mut self) -> Result<()> {
         self.project = config::set_up(&self.project)?;
+        self.reload()
+    }
+
+    /// Reads the settings and stages afresh.
+    pub fn reload(&mut self) -> Result<()> {
         self.config = Config::load(&self.project)?;
         self.library = Library::new(&self.project, self.config.language);
         Ok(())

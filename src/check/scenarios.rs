@@ -1,5 +1,6 @@
 //! The `scenarios` check, and running a scenario's cases.
 
+use crate::change::ScenarioStatus;
 use anyhow::Result;
 
 use super::commands::not_configured;
@@ -15,6 +16,14 @@ use crate::{
 pub fn none() -> Problem {
     let fix = "Add one: `steprail scenario add NAME --command test -- <arguments that select its tests>`";
     Problem::new("no-scenario", "there is no acceptance scenario", fix)
+}
+
+/// Each scenario with its status. The work tree is scanned only if some result depends on it.
+pub fn statuses<'c>(change: &'c Change, bench: &mut Bench) -> Vec<(&'c String, &'c Scenario, ScenarioStatus)> {
+    let scenarios = &change.state.scenarios;
+    let needs_tree = scenarios.values().any(|scenario| scenario.ran.is_some() || scenario.observed.is_some());
+    let tree = needs_tree.then(|| bench.fingerprint().ok()).flatten();
+    scenarios.iter().map(|(name, scenario)| (name, scenario, scenario.status(tree.as_deref()))).collect()
 }
 
 pub(super) fn check(change: &Change, rule: &Scenarios, bench: &mut Bench) -> Result<()> {

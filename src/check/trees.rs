@@ -13,8 +13,8 @@ use crate::{
         Check, Rule,
         check::{Changed, SINCE_COMMIT, SINCE_START, TEST_FILES, Unchanged},
     },
-    text, tree,
-    tree::{FileChange, WorkTree},
+    text,
+    tree::{self, FileChange, WorkTree},
 };
 
 /// The tree that `since` names; by default, the one that the step began with.

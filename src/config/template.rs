@@ -64,8 +64,7 @@ pub fn initial(root: &Path) -> String {
 
 /// Writes whichever of a new project's files are missing.
 pub fn set_up(project: &Project) -> Result<Project> {
-    let project = project.create()?;
-    let _lock = project.lock()?;
+    let (project, _lock) = project.create()?;
     if !project.path(FILE).exists() {
         files::save(&project.path(FILE), initial(&project.root).as_bytes())?;
         files::sync_folder(&project.root)?;

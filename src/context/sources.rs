@@ -1,5 +1,6 @@
 //! Pieces of context that prompts, briefs and the resume note share.
 
+use crate::check::scenarios::statuses;
 use anyhow::Result;
 
 use crate::{
@@ -92,9 +93,8 @@ pub fn summaries(change: &Change) -> Vec<String> {
 }
 
 pub fn scenarios(change: &Change, bench: &mut Bench) -> Vec<String> {
-    let scenarios = &change.state.scenarios;
-    let needs_tree = scenarios.values().any(|scenario| scenario.ran.is_some() || scenario.observed.is_some());
-    let tree = needs_tree.then(|| bench.fingerprint().ok()).flatten();
-    let status = |scenario: &Scenario| change.words().scenario(scenario.status(tree.as_deref()));
-    scenarios.iter().map(|(name, scenario)| format!("{name} ({}) {}", status(scenario), scenario.description)).collect()
+    let line = |(name, scenario, status): (_, &Scenario, _)| {
+        format!("{name} ({}) {}", change.words().scenario(status), scenario.description)
+    };
+    statuses(change, bench).into_iter().map(line).collect()
 }

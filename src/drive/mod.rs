@@ -92,8 +92,7 @@ fn ended(outcome: Outcome) -> Outcome {
 impl Driver<'_> {
     /// Settings and stages are read afresh for each call, as they would be by a new process.
     fn send(&mut self, step: Option<&Outcome>, action: Action) -> Result<Outcome> {
-        let fresh = Workspace::of(self.workspace.project.clone())?;
-        (self.workspace.config, self.workspace.library) = (fresh.config, fresh.library);
+        self.workspace.reload()?;
         let (stage, id) =
             step.map(|step| (step.stage.clone(), step.step.as_ref().map(|step| step.id.clone()))).unwrap_or_default();
         let stage = stage.or_else(|| {

@@ -3,9 +3,8 @@
 use anyhow::Result;
 
 use crate::{
-    change,
     change::{
-        Change, Workspace,
+        self, Change, Workspace,
         index::{self, Summary},
         schedule,
     },

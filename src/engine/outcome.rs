@@ -9,7 +9,6 @@ use crate::{
     problem::Problem,
     question::{Question, QuestionView},
     view::report::Report,
-    words::Language,
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -54,8 +53,6 @@ pub struct Outcome {
     pub project: String,
     #[serde(skip)]
     pub exit: Exit,
-    #[serde(skip)]
-    pub language: Language,
 }
 
 #[derive(Debug, Serialize)]
@@ -99,7 +96,6 @@ impl Outcome {
                 .map(|stage| change.stages[stage].name.clone()),
             step: slot.map(view),
             project: change.workspace.project.name(),
-            language: change.workspace.config.language,
             ..Self::default()
         }
     }

@@ -157,7 +157,7 @@ fn account(steps: &[Step], choices: &Choices, options: &Options, config: Option<
     let acted = steps.iter().filter(|step| !matches!(step.action, Action::Unchanged | Action::Kept));
     let mut lines: Vec<_> = acted
         .map(|step| {
-            format!("{} {} {}", if options.dry_run { "→ would be" } else { "✓" }, syntax::name(&step.action), step.path)
+            format!("{} {} {}", if options.dry_run { "→ would be" } else { "✓" }, syntax::word(&step.action), step.path)
         })
         .collect();
     if lines.is_empty() {

@@ -7,8 +7,7 @@ use anyhow::Result;
 use super::{
     Section, Task, Wave,
     ids::{self, Index, References},
-    tasks,
-    tasks::{Found, row_id},
+    tasks::{self, Found, row_id},
 };
 use crate::{
     graph, limits,

@@ -53,11 +53,11 @@ fn describe(event: &Event) -> String {
                 "answered {}: {} ({}) {}",
                 answer.question,
                 answer.value,
-                syntax::name(&answer.channel),
+                syntax::word(&answer.channel),
                 answer.note
             )
         }
-        Event::Noted { kind, text } => format!("note {}: {text}", syntax::name(kind)),
+        Event::Noted { kind, text } => format!("note {}: {text}", syntax::word(kind)),
         Event::Remembered { text } => format!("replaced the memory ({} characters)", text.chars().count()),
         Event::ScenarioAdded { scenario, .. } => format!("added a case to scenario {scenario}"),
         Event::ScenarioRan { scenario, passed: true, .. } => format!("✓ scenario {scenario} passed"),

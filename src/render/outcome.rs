@@ -4,8 +4,8 @@ use super::{Render, problems, warned};
 use crate::{
     engine::{Kind, Outcome},
     notice::{Exit, Notice},
-    syntax, text,
-    text::yaml,
+    syntax,
+    text::{self, yaml},
     view::decisions::Decisions,
 };
 

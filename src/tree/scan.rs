@@ -12,7 +12,11 @@ use git2::{Commit, Delta, DiffDelta, DiffOptions, Index, ObjectType, Odb, Oid, R
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::noise::Noise;
-use crate::{files, files::Stamp, journal::Tree, text};
+use crate::{
+    files::{self, Stamp},
+    journal::Tree,
+    text,
+};
 
 pub const ID_DIGITS: usize = 16;
 const EXECUTABLE: u32 = 0o100_755;

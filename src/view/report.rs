@@ -1,5 +1,6 @@
 //! A change's account of itself, for a pull request.
 
+use crate::check::scenarios::statuses;
 use std::collections::HashMap;
 
 use anyhow::Result;
@@ -43,13 +44,13 @@ pub fn scenarios(change: &Change, bench: &mut Bench) -> Vec<ScenarioLine> {
         }
         Case::Manual(steps) => format!("{}: {steps}", change.words().manual),
     };
-    let line = |(name, scenario): (&String, &Scenario)| ScenarioLine {
+    let line = |(name, scenario, status): (&String, &Scenario, _)| ScenarioLine {
         name: name.clone(),
         description: scenario.description.clone(),
-        status: scenario.status(bench.fingerprint().ok().as_deref()),
+        status,
         cases: scenario.cases.iter().map(case).collect(),
     };
-    change.state.scenarios.iter().map(line).collect()
+    statuses(change, bench).into_iter().map(line).collect()
 }
 
 impl Report {

@@ -1,11 +1,4 @@
-use crate::{
-    cli::session::{self},
-    engine::Outcome,
-    hosts::hook,
-    limits,
-    notice::Exit,
-    render::Output,
-};
+use crate::{cli::session, engine::Outcome, hosts::hook, limits, notice::Exit, render::Output};
 
 #[derive(clap::Args)]
 pub struct Args {

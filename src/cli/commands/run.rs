@@ -7,8 +7,7 @@ use super::completions;
 use crate::{
     change::Change,
     cli::session::{Session, text_or_file},
-    engine,
-    engine::{Action, Request},
+    engine::{self, Action, Request},
     journal::Submission,
     limits,
     problem::has_code,
