@@ -36,12 +36,9 @@ fn reference(app: &Sandbox, command: &str, text: &mut String) {
 
 #[test]
 fn the_command_reference_is_the_programs_own_help() {
-    let mut text = "# Command reference\n\nGenerated from `--help`. To refresh it: `STEPRAIL_BLESS=1 cargo test command_reference`.\n".to_owned();
+    let mut text = "# Command reference\n\nGenerated from `--help`. To refresh it: `UPDATE_EXPECT=1 cargo test command_reference`.\n".to_owned();
     reference(&Sandbox::empty(), "", &mut text);
-    if std::env::var_os("STEPRAIL_BLESS").is_some() {
-        std::fs::write(path("docs/commands.md"), &text).unwrap();
-    }
-    assert!(std::fs::read_to_string(path("docs/commands.md")).unwrap() == text, "docs/commands.md is stale");
+    expect_test::expect_file![path("docs/commands.md")].assert_eq(&text);
 }
 
 #[test]

@@ -34,4 +34,5 @@ mod stages;
 mod support;
 mod tdd;
 mod terminal;
+mod transcripts;
 mod trees;

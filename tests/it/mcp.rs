@@ -1,69 +1,14 @@
 //! The MCP server, over its real stdio. `tests/external` drives it with the official client too.
 
-use std::{
-    io::{BufRead, BufReader, Read, Write},
-    process::{Child, ChildStdout, Stdio},
-};
-
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::{
     Sandbox,
     library::PLAN,
+    mcp::{Client, printed_call},
     samples::{FLOWS, questions},
     tokens,
 };
-
-struct Client {
-    server: Child,
-    replies: BufReader<ChildStdout>,
-    notifications: Vec<Value>,
-}
-
-impl Client {
-    fn connect(app: &Sandbox) -> Self {
-        let mut server = app.command("mcp").stdin(Stdio::piped()).spawn().unwrap();
-        let replies = BufReader::new(server.stdout.take().unwrap());
-        let mut client = Self { server, replies, notifications: Vec::new() };
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-        assert_eq!(client.request("initialize", &hello)["result"]["protocolVersion"], "2025-06-18");
-        client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
-        client
-    }
-
-    fn send(&mut self, message: &Value) {
-        writeln!(self.server.stdin.as_mut().unwrap(), "{message}").unwrap();
-    }
-
-    fn request(&mut self, method: &str, params: &Value) -> Value {
-        self.send(&json!({"jsonrpc": "2.0", "id": fastrand::u32(..), "method": method, "params": params}));
-        loop {
-            let message: Value = self.replies.by_ref().lines().next().unwrap().unwrap().parse().unwrap();
-            if message.get("id").is_some() {
-                return message;
-            }
-            self.notifications.push(message);
-        }
-    }
-
-    /// The text, which starts with `error: ` where the result is one.
-    fn call(&mut self, tool: &str, arguments: &Value) -> String {
-        let result = self.request("tools/call", &json!({"name": tool, "arguments": arguments, "_meta": {"progressToken": 7}}))["result"].take();
-        assert!(result.get("structuredContent").is_none());
-        format!(
-            "{}{}",
-            if result["isError"] == true { "error: " } else { "" },
-            result["content"][0]["text"].as_str().unwrap()
-        )
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        self.server.stdin.take();
-        self.server.wait().unwrap();
-    }
-}
 
 #[test]
 fn the_tools_are_few_and_small() {
@@ -87,13 +32,7 @@ fn every_flow_can_be_finished_with_the_calls_that_are_printed() {
                 !text.starts_with("error") && !text.contains("`steprail ") && !text.contains("`--") && turn < 60,
                 "{text}"
             );
-            let Some((tool, arguments)) = text
-                .lines()
-                .find_map(|line| line.strip_suffix("})")?.split_once("({").filter(|(tool, _)| !tool.contains(' ')))
-            else {
-                break;
-            };
-            let mut arguments: Value = format!("{{{arguments}}}").parse().unwrap();
+            let Some((tool, mut arguments)) = printed_call(&text) else { break };
             app.fill_skeletons("add-helpers", PLAN);
             match arguments["step"].as_str().unwrap_or_default().split('-').next().unwrap() {
                 "red" => app.write("state.txt", "red"),

@@ -4,11 +4,13 @@ pub mod agent;
 pub mod dialects;
 mod files;
 pub mod library;
+pub mod mcp;
 mod ran;
 pub mod samples;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod terminal;
+pub mod transcript;
 
 use std::path::Path;
 
