@@ -101,6 +101,7 @@ pub enum Command {
     /// Serve the workflow as MCP tools over stdio
     Mcp,
     /// Answer an agent host's hook; `init --hooks` registers it
+    #[command(hide = true)]
     Hook(hook::Args),
 }
 
