@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    ExitCode::from(steprail::cli::run(std::env::args_os().collect()) as u8)
+    ExitCode::from(steprail::front::cli::run(std::env::args_os().collect()) as u8)
 }

@@ -1,21 +1,25 @@
 //! Moving forward: `--done`, `--blocked` and `--skip`.
 
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::{
+    ControlFlow,
+    ControlFlow::{Break, Continue},
+};
 
 use anyhow::Result;
 
 use super::{Kind as OutcomeKind, Outcome, complete::complete, escalate, settle, show};
 use crate::{
-    change::{Change, Slot},
-    check::{Assessment, Inspection},
-    command::Bench,
-    context::prompt,
-    journal::{Completion, Event, Submission},
-    problem::{fail, suggest},
-    question::Kind,
-    stage::Rule,
-    text,
-    words::fill,
+    base::{
+        problem::{fail, suggest},
+        text,
+        words::fill,
+    },
+    checks::{Assessment, Inspection},
+    formats::stage::Rule,
+    model::{Completion, Event, Kind, Submission},
+    prompt,
+    run::Bench,
+    store::{Change, Slot},
 };
 
 /// The step that a request means, or the outcome that answers it without doing anything.

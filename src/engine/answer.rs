@@ -4,16 +4,18 @@ use anyhow::Result;
 
 use super::{Outcome, advance, complete::complete, reopen, settle, show};
 use crate::{
-    change::{Change, Slot, Workspace, approved_copy},
-    command::Bench,
-    context::{prompt, waiting},
-    files,
-    journal::Event,
-    problem::{Problem, fail, suggest},
-    question::{Answer, Channel, Choice, Effect, Kind, Question, input},
-    stage::Rule,
-    text,
-    words::fill,
+    base::{
+        files,
+        problem::{Problem, fail, suggest},
+        text,
+        words::fill,
+    },
+    formats::{questions, stage::Rule},
+    model::{Answer, Channel, Choice, Effect, Event, Kind, Question},
+    prompt,
+    prompt::waiting,
+    run::Bench,
+    store::{Change, Slot, Workspace, approved_copy},
 };
 
 #[derive(Debug, Clone)]
@@ -27,7 +29,8 @@ pub struct Reply {
 pub fn decide(mut change: Change, json: &str) -> Result<Outcome> {
     let project = &change.workspace.project;
     let folder = files::slashed(change.document("").strip_prefix(&project.root)?);
-    let (questions, open) = (input::read(json, project, &folder)?, change.questions());
+    let questions: Vec<_> = questions::read(json, project, &folder)?.into_iter().map(Question::from).collect();
+    let open = change.questions();
     for (at, question) in questions.iter().enumerate() {
         match open.iter().find(|open| open.id.to_string() == question.id.to_string()) {
             None => change.record_event(Event::Asked { question: question.clone() }),

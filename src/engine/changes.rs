@@ -3,17 +3,15 @@
 use anyhow::Result;
 
 use crate::{
-    change::{
-        self, Change, Workspace,
-        index::{self, Summary},
-        schedule,
+    base::{
+        git, limits,
+        problem::{Problem, fail, suggest},
+        text,
     },
-    git,
-    journal::{Event, Worker},
-    limits,
-    notice::{Exit, Notice},
-    problem::{Problem, fail, suggest},
-    text,
+    engine::notice::{Exit, Notice},
+    model::{Event, Worker},
+    store,
+    store::{Change, Workspace, index, index::Summary, schedule},
 };
 
 /// A named worker, or else this checkout. Its path is hashed, so that the journal holds none.
@@ -104,7 +102,7 @@ pub(super) fn validate_needs(workspace: &Workspace, name: &str, needs: &[String]
     }
     let all = index::summaries(workspace)?;
     if let Some(unknown) = needs.iter().find(|need| !all.iter().any(|change| change.name == **need)) {
-        return change::unknown(workspace, unknown);
+        return store::unknown(workspace, unknown);
     }
     let proposed = Summary { name: name.to_owned(), needs: needs.to_vec(), ..Summary::default() };
     schedule::order(

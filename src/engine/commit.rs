@@ -9,13 +9,14 @@ use std::{
 use anyhow::{Context, Result, bail};
 
 use crate::{
-    change::{Change, Slot},
-    command::Bench,
-    files, git,
-    journal::Tree,
-    project::{FOLDER, Project},
-    text,
-    tree::WorkTree,
+    base::{
+        files, git,
+        project::{FOLDER, Project},
+        text,
+    },
+    model::Tree,
+    run::{Bench, tree::WorkTree},
+    store::{Change, Slot},
 };
 
 /// Commits what was changed since `base`, and the change's own files. Returns the commit's short id.

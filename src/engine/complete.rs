@@ -6,13 +6,12 @@ use anyhow::Result;
 
 use super::{Outcome, changes, commit, settle, show};
 use crate::{
-    change::{Change, Slot},
-    command::Bench,
-    journal::{Completion, Event, Evidence, Standing, Submission},
-    plan::{self, Task},
-    stage::Rule,
-    view::report::Report,
-    words::fill,
+    base::words::fill,
+    engine::views::report::Report,
+    formats::{plan, plan::Task, stage::Rule},
+    model::{Completion, Event, Evidence, Standing, Submission},
+    run::Bench,
+    store::{Change, Slot},
 };
 
 /// Records steps as done, then does what follows: ticks, a commit, and the next prompt.

@@ -4,14 +4,11 @@ use anyhow::Result;
 
 use super::{Kind as OutcomeKind, Outcome, reopen, show};
 use crate::{
-    change::{Change, Slot},
-    command::Bench,
-    journal::{Event, Submission},
-    problem::Problem,
-    question::{Choice, Effect, Id, Kind, Question},
-    stage::Rule,
-    text,
-    words::fill,
+    base::{problem::Problem, text, words::fill},
+    formats::{questions::Id, stage::Rule},
+    model::{Choice, Effect, Event, Kind, Question, Submission},
+    run::Bench,
+    store::{Change, Slot},
 };
 
 fn obstacle(slot: &Slot, title: String, context: String, options: Vec<Choice>) -> Question {

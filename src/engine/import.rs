@@ -13,17 +13,18 @@ use serde_json::Value;
 
 use super::{settle, start};
 use crate::{
-    change::{Change, Slot, Workspace, pins},
-    command::Bench,
-    files, git,
-    journal::{Completion, Entry, Event, NoteKind, Start, Submission, Time},
-    limits, name,
-    notice::Notice,
-    problem::{Problem, fail},
-    project::JOURNAL,
-    stage::Library,
-    syntax,
-    words::Language,
+    base::{
+        files, git, limits, name,
+        problem::{Problem, fail},
+        project::JOURNAL,
+        syntax,
+        words::Language,
+    },
+    engine::notice::Notice,
+    formats::stage::Library,
+    model::{Completion, Entry, Event, NoteKind, Start, Submission, Time},
+    run::Bench,
+    store::{Change, Slot, Workspace, pins},
 };
 
 const STATE: &str = ".sillyspec/.runtime/progress.json";

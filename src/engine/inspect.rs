@@ -11,15 +11,13 @@ use super::{
     settle, show,
 };
 use crate::{
-    change::{Change, Slot},
-    check::{Assessment, Inspection},
-    command::Bench,
-    context::prompt,
-    journal::Submission,
-    problem::Problem,
-    question::Kind,
-    stage::Rule,
-    words::fill,
+    base::{problem::Problem, words::fill},
+    checks::{Assessment, Inspection},
+    formats::stage::Rule,
+    model::{Kind, Submission},
+    prompt,
+    run::Bench,
+    store::{Change, Slot},
 };
 
 pub fn check(change: Change) -> Result<Outcome> {

@@ -2,12 +2,14 @@
 
 mod advance;
 mod answer;
+pub mod audit;
 pub mod changes;
 mod commit;
 mod complete;
 mod escalate;
 pub mod import;
 mod inspect;
+pub mod notice;
 mod outcome;
 pub mod records;
 mod reopen;
@@ -15,6 +17,8 @@ pub mod scenarios;
 mod settle;
 mod show;
 mod start;
+pub mod upkeep;
+pub mod views;
 
 use anyhow::Result;
 
@@ -24,10 +28,12 @@ pub use self::{
     start::{NewChange, preview},
 };
 use crate::{
-    change::{Change, Workspace},
-    journal::Submission,
-    limits,
-    problem::{fail, has_code},
+    base::{
+        limits,
+        problem::{fail, has_code},
+    },
+    model::Submission,
+    store::{Change, Workspace},
 };
 
 #[derive(Debug, Clone, Default)]

@@ -3,12 +3,12 @@
 use serde::Serialize;
 
 use crate::{
-    change::{Change, Slot},
-    context::{prompt, waiting},
-    notice::Exit,
-    problem::Problem,
-    question::{Question, QuestionView},
-    view::report::Report,
+    base::problem::Problem,
+    engine::{notice::Exit, views::report::Report},
+    model::{Question, QuestionView},
+    prompt,
+    prompt::waiting,
+    store::{Change, Slot},
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]

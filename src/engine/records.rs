@@ -3,7 +3,12 @@
 use anyhow::Result;
 
 use super::changes::edit;
-use crate::{change::Workspace, journal::Event, limits, notice::Notice, problem::fail, syntax};
+use crate::{
+    base::{limits, problem::fail, syntax},
+    engine::notice::Notice,
+    model::Event,
+    store::Workspace,
+};
 
 pub fn note(workspace: &Workspace, change: Option<&str>, kind: &str, text: &str) -> Result<Notice> {
     let kind =

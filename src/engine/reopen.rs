@@ -6,13 +6,15 @@ use anyhow::Result;
 
 use super::{Outcome, show};
 use crate::{
-    change::{Change, Slot, state::INLINE_NOTE},
-    command::Bench,
-    files,
-    journal::{Event, Reopening},
-    problem::{Problem, fail, suggest},
-    text,
-    words::fill,
+    base::{
+        files,
+        problem::{Problem, fail, suggest},
+        text,
+        words::fill,
+    },
+    model::{Event, INLINE_NOTE, Reopening},
+    run::Bench,
+    store::{Change, Slot},
 };
 
 /// Reopens `from`, and those steps after it that `reopens` picks.

@@ -4,17 +4,19 @@ use anyhow::Result;
 
 use super::{Kind as OutcomeKind, Outcome, changes};
 use crate::{
-    change::{Change, Workspace},
-    check,
-    command::Bench,
-    context::prompt,
-    journal::{Case, Event},
-    limits, name,
-    notice::Notice,
-    problem::{Problem, fail, suggest},
-    question::{Choice, Effect, Id, Kind, Question},
-    syntax, text,
-    words::fill,
+    base::{
+        limits, name,
+        problem::{Problem, fail, suggest},
+        syntax, text,
+        words::fill,
+    },
+    checks,
+    engine::notice::Notice,
+    formats::questions::Id,
+    model::{Case, Choice, Effect, Event, Kind, Question},
+    prompt,
+    run::Bench,
+    store::{Change, Workspace},
 };
 
 pub fn add(
@@ -106,11 +108,11 @@ pub fn run(workspace: &Workspace, change: Option<&str>, names: &[String]) -> Res
         return Ok(Outcome::waiting(&before, &[question]));
     }
     if before.state.scenarios.is_empty() {
-        return Ok(Outcome::refused(&before, before.current(), vec![check::scenarios::none()]));
+        return Ok(Outcome::refused(&before, before.current(), vec![checks::scenarios::none()]));
     }
     let (names, bench) = (chosen(&before, names)?, &mut Bench::new(workspace));
     bench.fingerprint()?;
-    let run = |name: &String| check::scenarios::run(workspace, name, &before.state.scenarios[name], bench, true);
+    let run = |name: &String| checks::scenarios::run(workspace, name, &before.state.scenarios[name], bench, true);
     let problems: Vec<Option<Problem>> = names.iter().map(run).collect::<Result<_>>()?;
     bench.finish()?;
     let tree = bench.fingerprint()?;

@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::reopen;
 use crate::{
-    change::{Change, Slot, state::repeated_step},
-    command::Bench,
-    git,
-    journal::Event,
+    base::git,
+    model::{Event, repeated_step},
+    run::Bench,
+    store::{Change, Slot},
 };
 
 /// New work in the plan comes before steps that were already done, which must then be done again.

@@ -4,16 +4,12 @@ use anyhow::Result;
 
 use super::{Kind, Outcome, settle};
 use crate::{
-    change::{Change, index, schedule},
-    check::document,
-    command::Bench,
-    context::{
-        prompt::{self, Closing},
-        resume,
-    },
-    problem::Problem,
-    text,
-    words::fill,
+    base::{problem::Problem, text, words::fill},
+    checks::document,
+    prompt,
+    prompt::{Closing, resume},
+    run::Bench,
+    store::{Change, index, schedule},
 };
 
 pub fn show(change: Change, stage: Option<usize>) -> Result<Outcome> {

@@ -6,15 +6,15 @@ use anyhow::Result;
 
 use super::{Action, Outcome, Request, changes, settle, show};
 use crate::{
-    change::{Change, Workspace, cursor, index, pins},
-    command::Bench,
-    files, git,
-    journal::{Entry, Event, Start},
-    name,
-    plan::{self, Plan},
-    problem::{fail, suggest},
-    project::Lock,
-    stage::Context,
+    base::{
+        files, git, name,
+        problem::{fail, suggest},
+        project::Lock,
+    },
+    formats::{plan, plan::Plan, stage::Context},
+    model::{Entry, Event, Start},
+    run::Bench,
+    store::{Change, Workspace, cursor, index, pins},
 };
 
 const FIRST_NAME: &str = "default";

@@ -79,7 +79,7 @@ fn the_manuals_stage_and_plan_are_valid() {
     app.ok("run migrate");
     app.run_with_input("decide -", &blocks("docs/questions.md", "json")[0]).exits(0);
     let manual = std::fs::read_to_string(path("docs/stages.md")).unwrap();
-    for fact in steprail::stage::template::FACTS {
+    for fact in steprail::formats::stage::template::FACTS {
         assert!(manual.contains(&format!("`{fact}`")), "{fact} is not in the manual");
     }
 }

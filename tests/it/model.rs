@@ -7,12 +7,14 @@ use std::collections::BTreeSet;
 use proptest::{collection::vec, prelude::*};
 use serde_json::Value;
 use steprail::{
-    change::{Change, Workspace},
-    engine::{self, Action, NewChange, Reply, Request},
-    journal::Submission,
-    notice::Exit,
-    question::Channel,
-    view::status::Status,
+    engine::{
+        Action, NewChange, Reply, Request,
+        notice::Exit,
+        views::status::Status,
+        {self},
+    },
+    model::{Channel, Submission},
+    store::{Change, Workspace},
 };
 
 use crate::support::{CURSOR, Sandbox, seeded};

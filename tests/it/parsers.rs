@@ -4,13 +4,17 @@ use std::collections::HashSet;
 
 use proptest::{collection::vec, prelude::*, sample::select};
 use steprail::{
-    journal,
-    plan::{self, Plan},
-    project::Project,
-    question, syntax, text,
+    base::{project::Project, syntax, text},
+    formats::{
+        plan::{
+            Plan, {self},
+        },
+        questions,
+    },
+    store::journal,
 };
 
-use crate::support::{dialects::DIALECTS, samples::questions, seeded};
+use crate::support::{dialects::DIALECTS, samples, seeded};
 
 /// Lines of real dialects, shuffled together with pieces that stress them.
 fn plan_like() -> impl Strategy<Value = String> {
@@ -68,18 +72,18 @@ proptest! {
     }
 
     #[test]
-    fn damaged_questions_are_refused_or_valid(bytes in damaged(questions().to_string().replace("state.txt", "Cargo.toml"))) {
+    fn damaged_questions_are_refused_or_valid(bytes in damaged(samples::questions().to_string().replace("state.txt", "Cargo.toml"))) {
         let project = Project::locate(env!("CARGO_MANIFEST_DIR").as_ref());
-        for question in question::input::read(&String::from_utf8_lossy(&bytes), &project, "").unwrap_or_default() {
-            prop_assert!(question.options.len() >= 2 && question.options.iter().all(|option| option.effect.is_none()));
+        for question in questions::read(&String::from_utf8_lossy(&bytes), &project, "").unwrap_or_default() {
+            prop_assert!(question.options.len() >= 2);
         }
     }
 
     #[test]
     fn a_damaged_reply_is_refused_or_has_a_status(bytes in damaged("Chatter\n---\nstatus: blocked\nsummary: |\n  Text\nquestions:\n  - title: A?\n    options: [a, b c]\n---\n".to_owned())) {
         let output = String::from_utf8_lossy(&bytes);
-        if let Ok(reply) = steprail::drive::reply::parse(&output) {
-            prop_assert!(output.contains("blocked") && reply.status == steprail::drive::reply::Status::Blocked);
+        if let Ok(reply) = steprail::front::drive::reply::parse(&output) {
+            prop_assert!(output.contains("blocked") && reply.status == steprail::front::drive::reply::Status::Blocked);
             prop_assert!(reply.choices().is_none_or(|json| serde_json::from_str::<serde_json::Value>(&json).is_ok()));
         }
     }
@@ -90,7 +94,7 @@ proptest! {
         std::fs::write(&file, &bytes).unwrap();
         if let Ok((kept, _)) = journal::salvage(file.path()) {
             std::fs::write(&file, kept).unwrap();
-            let mut state = steprail::change::state::State::default();
+            let mut state = steprail::model::State::default();
             prop_assert!(journal::replay(file.path(), |entry| state.apply(entry)).is_ok());
         }
     }

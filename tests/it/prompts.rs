@@ -1,6 +1,6 @@
 //! Prompts and briefs: their size, their layers and their translations.
 
-use steprail::{stage::Library, words::Language};
+use steprail::{base::words::Language, formats::stage::Library};
 
 use crate::support::{Sandbox, agent::Agent, samples::FLOWS};
 

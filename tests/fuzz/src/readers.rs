@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             fs::write(&path, bytes).unwrap();
             journal::replay(&path, |entry| state.apply(entry)).ok();
         }
-        "questions" => drop(input::read(&text, &Project::locate(&env::current_dir().unwrap()), "")),
+        "questions" => drop(questions::read(&text, &Project::locate(&env::current_dir().unwrap()), "")),
         "reply" => drop(reply::parse(&text).map(|reply| (reply.choices(), reply.reason()))),
         other => panic!("there is no reader {other}"),
     }

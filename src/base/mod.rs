@@ -1,0 +1,13 @@
+//! What any part may use: files, text, errors and limits.
+
+pub mod files;
+pub mod git;
+pub mod graph;
+pub mod limits;
+pub mod name;
+pub mod pattern;
+pub mod problem;
+pub mod project;
+pub mod syntax;
+pub mod text;
+pub mod words;

@@ -1,0 +1,129 @@
+//! Where a project's files are.
+
+use std::{
+    fs,
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+use crate::base::{files, problem::fail};
+
+pub const FOLDER: &str = ".steprail";
+pub const JOURNAL: &str = "journal.jsonl";
+
+/// Lets git keep both sides' events when two branches extend one journal.
+const ATTRIBUTES: &str = "journal.jsonl merge=union text eol=lf\n";
+
+#[derive(Debug, Clone)]
+pub struct Project {
+    /// The folder that holds `.steprail/`, or that will once something is started.
+    pub root: PathBuf,
+    pub exists: bool,
+    /// How many folders below the root the caller stands.
+    depth: usize,
+}
+
+/// An exclusive OS lock, released on drop or when the process ends.
+pub struct Lock {
+    _file: File,
+}
+
+impl Project {
+    /// The nearest project upward from `folder`, never above the enclosing git work tree.
+    pub fn locate(folder: &Path) -> Self {
+        for (depth, root) in folder.ancestors().enumerate() {
+            let exists = root.join(FOLDER).is_dir();
+            if exists || root.join(".git").exists() {
+                return Self { root: root.to_owned(), exists, depth };
+            }
+        }
+        Self { root: folder.to_owned(), exists: false, depth: 0 }
+    }
+
+    pub fn name(&self) -> String {
+        self.root.file_name().map_or_else(|| "project".to_owned(), |name| name.to_string_lossy().into_owned())
+    }
+
+    pub fn path(&self, inside: impl AsRef<Path>) -> PathBuf {
+        self.root.join(FOLDER).join(inside)
+    }
+
+    pub fn runtime(&self, inside: impl AsRef<Path>) -> PathBuf {
+        self.path(".runtime").join(inside)
+    }
+
+    pub fn change_folder(&self, change: &str) -> PathBuf {
+        self.path("changes").join(change)
+    }
+
+    pub fn journal(&self, change: &str) -> PathBuf {
+        self.change_folder(change).join(JOURNAL)
+    }
+
+    /// A path in the project as the caller would type it.
+    pub fn shown(&self, path: &Path) -> String {
+        let relative = path.strip_prefix(&self.root);
+        relative.map_or_else(|_| files::slashed(path), |relative| "../".repeat(self.depth) + &files::slashed(relative))
+    }
+
+    /// The file that a path names, provided that it stays in the project once links are followed.
+    pub fn contained(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
+        let path = fs::canonicalize(self.root.join(path)).ok()?;
+        (path.starts_with(fs::canonicalize(&self.root).ok()?) && path.is_file()).then_some(path)
+    }
+
+    /// Makes the project's folder, where it is missing. The lock is still held, for `config::set_up` to add the settings.
+    pub fn create(&self) -> Result<(Self, Lock)> {
+        let folder = self.path("changes");
+        fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", files::label(&folder)))?;
+        let project = Self { exists: true, ..self.clone() };
+        let lock = project.lock()?;
+        if !self.path(".gitattributes").exists() {
+            files::save(&self.path(".gitattributes"), ATTRIBUTES.as_bytes())?;
+        }
+        Ok((project, lock))
+    }
+
+    /// Guards every read-decide-write of journals and cursors.
+    pub fn lock(&self) -> Result<Lock> {
+        self.lock_named("lock")
+    }
+
+    /// Makes sure that the runtime folder exists and ignores itself in git.
+    pub fn prepare_runtime(&self) -> Result<()> {
+        let ignore = self.runtime(".gitignore");
+        match (self.exists, ignore.exists()) {
+            (false, _) => no_change(),
+            (true, false) => files::replace(&ignore, b"*\n"),
+            (true, true) => Ok(()),
+        }
+    }
+
+    pub fn lock_named(&self, name: &str) -> Result<Lock> {
+        let file = self.lock_file(name)?;
+        file.lock().with_context(|| format!("cannot lock {}", files::label(&self.runtime(name))))?;
+        Ok(Lock { _file: file })
+    }
+
+    /// The lock, unless another process holds it.
+    pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
+        let file = self.lock_file(name)?;
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            locked => Ok(locked.map(|()| Some(Lock { _file: file }))?),
+        }
+    }
+
+    fn lock_file(&self, name: &str) -> Result<File> {
+        self.prepare_runtime()?;
+        let path = self.runtime(name);
+        let file = File::options().create(true).truncate(false).write(true).open(&path);
+        file.with_context(|| format!("cannot lock {}", files::label(&path)))
+    }
+}
+
+pub fn no_change<T>() -> Result<T> {
+    fail("no-change", "no change has been started here", "Start one: `steprail start NAME --goal \"<goal>\"`")
+}

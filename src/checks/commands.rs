@@ -1,0 +1,49 @@
+//! The `command` check.
+
+use anyhow::Result;
+
+use super::{Finding, Inspection};
+use crate::{
+    base::problem::Problem,
+    formats::{
+        config::detect,
+        stage::check::{Command, Expect},
+    },
+    run::{Bench, Job, Verdict},
+    store::Workspace,
+};
+
+pub(super) fn check(inspection: &Inspection, rule: &Command, bench: &mut Bench) -> Result<Finding> {
+    let workspace = inspection.change.workspace;
+    let (config, project, name) = (&workspace.config, &workspace.project, rule.name.as_str());
+    let Some(command) = config.command(name) else {
+        return Ok(Finding { problem: Some(not_configured(workspace, name)), run: None });
+    };
+    let job = Job { name, command, args: &[], reuse: inspection.reuse && !rule.fresh };
+    let outcome = bench.run(job)?;
+    let problem = match (rule.expect, outcome.verdict) {
+        (Expect::Pass, Verdict::Passed) => None,
+        (Expect::Fail, Verdict::Failed) => {
+            let build = config.command("build").filter(|_| name != "build");
+            let built = build.map(|command| bench.run(Job { name: "build", command, ..job })).transpose()?;
+            built.filter(|built| built.verdict != Verdict::Passed).map(|built| Problem {
+                code: "build-failed",
+                fix: "A broken build is no failing test. Make the project build, so that only the new test fails."
+                    .into(),
+                ..built.problem(project, "build")
+            })
+        }
+        _ => Some(outcome.problem(project, name)),
+    };
+    Ok(Finding { problem, run: Some(outcome.run) })
+}
+
+pub fn not_configured(workspace: &Workspace, name: &str) -> Problem {
+    let detected = detect::commands(&workspace.project.root).into_iter().find(|(detected, _)| *detected == name);
+    let run = detected.map_or_else(|| "<command>".to_owned(), |(_, run)| run);
+    let fix = format!(
+        "Set it with `steprail config set commands.{name} \"{run}\"`, or to `false` if the project has none. \
+         The user is then asked to confirm."
+    );
+    Problem::new("no-command", format!("no `{name}` command is configured"), fix)
+}

@@ -1,0 +1,124 @@
+//! Evaluating a step's checks. A check that cannot run has not passed.
+
+mod commands;
+mod dependencies;
+pub mod describe;
+pub mod document;
+mod manifests;
+mod plan;
+pub mod scenarios;
+pub mod trees;
+
+use anyhow::Result;
+
+use crate::{
+    base::problem::{Problem, distinct, fail},
+    formats::stage::{Check, Rule},
+    model::{Evidence, Run, Standing, Submission},
+    run::Bench,
+    store::{Change, Slot},
+};
+
+#[derive(Debug, Default)]
+pub struct Assessment {
+    /// The checks that let the step through, and how.
+    pub evidence: Vec<Evidence>,
+    /// The checks that do not, by label.
+    pub failures: Vec<(String, Problem)>,
+    pub warnings: Vec<String>,
+    /// New third-party packages that nobody authorised.
+    pub unplanned: Vec<String>,
+}
+
+impl Assessment {
+    pub fn problems(&self) -> Vec<Problem> {
+        distinct(self.failures.iter().map(|(_, problem)| problem.clone()))
+    }
+
+    pub fn failed(&self) -> Vec<String> {
+        self.failures.iter().map(|(label, _)| label.clone()).collect()
+    }
+}
+
+/// What one check saw. It holds if there is no problem.
+#[derive(Default)]
+struct Finding {
+    problem: Option<Problem>,
+    run: Option<Run>,
+}
+
+pub struct Inspection<'a> {
+    pub change: &'a Change<'a>,
+    pub slot: &'a Slot,
+    pub submission: &'a Submission,
+    /// Whether a pass on an identical tree may stand in for running a command.
+    pub reuse: bool,
+}
+
+impl Inspection<'_> {
+    /// Evaluates the step's checks that `wanted` picks. The only error is an interrupt or a fault of the machine.
+    pub fn assess(&self, bench: &mut Bench, wanted: impl Fn(&Rule) -> bool) -> Result<Assessment> {
+        let mut checks = self.change.checks(self.slot);
+        checks.retain(|check| wanted(&check.rule));
+        // Commands go first, so that the other checks know what they wrote.
+        let mut runs = Vec::new();
+        for check in &checks {
+            runs.push(if let Rule::Command(rule) = &check.rule {
+                Some(commands::check(self, rule, bench)?)
+            } else {
+                None
+            });
+        }
+        bench.finish()?;
+        let mut assessment = Assessment::default();
+        for (check, ran) in checks.iter().zip(runs) {
+            let finding = ran.unwrap_or_else(|| Finding {
+                problem: self.inspect(&check.rule, bench, &mut assessment.unplanned).err().map(Problem::from),
+                run: None,
+            });
+            self.weigh(check, finding, &mut assessment);
+        }
+        if !assessment.failures.iter().any(|(_, problem)| problem.code == dependencies::CODE) {
+            assessment.unplanned.clear();
+        }
+        Ok(assessment)
+    }
+
+    fn inspect(&self, rule: &Rule, bench: &mut Bench, unplanned: &mut Vec<String>) -> Result<()> {
+        match rule {
+            Rule::Command(_) => Ok(()),
+            Rule::Document(rule) => document::check(self.change, rule),
+            Rule::Plan(rule) => plan::check(self.change, rule),
+            Rule::Changed(rule) => trees::changed(self, rule, bench),
+            Rule::Unchanged(rule) => trees::unchanged(self, rule, bench),
+            Rule::Dependencies(_) => dependencies::check(self, bench, unplanned),
+            Rule::Approved(rule) => document::approved(self.change, &rule.files),
+            Rule::Scenarios(rule) => scenarios::check(self.change, rule, bench),
+            Rule::Verdict(rule) => match &self.submission.verdict {
+                Some(verdict) if rule.passing.contains(verdict) => Ok(()),
+                Some(verdict) => fail("verdict", format!("the verdict is `{verdict}`"), "Resolve the findings."),
+                None => {
+                    let fix = format!("Add `--verdict` with one of: {}.", rule.all().join(", "));
+                    fail("no-verdict", "no verdict was given", fix)
+                }
+            },
+        }
+    }
+
+    fn weigh(&self, check: &Check, Finding { problem, run }: Finding, assessment: &mut Assessment) {
+        let config = &self.change.workspace.config;
+        let label = check.rule.label();
+        let result = match (&check.rule, &problem) {
+            (Rule::Command(command), _) if config.is_off(&command.name) => Standing::Off,
+            (_, None) => Standing::Passed,
+            _ if self.change.step_state(self.slot).waived.contains(&label) => Standing::Waived,
+            (Rule::Changed(_), _) if self.submission.no_change.is_some() => Standing::Excused,
+            (_, Some(problem)) if check.advisory || config.advises() => {
+                assessment.warnings.push(problem.message.clone());
+                if check.advisory { Standing::Warned } else { Standing::Advised }
+            }
+            (_, Some(problem)) => return assessment.failures.push((label, problem.clone())),
+        };
+        assessment.evidence.push(Evidence { check: label, result, run });
+    }
+}

@@ -1,0 +1,70 @@
+//! The `scenarios` check, and running a scenario's cases.
+
+use anyhow::Result;
+
+use super::commands::not_configured;
+use crate::{
+    base::{
+        problem::{Problem, fail},
+        text,
+    },
+    formats::stage::check::Scenarios,
+    model::{Case, Scenario, ScenarioStatus},
+    run::{Bench, Job, Verdict},
+    store::{Change, Workspace},
+};
+
+pub fn none() -> Problem {
+    let fix = "Add one: `steprail scenario add NAME --command test -- <arguments that select its tests>`";
+    Problem::new("no-scenario", "there is no acceptance scenario", fix)
+}
+
+/// Each scenario with its status. The work tree is scanned only if some result depends on it.
+pub fn statuses<'c>(change: &'c Change, bench: &mut Bench) -> Vec<(&'c String, &'c Scenario, ScenarioStatus)> {
+    let scenarios = &change.state.scenarios;
+    let needs_tree = scenarios.values().any(|scenario| scenario.ran.is_some() || scenario.observed.is_some());
+    let tree = needs_tree.then(|| bench.fingerprint().ok()).flatten();
+    scenarios.iter().map(|(name, scenario)| (name, scenario, scenario.status(tree.as_deref()))).collect()
+}
+
+pub(super) fn check(change: &Change, rule: &Scenarios, bench: &mut Bench) -> Result<()> {
+    if change.state.scenarios.is_empty() {
+        return Err(none().into());
+    }
+    if rule.defined {
+        return Ok(());
+    }
+    let tree = bench.fingerprint()?;
+    let statuses = change.state.scenarios.iter().map(|(name, scenario)| (name, scenario.status(Some(&tree))));
+    let open: Vec<_> = statuses
+        .filter(|(_, status)| !status.holds())
+        .map(|(name, status)| format!("{name} ({})", change.words().scenario(status)))
+        .collect();
+    if open.is_empty() {
+        return Ok(());
+    }
+    let message = format!("scenarios that do not pass on this work tree: {}", text::listed(&open, 20));
+    fail("scenarios-open", message, "Fix what fails, then run them: `steprail scenario run`")
+}
+
+/// Runs the scenario's command cases, and returns why the first that failed did.
+pub fn run(
+    workspace: &Workspace,
+    name: &str,
+    scenario: &Scenario,
+    bench: &mut Bench,
+    reuse: bool,
+) -> Result<Option<Problem>> {
+    for case in &scenario.cases {
+        let Case::Command { name: command_name, args } = case else { continue };
+        let problem = match workspace.config.command(command_name) {
+            None => not_configured(workspace, command_name),
+            Some(command) => match bench.run(Job { name: command_name, command, args, reuse })? {
+                outcome if outcome.verdict == Verdict::Passed => continue,
+                outcome => outcome.problem(&workspace.project, command_name),
+            },
+        };
+        return Ok(Some(Problem { message: format!("scenario {name}: {}", problem.message), ..problem }));
+    }
+    Ok(None)
+}

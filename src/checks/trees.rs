@@ -1,0 +1,139 @@
+//! The `changed` and `unchanged` checks.
+
+use anyhow::Result;
+
+use super::Inspection;
+use crate::{
+    base::{
+        pattern,
+        problem::{Problem, fail, has_code},
+        text,
+    },
+    formats::stage::{
+        Check, Rule,
+        check::{Changed, SINCE_COMMIT, SINCE_START, TEST_FILES, Unchanged},
+    },
+    model::Tree,
+    run::{
+        Bench, tree,
+        tree::{FileChange, WorkTree},
+    },
+    store::{Change, Slot},
+};
+
+/// The tree that `since` names; by default, the one that the step began with.
+pub fn baseline(change: &Change, slot: &Slot, since: Option<&str>, work: &WorkTree) -> Result<Tree> {
+    let began = change.state.began.as_ref().filter(|began| began.step == slot.key).map(|began| &began.tree);
+    let ended = |step| Some(&change.step_state(change.route(slot, step)?).spans.last()?.1);
+    let tree = match since {
+        None => began,
+        Some(SINCE_COMMIT) => None,
+        // A rebase can take away the commit that a change started from.
+        Some(SINCE_START) => change.state.base.iter().chain(began).find(|tree| work.has_commit_of(tree)),
+        Some(step) => ended(step).or(began),
+    };
+    tree.map_or_else(|| Ok(work.last_commit()), |tree| work.recall(tree, &change.journal()))
+}
+
+fn matching_edits(
+    inspection: &Inspection,
+    globs: &[String],
+    since: Option<&str>,
+    bench: &mut Bench,
+) -> Result<(Tree, Vec<FileChange>)> {
+    let (work, now) = bench.tree()?;
+    let (then, globs) =
+        (baseline(inspection.change, inspection.slot, since, work)?, inspection.change.expanded(globs)?);
+    let has_begun = inspection.change.state.began.as_ref().is_some_and(|began| began.step == inspection.slot.key);
+    let mut edits = if since.is_some() || has_begun { work.edits(&then, now)? } else { Vec::new() };
+    edits.retain(|edit| pattern::matches(&globs, &edit.path));
+    Ok((then, edits))
+}
+
+fn moment(since: Option<&str>) -> String {
+    match since {
+        None => "this step began".to_owned(),
+        Some(SINCE_START) => "the change began".to_owned(),
+        Some(SINCE_COMMIT) => "the last commit".to_owned(),
+        Some(step) => format!("step `{step}`"),
+    }
+}
+
+pub(super) fn changed(inspection: &Inspection, rule: &Changed, bench: &mut Bench) -> Result<()> {
+    match matching_edits(inspection, &rule.globs, rule.since.as_deref(), bench) {
+        Ok((_, edits)) if edits.is_empty() => {}
+        // The fingerprints differ, which is all that this glob asks.
+        Err(error) if has_code(&error, "lost-commit") && rule.globs == ["**"] => return Ok(()),
+        other => return other.map(drop),
+    }
+    let what = match &rule.globs[..] {
+        [all] if all == "**" => "no file outside .steprail/".to_owned(),
+        [tests] if tests == TEST_FILES => "no test file".to_owned(),
+        globs => format!("no file matching {}", inspection.change.glob_names(globs)),
+    };
+    let fix = "Do the step's work. If it needs no edit, or was done earlier, add `--no-change \"<why>\"`; the user sees that.";
+    fail("nothing-changed", format!("{what} changed since {}", moment(rule.since.as_deref())), fix)
+}
+
+pub(super) fn unchanged(inspection: &Inspection, rule: &Unchanged, bench: &mut Bench) -> Result<()> {
+    let (then, edits) = matching_edits(inspection, &rule.globs, rule.since.as_deref(), bench)?;
+    let (work, _) = bench.tree()?;
+    let since = moment(rule.since.as_deref());
+    if !rule.markers.is_empty() {
+        let lines = work.marked_lines(&edits, &then, &rule.markers)?;
+        let message = format!("{} line(s) added since {since} hold {}", lines.len(), rule.markers.join(" or "));
+        let detail = lines.iter().take(20).map(|line| text::line(line, 200)).collect();
+        let problem = Problem::new("new-markers", message, "Do what each marks, then remove it.").with_detail(detail);
+        return if lines.is_empty() { Ok(()) } else { Err(problem.into()) };
+    }
+    if edits.is_empty() {
+        return Ok(());
+    }
+    let paths = text::listed(&edits.iter().map(|edit| &edit.path).collect::<Vec<_>>(), 20);
+    if rule.since.as_deref() == Some(SINCE_COMMIT) {
+        return fail(
+            "uncommitted",
+            format!("not committed: {paths}"),
+            "Commit them, or remove what is not meant to stay.",
+        );
+    }
+    let project = &inspection.change.workspace.project;
+    let way_back = |edit: &FileChange| match (edit.before.as_str(), work.copy(&edit.before)) {
+        ("", _) => format!("{}: new; delete it", edit.path),
+        (_, copy) if copy.exists() => format!("{}: its earlier content is in {}", edit.path, project.shown(&copy)),
+        _ => format!("{}: its earlier content is in commit {:.12}", edit.path, then.head.as_deref().unwrap_or("HEAD")),
+    };
+    let change = inspection.change;
+    let earlier = change.slots[..change.position(inspection.slot)].iter().rev();
+    let mut editing = earlier.filter(|slot| !change.is_passed_over(slot.stage) && allows_edits(change, slot));
+    let named = rule.since.as_deref().and_then(|step| change.route(inspection.slot, step));
+    let back = named.or_else(|| editing.next()).map(|slot| {
+        format!(
+            " If the edit is needed: `steprail run {} --back {} --output \"<why>\"`",
+            change.stage_name(slot),
+            slot.id()
+        )
+    });
+    let message = format!("these must not change here, and did since {since}: {paths}");
+    let problem = Problem::new("files-changed", message, format!("Put them back.{}", back.unwrap_or_default()));
+    Err(problem.with_detail(edits.iter().take(10).map(way_back).collect()).into())
+}
+
+/// Whether an edit to this path in the project would make the step's `unchanged` check fail.
+pub fn is_frozen(change: &Change, slot: &Slot, path: &str) -> bool {
+    let freezes = |check: &Check| {
+        let Rule::Unchanged(rule) = &check.rule else { return false };
+        let is_absolute = rule.markers.is_empty() && rule.since.as_deref() != Some(SINCE_COMMIT);
+        let is_enforced = !check.advisory && !change.step_state(slot).waived.contains(&check.rule.label());
+        is_absolute && is_enforced && change.expanded(&rule.globs).is_ok_and(|globs| pattern::matches(&globs, path))
+    };
+    let workspace = change.workspace;
+    !workspace.config.advises()
+        && change.step(slot).checks.iter().any(freezes)
+        && tree::counts(&workspace.project, path)
+}
+
+fn allows_edits(change: &Change, slot: &Slot) -> bool {
+    let freezes_all = |rule: &Unchanged| rule.globs.iter().any(|glob| glob == "**");
+    !change.step(slot).rules().any(|rule| matches!(rule, Rule::Unchanged(rule) if freezes_all(rule)))
+}

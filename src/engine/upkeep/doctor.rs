@@ -1,0 +1,120 @@
+//! `doctor`: finding damage, and repairing it with a copy of each damaged file kept.
+
+use std::{fs, path::Path, rc::Rc};
+
+use anyhow::Result;
+use chrono::Utc;
+
+use crate::{
+    base::{
+        files,
+        problem::{Problem, distinct, suggest},
+        project::{Lock, Project},
+    },
+    engine::notice::{Exit, Notice},
+    formats::config,
+    store::{Change, Workspace, cursor, index, journal},
+};
+
+pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
+    if !project.exists {
+        return Ok(Notice::new("✓ There is no project here yet, so nothing to check."));
+    }
+    let (mut failures, mut repairs) = (Vec::new(), Vec::new());
+    if repair {
+        config::set_up(project)?;
+    }
+    let lock = repair.then(|| project.lock().map(Rc::new)).transpose()?;
+    for name in files::names_in(&project.path("changes"))? {
+        let path = project.journal(&name);
+        match path.is_file().then(|| journal::replay(&path, drop).map_err(Problem::from)) {
+            Some(Err(problem)) if repair && problem.code == "bad-journal" => {
+                let (kept, dropped) = journal::salvage(&path)?;
+                let copy = keep_copy(project, &path, &format!("{name}.journal.jsonl"))?;
+                files::save(&path, &kept)?;
+                repairs.push(format!(
+                    "✓ Kept every event of {name}, and took out {dropped} other line(s). The damaged file is {copy}"
+                ));
+            }
+            Some(Err(problem)) => failures.push(problem),
+            _ => {}
+        }
+    }
+    match Workspace::of(project.clone()) {
+        Ok(workspace) => {
+            failures.extend(definitions(&workspace));
+            match (cursor::read(&workspace.cursor_path()).map_err(Problem::from), &lock) {
+                (Err(problem), Some(lock)) if problem.code == "bad-cursor" => {
+                    repairs.push(rebuild_cursor(&workspace, lock)?);
+                }
+                (Err(problem), _) => failures.push(problem),
+                (Ok(_), _) => {}
+            }
+            let unreadable = index::summaries(&workspace)?.into_iter().filter(|change| change.error.is_some());
+            failures.extend(
+                unreadable.filter_map(|change| Change::peek(&workspace, &change.name).err()).map(Problem::from),
+            );
+        }
+        Err(error) => failures.push(error.into()),
+    }
+    repairs.extend(
+        (failures.is_empty() && repairs.is_empty())
+            .then(|| "✓ The journals, the cursor, the settings and the stages are sound.".to_owned()),
+    );
+    Ok(Notice::new(repairs.join("\n")).failing(distinct(failures), Exit::Error))
+}
+
+/// Faults in the project's settings, stages and flows.
+pub fn definitions(workspace: &Workspace) -> Vec<Problem> {
+    let library = &workspace.library;
+    let names = library.names().unwrap_or_default();
+    let mut results = vec![config::edit::validate_patterns(&workspace.config)];
+    match library.flows() {
+        Ok(flows) => {
+            let alone = names
+                .iter()
+                .filter(|name| !flows.values().any(|flow| flow.stages.contains(name)))
+                .map(|name| vec![name.clone()]);
+            results.extend(
+                flows
+                    .values()
+                    .map(|flow| flow.stages.clone())
+                    .chain(alone)
+                    .map(|stages| library.stages(&stages).map(drop)),
+            );
+        }
+        Err(error) => results.push(Err(error)),
+    }
+    results.extend(names.iter().map(|name| library.stage(name).map(drop)));
+    let mut problems = distinct(results.into_iter().filter_map(Result::err).map(Problem::from));
+    let stages = names.iter().filter_map(|name| library.stage(name).ok());
+    let steps: Vec<_> = stages
+        .flat_map(|stage| stage.steps.iter().map(|step| format!("{}/{}", stage.name, step.id)).collect::<Vec<_>>())
+        .collect();
+    let dangling = workspace.config.prompts.keys().filter(|key| !steps.contains(key));
+    problems.extend(dangling.map(|key| {
+        Problem::new("bad-file", format!("config.toml adds lines to `{key}`, which is no step"), suggest(key, &steps))
+    }));
+    problems
+}
+
+fn keep_copy(project: &Project, damaged: &Path, name: &str) -> Result<String> {
+    let copy = project.runtime(format!("{name}.damaged-{}", Utc::now().format("%Y%m%dT%H%M%S%3f")));
+    files::save(&copy, &fs::read(damaged)?)?;
+    Ok(project.shown(&copy))
+}
+
+/// The damaged file may still say which change was current. Otherwise it is the open one that was last active.
+fn rebuild_cursor(workspace: &Workspace, lock: &Rc<Lock>) -> Result<String> {
+    let path = workspace.cursor_path();
+    let damaged = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+    let copy = keep_copy(&workspace.project, &path, cursor::FILE)?;
+    fs::remove_file(&path)?;
+    let changes = index::summaries(workspace)?;
+    let named = |change: &index::Summary| damaged.contains(&format!("\"currentChange\": \"{}\"", change.name));
+    let readable = changes.iter().filter(|change| change.error.is_none());
+    if let Some(current) = readable.max_by_key(|change| (named(change), change.is_open(), change.last_active)) {
+        Change::open_with(workspace, Some(&current.name), Rc::clone(lock))?.make_current()?;
+    }
+    Ok(format!("✓ Rebuilt the cursor from the journal. The damaged file is {copy}"))
+}

@@ -1,0 +1,74 @@
+//! Everything that let a change through other than a check that held.
+
+use serde::Serialize;
+
+use crate::{
+    base::{text, words::fill},
+    model::{Answer, Channel, Effect, Standing},
+    store::Change,
+};
+
+#[derive(Debug, Serialize)]
+pub struct Exception {
+    pub kind: &'static str,
+    pub message: String,
+}
+
+pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
+    let (words, config) = (change.words(), &change.workspace.config);
+    let mut all = Vec::new();
+    let mut add = |kind, message: String| all.push(Exception { kind, message: text::line(&message, 600) });
+    if config.advises() || change.state.start.pins.contains_key("checks") {
+        add("advise", words.only_advised.to_owned());
+    }
+    if config.is_off("test") {
+        add("noTests", words.no_tests.to_owned());
+    }
+    if change.state.started_twice {
+        add("startedTwice", words.started_twice.to_owned());
+    }
+    let passed_over = &change.state.start.stages[..change.state.start.passed_over.min(change.stages.len())];
+    if !passed_over.is_empty() {
+        add("passedOver", fill(words.stages_passed_over, &[&passed_over.join(words.comma)]));
+    }
+    let records = || change.slots.iter().filter_map(|slot| Some((slot, change.record(slot)?)));
+    let counts = [
+        ("imported", words.imported, records().filter(|(_, record)| record.imported).count()),
+        ("adopted", words.adopted, change.state.start.adopted.len()),
+    ];
+    for (kind, phrase, count) in counts.into_iter().filter(|(.., count)| *count > 0) {
+        add(kind, fill(phrase, &[&count.to_string()]));
+    }
+    for (slot, record) in records() {
+        for evidence in &record.evidence {
+            match evidence.result {
+                Standing::Excused => add(
+                    "noChange",
+                    fill(words.excused, &[&slot.key, record.submission.no_change.as_deref().unwrap_or_default()]),
+                ),
+                Standing::Advised | Standing::Warned => {
+                    add("warned", fill(words.warned, &[&slot.key, &evidence.check]));
+                }
+                _ => {}
+            }
+        }
+    }
+    for answer in answers {
+        let (kind, what) = match &answer.effect {
+            Some(Effect::Waive { step, checks }) => ("waiver", fill(words.waived_check, &[&checks.join(", "), step])),
+            Some(Effect::WaiveScenario(scenario)) => ("waiver", fill(words.waived_scenario, &[scenario])),
+            Some(Effect::Pin(settings)) => {
+                let changed = settings
+                    .iter()
+                    .map(|(key, value)| format!("{key} = {}", value.as_deref().unwrap_or(words.not_set)));
+                ("settings", fill(words.changed_settings, &[&changed.collect::<Vec<_>>().join(", ")]))
+            }
+            _ if answer.channel == Channel::Relayed => ("relayed", format!("{} {}", answer.title, answer.value)),
+            _ => continue,
+        };
+        let note =
+            if answer.note.is_empty() { String::new() } else { format!(": \"{}\"", text::clip(&answer.note, 200)) };
+        add(kind, format!("{what} ({}{note})", words.channel(answer.channel)));
+    }
+    all
+}

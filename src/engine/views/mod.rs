@@ -1,0 +1,9 @@
+//! Looking at changes. Nothing here adds to a journal.
+
+pub mod decisions;
+pub mod exceptions;
+pub mod history;
+pub mod listing;
+pub mod reading;
+pub mod report;
+pub mod status;

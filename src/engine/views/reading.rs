@@ -1,0 +1,59 @@
+//! Texts that an agent asks for: its brief, its scenarios, and the knowledge base.
+
+use anyhow::Result;
+
+use super::report;
+use crate::{
+    base::{problem::fail, project::Project, text},
+    checks::document,
+    engine::notice::Notice,
+    prompt::{brief, knowledge},
+    run::Bench,
+    store::Change,
+};
+
+pub fn brief(change: &Change) -> Result<Notice> {
+    let Some(slot) = change.current() else {
+        return match change.current_stage() {
+            Some(_) => Err(change.plan_problem().into()),
+            None => {
+                fail("nothing-pending", format!("change {} has no pending step", change.name), "Start another change.")
+            }
+        };
+    };
+    document::write_skeletons(change, slot)?;
+    let brief = brief::compose(change, slot, &mut Bench::new(change.workspace), None)?;
+    Ok(Notice::value("brief", &brief, &brief)
+        .with("change", &change.name)
+        .with("step", &slot.key)
+        .with("role", &change.step(slot).role))
+}
+
+pub fn scenarios(change: &Change) -> Notice {
+    let scenarios = report::scenarios(change, &mut Bench::new(change.workspace));
+    let lines = scenarios.iter().flat_map(|scenario| {
+        let (mark, status) =
+            (if scenario.status.holds() { '✓' } else { '✗' }, change.words().scenario(scenario.status));
+        let heading = text::line(&format!("{mark} {} ({status}) {}", scenario.name, scenario.description), 300);
+        std::iter::once(heading).chain(scenario.cases.iter().map(|case| format!("    - {}", text::line(case, 300))))
+    });
+    let text = lines.collect::<Vec<_>>().join("\n");
+    Notice::value("scenarios", &scenarios, if text.is_empty() { "There is no scenario yet." } else { &text })
+}
+
+pub fn knowledge(project: &Project, name: Option<&str>) -> Result<Notice> {
+    if let Some(name) = name {
+        let entry = knowledge::find(project, name)?;
+        return Ok(Notice::value("text", &entry.text, &entry.text).with("document", &entry));
+    }
+    let entries = knowledge::index(project)?;
+    let line = |entry: &knowledge::Entry| {
+        format!("{} ({}): {}", text::line(&entry.name, 200), if entry.eager { "eager" } else { "lazy" }, entry.title)
+    };
+    let text = entries.iter().map(line).collect::<Vec<_>>().join("\n");
+    Ok(Notice::value(
+        "documents",
+        &entries,
+        if text.is_empty() { "There is no Markdown in .steprail/knowledge/ yet." } else { &text },
+    ))
+}

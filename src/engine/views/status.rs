@@ -1,0 +1,130 @@
+//! Where a change stands.
+
+use serde::Serialize;
+
+use super::{exceptions, exceptions::Exception};
+use crate::{
+    base::words::Language,
+    model::{Evidence, QuestionView, Time},
+    prompt::waiting,
+    store::{Change, Slot, StageState, Status as StepStatus, index::Phase},
+};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub change: String,
+    pub flow: String,
+    pub goal: String,
+    pub status: Phase,
+    pub current_stage: Option<String>,
+    pub stages: Vec<StageStatus>,
+    pub exceptions: Vec<Exception>,
+    pub questions: Vec<QuestionView>,
+    pub blocked_by: Vec<String>,
+    pub claimed_by: Option<String>,
+    pub next: Option<String>,
+    /// The open questions, with the commands that answer them.
+    #[serde(skip)]
+    pub waiting: String,
+    #[serde(skip)]
+    pub language: Language,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StageStatus {
+    pub stage: String,
+    pub title: String,
+    pub status: StageState,
+    pub passed_over: bool,
+    pub done: usize,
+    pub total: usize,
+    pub steps: Vec<StepLine>,
+    #[serde(skip)]
+    pub language: Language,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StepLine {
+    pub id: String,
+    pub name: String,
+    pub status: StepStatus,
+    pub current: bool,
+    pub optional: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Evidence>,
+    /// It was imported, so nothing was checked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unproved: bool,
+}
+
+impl StageStatus {
+    pub fn of(change: &Change, stage: usize) -> Self {
+        let current = change.current().map(|slot| &slot.key);
+        let line = |slot: &Slot| {
+            let record = change.record(slot);
+            StepLine {
+                id: slot.id().to_owned(),
+                name: change.step_name(slot),
+                status: change.status(slot),
+                current: current == Some(&slot.key),
+                optional: change.step(slot).optional,
+                at: record.map(|record| record.at),
+                output: record.and_then(|record| record.submission.output.clone()),
+                verdict: record.and_then(|record| record.submission.verdict.clone()),
+                evidence: record.map(|record| record.evidence.clone()).unwrap_or_default(),
+                unproved: record.is_some_and(|record| record.imported),
+            }
+        };
+        let steps: Vec<_> = change.slots_of(stage).iter().map(line).collect();
+        Self {
+            stage: change.stages[stage].name.clone(),
+            title: change.stages[stage].title.clone(),
+            status: change.stage_status(stage),
+            passed_over: change.is_passed_over(stage) && steps.iter().all(|step| step.at.is_none()),
+            done: change.progress(stage).0,
+            total: steps.len(),
+            steps,
+            language: change.workspace.config.language,
+        }
+    }
+}
+
+impl Status {
+    pub fn of(change: &Change) -> Self {
+        let (state, questions) = (&change.state, change.questions());
+        let current_stage =
+            change.current_stage().filter(|_| !state.abandoned).map(|stage| change.stages[stage].name.clone());
+        Self {
+            change: change.name.clone(),
+            flow: state.start.flow.clone(),
+            goal: state.start.goal.clone(),
+            status: change.phase(),
+            next: current_stage.as_ref().map(|stage| change.addressed(&format!("steprail run {stage}"))),
+            current_stage,
+            stages: (0..change.stages.len()).map(|stage| StageStatus::of(change, stage)).collect(),
+            exceptions: exceptions::of(change, &state.answers),
+            waiting: if questions.is_empty() {
+                String::new()
+            } else {
+                change.addressed(&waiting::all(change, &questions))
+            },
+            questions: questions.iter().map(QuestionView::from).collect(),
+            blocked_by: change.blockers().into_iter().map(|(name, _)| name.to_owned()).collect(),
+            claimed_by: state.claim.as_ref().map(|claim| claim.name.clone()),
+            language: change.workspace.config.language,
+        }
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = (&StageStatus, &StepLine)> {
+        self.stages.iter().flat_map(|stage| stage.steps.iter().map(move |step| (stage, step)))
+    }
+}

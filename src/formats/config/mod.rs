@@ -1,0 +1,228 @@
+//! A project's settings: `.steprail/config.toml`.
+
+pub mod detect;
+pub mod edit;
+mod template;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+pub use self::template::{initial, set_up};
+use crate::base::{files, limits, problem::Problem, project::Project, syntax, words::Language};
+
+pub const FILE: &str = "config.toml";
+
+/// The commands that built-in stages name.
+pub const COMMANDS: [&str; 7] = ["test", "build", "lint", "typecheck", "diagrams", "ci", "merged"];
+
+const TEST_FILES: [&str; 9] = [
+    "**/tests/**",
+    "**/test/**",
+    "**/__tests__/**",
+    "spec/**",
+    "**/test_*",
+    "**/*_test.*",
+    "**/*.test.*",
+    "**/*.spec.*",
+    "**/conftest.py",
+];
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub checks: Checks,
+    pub approvals: Approvals,
+    pub language: Language,
+    pub tests: Vec<String>,
+    pub commands: BTreeMap<String, Setting>,
+    pub git: Git,
+    pub prompts: BTreeMap<String, String>,
+    pub context: Guidance,
+    pub roles: BTreeMap<String, Role>,
+    pub env: BTreeMap<String, Probe>,
+    pub drive: Drive,
+    pub page: Page,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            checks: Checks::Enforce,
+            approvals: Approvals::Any,
+            language: Language::En,
+            tests: TEST_FILES.map(str::to_owned).to_vec(),
+            commands: BTreeMap::new(),
+            git: Git::default(),
+            prompts: BTreeMap::new(),
+            context: Guidance::default(),
+            roles: BTreeMap::new(),
+            env: BTreeMap::new(),
+            drive: Drive::default(),
+            page: Page::default(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Checks {
+    Enforce,
+    Advise,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Approvals {
+    Any,
+    Direct,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Git {
+    pub commit: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guidance {
+    pub constraints: String,
+    pub test_conventions: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Role {
+    pub persona: Option<String>,
+    pub guardrails: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Probe {
+    pub probe: String,
+    pub fix: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Drive {
+    pub agent: String,
+    pub timeout: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Page {
+    /// Whether `decide` starts the page's server.
+    pub start: bool,
+    /// 0 picks a free one.
+    pub port: u16,
+    /// Seconds without a request after which a server that `decide` started ends.
+    pub idle: u64,
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self { start: true, port: 0, idle: 1800 }
+    }
+}
+
+impl Default for Drive {
+    fn default() -> Self {
+        Self { agent: String::new(), timeout: 1800 }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Command {
+    pub run: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u64>,
+    /// A pattern that the output must match.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expect: Option<String>,
+}
+
+impl Command {
+    pub fn plain(run: &str) -> Self {
+        Self { run: run.to_owned(), timeout: None, expect: None }
+    }
+
+    pub fn seconds(&self) -> u64 {
+        self.timeout.unwrap_or(900)
+    }
+}
+
+/// A command, or `false` for "this project has none".
+#[derive(Debug, Clone)]
+pub struct Setting(pub Option<Command>);
+
+impl<'de> Deserialize<'de> for Setting {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let command = match toml::Value::deserialize(deserializer)? {
+            toml::Value::Boolean(false) => return Ok(Self(None)),
+            toml::Value::String(run) => Command::plain(&run),
+            toml::Value::Table(table) => table.try_into().map_err(|error| D::Error::custom(error.message()))?,
+            _ => return Err(D::Error::custom("a command is a string, a table with `run`, or false")),
+        };
+        if command.run.trim().is_empty() || command.timeout == Some(0) {
+            return Err(D::Error::custom("a command needs something to run, and a timeout of at least 1 second"));
+        }
+        Ok(Self(Some(command)))
+    }
+}
+
+impl Serialize for Setting {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            None => false.serialize(serializer),
+            Some(Command { run, timeout: None, expect: None }) => run.serialize(serializer),
+            Some(command) => command.serialize(serializer),
+        }
+    }
+}
+
+impl Config {
+    pub fn load(project: &Project) -> Result<Self> {
+        let path = project.path(FILE);
+        let source = files::read(&path, limits::SETTINGS)?;
+        source.map_or_else(|| Ok(Self::default()), |source| Self::parse(&source, &project.shown(&path)))
+    }
+
+    pub fn parse(source: &str, file: &str) -> Result<Self> {
+        syntax::toml(source, file).map_err(|error| {
+            let mut problem = Problem::from(error);
+            if COMMANDS.iter().any(|name| problem.message.ends_with(&format!("unknown key `{name}`"))) {
+                "Put it under `[commands]`.".clone_into(&mut problem.fix);
+            }
+            problem.into()
+        })
+    }
+
+    pub fn command(&self, name: &str) -> Option<&Command> {
+        self.commands.get(name)?.0.as_ref()
+    }
+
+    pub fn is_off(&self, name: &str) -> bool {
+        self.commands.get(name).is_some_and(|setting| setting.0.is_none())
+    }
+
+    pub fn advises(&self) -> bool {
+        self.checks == Checks::Advise
+    }
+
+    /// The settings that decide what a check proves, by key. Defaults are left out.
+    pub fn pins(&self) -> BTreeMap<String, String> {
+        let commands = self.commands.iter().map(|(name, setting)| (format!("commands.{name}"), syntax::json(setting)));
+        let settings = [
+            self.advises().then(|| ("checks", syntax::json(&self.checks))),
+            (self.approvals != Approvals::Any).then(|| ("approvals", syntax::json(&self.approvals))),
+            (self.tests != TEST_FILES).then(|| ("tests", syntax::json(&self.tests))),
+        ];
+        commands.chain(settings.into_iter().flatten().map(|(key, value)| (key.to_owned(), value))).collect()
+    }
+}

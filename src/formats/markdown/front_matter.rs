@@ -1,0 +1,27 @@
+//! The YAML front matter of a document.
+
+use super::{Kind, Line, lines};
+use crate::base::text::folded;
+
+/// How many lines the YAML front matter takes.
+pub(super) fn front_matter(lines: &[Line]) -> usize {
+    let opens = matches!(lines, [first, second, ..] if first.raw == "---" && second.kind == Kind::Text);
+    let closing = || lines.iter().skip(1).position(|line| line.raw == "---");
+    opens.then(closing).flatten().map_or(0, |at| at + 2)
+}
+
+/// The `key: value` pairs of the front matter.
+pub fn properties(source: &str) -> Vec<(String, String)> {
+    let lines: Vec<_> = lines(source).map(|(_, line)| line).collect();
+    let pair = |line: &Line| {
+        let (key, value) = line.raw.split_once([':', '：'])?;
+        Some((folded(key.trim()), value.split(" #").next()?.trim().trim_matches(['"', '\'']).to_owned()))
+    };
+    lines[..front_matter(&lines)].iter().filter_map(pair).collect()
+}
+
+/// The text after the front matter.
+pub fn body(source: &str) -> &str {
+    let (starts, lines): (Vec<_>, Vec<_>) = lines(source).unzip();
+    starts.get(front_matter(&lines)).map_or("", |&start| source[start..].trim())
+}

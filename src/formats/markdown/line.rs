@@ -1,0 +1,98 @@
+//! One line, as it reads without regard to those around it.
+
+use std::ops::Range;
+
+use crate::base::text::{folded, narrow};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Heading(usize),
+    Item,
+    HeaderRow,
+    Row,
+    Text,
+    /// Fenced code or a quotation: content, but never structure.
+    Sample,
+    /// An empty line, a comment, a rule or front matter.
+    Blank,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Checkbox {
+    /// Where the mark between the brackets lies in the source.
+    pub mark: Range<usize>,
+    pub ticked: bool,
+    /// Written `[ ]*`.
+    pub optional: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Line<'a> {
+    pub number: usize,
+    pub kind: Kind,
+    pub indent: usize,
+    pub raw: &'a str,
+    /// What follows the line's hashes, bullet and box.
+    pub text: &'a str,
+    /// The number of an item in an ordered list.
+    pub ordinal: Option<&'a str>,
+    pub checkbox: Option<Checkbox>,
+}
+
+impl<'a> Line<'a> {
+    pub fn cells(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.text.trim_matches('|').split('|').map(str::trim)
+    }
+
+    pub fn level(&self) -> Option<usize> {
+        if let Kind::Heading(level) = self.kind { Some(level) } else { None }
+    }
+}
+
+/// Nesting is read from indentation alone, as authors mean it, whatever the width of the bullet above.
+pub(super) fn read_line(raw: &str, offset: usize, number: usize) -> Line<'_> {
+    let content = raw.trim_start();
+    let width = |c| if c == '\t' { 4 } else { 1 + usize::from(c == '\u{3000}') };
+    let indent = raw[..raw.len() - content.len()].chars().map(width).sum();
+    let mut line = Line { number, kind: Kind::Text, indent, raw, text: content, ordinal: None, checkbox: None };
+    let after_hashes = content.trim_start_matches(['#', '＃']);
+    let hashes = content[..content.len() - after_hashes.len()].chars().count();
+    let after_digits = content.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = &content[..content.len() - after_digits.len()];
+    let bullets: &[char] =
+        if digits.is_empty() { &['-', '*', '+', '－', '•'] } else { &['.', ')', '．', '）', '、'] };
+    let spaced = |rest: &str| rest.starts_with(char::is_whitespace);
+    if content.is_empty() {
+        line.kind = Kind::Blank;
+    } else if content.starts_with('>') {
+        line.kind = Kind::Sample;
+    } else if indent < 4 && (1..=6).contains(&hashes) && (hashes > 1 || spaced(after_hashes)) {
+        (line.kind, line.text) = (Kind::Heading(hashes), after_hashes.trim_end_matches(" #").trim());
+    } else if let Some(rest) =
+        after_digits.strip_prefix(bullets).filter(|rest| spaced(rest) || split_box(rest).is_some())
+    {
+        (line.kind, line.text) = (Kind::Item, rest.trim_start());
+        line.ordinal = Some(digits).filter(|digits| !digits.is_empty());
+    } else if split_box(content).is_some_and(|(_, rest)| spaced(rest)) {
+        line.kind = Kind::Item;
+    }
+    if matches!(line.kind, Kind::Item | Kind::Heading(_))
+        && let Some((mark, rest)) = split_box(line.text)
+    {
+        let start = offset + (line.text.as_ptr().addr() - raw.as_ptr().addr());
+        let optional = rest.starts_with('*') && !rest.starts_with("**");
+        let ticked = folded(line.text[mark.clone()].trim()) == "x";
+        line.checkbox = Some(Checkbox { mark: start + mark.start..start + mark.end, ticked, optional });
+        line.text = rest[usize::from(optional)..].trim_start();
+    }
+    line
+}
+
+/// Splits `[x] rest`. A link is no box, and nor is a tag such as `[P]` or `[1]`.
+fn split_box(text: &str) -> Option<(Range<usize>, &str)> {
+    let start = text.chars().next().filter(|&c| narrow(c) == '[')?.len_utf8();
+    let (end, closing) = text.char_indices().take(5).find(|&(_, c)| narrow(c) == ']')?;
+    let (mark, rest) = (text[start..end].trim().trim_end_matches('\u{fe0f}'), &text[end + closing.len_utf8()..]);
+    let is_tag = mark.starts_with(|c: char| c.is_ascii_digit() || (c.is_ascii_uppercase() && c != 'X'));
+    (mark.chars().count() <= 1 && !is_tag && !rest.starts_with('(')).then_some((start..end, rest))
+}

@@ -1,0 +1,7 @@
+//! Stages, plans, settings and questions as users write them.
+
+pub mod config;
+pub mod markdown;
+pub mod plan;
+pub mod questions;
+pub mod stage;

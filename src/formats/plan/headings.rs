@@ -1,0 +1,180 @@
+//! What a plan's headings and bold labels say about the lines under them.
+
+use super::ids;
+use crate::{
+    base::text::{folded, is_chinese_numeral, mentions, narrow},
+    formats::markdown::{Kind, Line, heading_name},
+};
+
+/// A line such as `**Wave 1**` or `Acceptance:` ranks below every real heading.
+pub const LABEL: usize = 7;
+
+const WAVES: [&str; 4] = ["wave", "波次", "batch", "批次"];
+const PHASES: [&str; 9] = ["phase", "阶段", "フェーズ", "sprint", "milestone", "里程碑", "stage", "part", "chunk"];
+
+/// Headings of lists that describe the result rather than the work.
+const CRITERIA: [&str; 27] = [
+    "criteria",
+    "definition of done",
+    "done when",
+    "self check",
+    "self review",
+    "quality gate",
+    "quality gates",
+    "success metrics",
+    "open questions",
+    "out of scope",
+    "non goals",
+    "acceptance checklist",
+    "validation checklist",
+    "verification checklist",
+    "review checklist",
+    "assurance checklist",
+    "completion checklist",
+    "验收标准",
+    "验收条件",
+    "验收清单",
+    "完成标准",
+    "成功标准",
+    "验证清单",
+    "检查清单",
+    "自检",
+    "自查",
+    "锚定",
+];
+
+/// These mean criteria only when they are the whole heading: "Acceptance tests" is work.
+const BARE_CRITERIA: [&str; 5] = ["acceptance", "验收", "dod", "status", "状态"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Wave,
+    Phase,
+    Numbered,
+    Task,
+    Criteria,
+    Other,
+}
+
+pub struct Heading {
+    pub line: usize,
+    pub level: usize,
+    pub role: Role,
+    parent: Option<usize>,
+}
+
+pub struct Headings {
+    pub all: Vec<Heading>,
+    /// For each line, the nearest heading above it.
+    enclosing: Vec<Option<usize>>,
+}
+
+impl Headings {
+    pub fn of(lines: &[Line]) -> Self {
+        let (mut all, mut enclosing, mut current) = (Vec::<Heading>::new(), Vec::new(), None);
+        let only_title = lines.iter().filter(|line| line.level() == Some(1)).count() == 1;
+        for (at, line) in lines.iter().enumerate() {
+            let heading = rank(line).map(|(level, role)| {
+                let is_title = level == 1 && only_title && all.is_empty();
+                (level, if is_title { Role::Other } else { role })
+            });
+            while let (Some((level, _)), Some(open)) = (heading, current.map(|open: usize| &all[open])) {
+                if open.level < level {
+                    break;
+                }
+                current = open.parent;
+            }
+            enclosing.push(current);
+            if let Some((level, role)) = heading {
+                all.push(Heading { line: at, level, role, parent: current });
+                current = Some(all.len() - 1);
+            }
+        }
+        Self { all, enclosing }
+    }
+
+    /// The headings that a line lies under, nearest first.
+    pub fn above(&self, line: usize) -> impl Iterator<Item = &Heading> {
+        std::iter::successors(self.enclosing[line].map(|at| &self.all[at]), |heading| Some(&self.all[heading.parent?]))
+    }
+
+    pub fn is_under(&self, line: usize, roles: &[Role]) -> bool {
+        self.above(line).any(|heading| roles.contains(&heading.role))
+    }
+}
+
+/// Labels that group tasks outrank those that describe one.
+fn rank(line: &Line) -> Option<(usize, Role)> {
+    if let Some(level) = line.level() {
+        return Some((level, role(line.text)));
+    }
+    let bold = line.text.starts_with("**");
+    if line.kind != Kind::Text || line.indent > 0 || !(bold || line.text.ends_with([':', '：'])) {
+        return None;
+    }
+    let label = if bold { line.text[2..].split("**").next().unwrap_or_default() } else { line.text };
+    // "**Criteria**: it works" is a sentence; only a label with nothing after it heads a list.
+    let stands_alone = line.text.ends_with([':', '：', '*']);
+    Some(match role(label) {
+        role @ (Role::Wave | Role::Phase) => (LABEL, role),
+        Role::Task if bold => (LABEL + 1, Role::Task),
+        Role::Criteria if stands_alone => (LABEL + 2, Role::Criteria),
+        _ => (LABEL + 2, Role::Other),
+    })
+}
+
+fn role(heading: &str) -> Role {
+    let id = ids::leading(heading);
+    let text = folded(heading);
+    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let name = heading_name(heading);
+    if id.as_ref().is_some_and(|id| id.named) {
+        Role::Task
+    } else if wave_number(text).is_some() || name.split(" (").next().is_some_and(|name| name.ends_with(" wave")) {
+        Role::Wave
+    } else if counted(text, &PHASES).or_else(|| counted(&name, &PHASES)).is_some() {
+        Role::Phase
+    } else if CRITERIA.iter().any(|phrase| mentions(&name, phrase)) || BARE_CRITERIA.contains(&name.as_str()) {
+        Role::Criteria
+    } else if id.is_some() || has_counter(heading) {
+        Role::Numbered
+    } else {
+        Role::Other
+    }
+}
+
+/// Whether a heading opens with a short label that counts, as in "Round 1:", "Module A -" or "一、".
+fn has_counter(heading: &str) -> bool {
+    let narrowed: String = heading.chars().map(narrow).collect();
+    let label = narrowed.split([':', ',', '(', '-', '.']).next().unwrap_or_default();
+    let words: Vec<_> = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let counts = |word: &&str| {
+        let ends_in_numeral = !word.is_ascii() && word.split_inclusive(|_| true).next_back().is_some_and(is_numeral);
+        is_numeral(word) || ends_in_numeral || (word.len() == 1 && word.starts_with(|c: char| c.is_ascii_uppercase()))
+    };
+    words.len() <= 2 && words.iter().any(counts)
+}
+
+fn is_numeral(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || is_chinese_numeral(c))
+}
+
+/// The number in a folded "Wave 2" or "第二波", and the text after it.
+pub fn wave_number(text: &str) -> Option<(&str, &str)> {
+    counted(text, &WAVES).or_else(|| ordinal(text, &["波", "批"]))
+}
+
+fn ordinal<'a>(text: &'a str, words: &[&str]) -> Option<(&'a str, &'a str)> {
+    let text = text.strip_prefix('第')?;
+    words.iter().find_map(|word| text.split_once(word).filter(|(number, _)| is_numeral(number.trim())))
+}
+
+fn counted<'a>(text: &'a str, words: &[&str]) -> Option<(&'a str, &'a str)> {
+    let Some(after) = words.iter().find_map(|word| text.strip_prefix(word)) else { return ordinal(text, words) };
+    let number = after.trim_start_matches([' ', '-', '#']);
+    let end = number.find(|c: char| !c.is_ascii_alphanumeric() && !is_numeral(c.encode_utf8(&mut [0; 4])));
+    let (number, rest) = number.split_at(end.unwrap_or(number.len()));
+    let lettered = after.starts_with(' ') && (number.len() == 1 || number.chars().all(|c| "ivx".contains(c)));
+    let first = number.chars().next()?;
+    (lettered || is_numeral(first.encode_utf8(&mut [0; 4]))).then_some((number, rest))
+}

@@ -1,0 +1,207 @@
+//! Plans: tasks and waves, read from the Markdown that people and other tools write.
+
+mod headings;
+mod ids;
+mod needs;
+mod sections;
+mod tasks;
+mod tick;
+mod waves;
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    sections::Section,
+    tick::{tick, with_ticks, without_ticks},
+};
+use crate::{
+    base::{files, limits, problem::fail, text},
+    formats::{markdown, markdown::Checkbox},
+};
+
+/// The names that a change's plan can have, in order of preference.
+pub const FILES: [&str; 2] = ["plan.md", "tasks.md"];
+
+pub const FORMAT: &str = "Write each task as a `- [ ] title` line or a `### Task 1: title` heading, \
+                          under `## Wave 1` headings where tasks can run together.";
+
+/// A cursor keeps a copy, without the tasks' text, so that a call need not read the Markdown again.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Plan {
+    /// The name of the file that holds the tasks' boxes.
+    pub file: String,
+    pub tasks: Vec<Task>,
+    pub waves: Vec<Wave>,
+    /// What was left out or guessed, each with its line.
+    pub warnings: Vec<String>,
+    /// The text of every "new dependencies" section.
+    pub packages: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Wave {
+    pub title: String,
+    pub tasks: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Task {
+    pub id: String,
+    pub title: String,
+    pub done: bool,
+    pub files: Vec<String>,
+    pub needs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    pub line: usize,
+    /// Identifies the task by its title, so that it survives renumbering and moving.
+    pub key: String,
+    /// The sections that it has something in.
+    pub filled: Vec<Section>,
+    /// These three are only in a plan that was just read.
+    #[serde(skip)]
+    pub boxes: Vec<Checkbox>,
+    #[serde(skip)]
+    pub text: String,
+    #[serde(skip)]
+    pub sections: Vec<(Section, String)>,
+}
+
+impl Task {
+    pub fn section(&self, wanted: Section) -> String {
+        let parts = self.sections.iter().filter(|(section, _)| *section == wanted);
+        parts.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn has(&self, section: Section) -> bool {
+        (section == Section::Files && !self.files.is_empty()) || self.filled.contains(&section)
+    }
+
+    /// The key that it would have without a closing remark, as in "Add login (src/login.rs)".
+    pub fn key_without_remark(&self) -> String {
+        let title = sections::without_annotations(&self.title);
+        let split = title.strip_suffix(')').and_then(|title| title.rsplit_once('('));
+        split.map_or_else(|| self.key.clone(), |(name, _)| key(&plain_name(name), 0))
+    }
+
+    /// Tells a task from its namesake in another plan. Only the first file counts, as lists grow during the work.
+    pub fn files_digest(&self) -> String {
+        text::digest(self.files.first().map_or("", String::as_str))[..4].to_owned()
+    }
+}
+
+impl Plan {
+    /// The plan in a change's folder, if it has one.
+    pub fn find(folder: &Path) -> Option<PathBuf> {
+        FILES.iter().map(|name| folder.join(name)).find(|path| path.exists())
+    }
+
+    /// Changes whenever reading the folder's plan could give another result.
+    pub fn digest(folder: &Path) -> String {
+        let mut content = env!("CARGO_PKG_VERSION").as_bytes().to_vec();
+        for name in FILES {
+            let read = File::open(folder.join(name))
+                .and_then(|file| file.take(limits::DOCUMENT.bytes as u64 + 1).read_to_end(&mut content));
+            content.extend(format!("{:?}", read.ok()).bytes());
+        }
+        text::digest(content)
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut plan = Self::read_alone(path)?;
+        let registry = path.with_file_name(FILES[1]);
+        if plan.tasks.iter().all(|task| task.title.is_empty()) && registry != path && registry.exists() {
+            plan.describe_from(Self::read_alone(&registry)?);
+        }
+        Ok(plan)
+    }
+
+    fn read_alone(path: &Path) -> Result<Self> {
+        let plan = Self::parse(&files::read_required(path, limits::DOCUMENT)?, &files::label(path))?;
+        Ok(Self { file: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), ..plan })
+    }
+
+    pub fn parse(source: &str, file: &str) -> Result<Self> {
+        let outline = markdown::outline(source);
+        let lines = &outline.lines;
+        let hides_tasks = |&at: &usize| lines[at..].iter().any(|line| tasks::looks_like_one(line.raw));
+        if let Some(at) = outline.unclosed_fence.filter(hides_tasks) {
+            let message = format!("{file}:{}: this code fence is never closed, and hides the tasks after it", at + 1);
+            return fail("bad-plan", message, "Close the fence.");
+        }
+        let headings = headings::Headings::of(lines);
+        let mut warnings = Vec::new();
+        let mut found = tasks::find(lines, &headings, &mut warnings);
+        if found.is_empty() {
+            let skipped = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
+            return fail("bad-plan", format!("{file} has no tasks{skipped}"), FORMAT);
+        }
+        if found.len() > limits::TASKS {
+            let message = format!("{file} has {} tasks, over the limit of 10,000", found.len());
+            return fail("too-large", message, "Split the work into several changes.");
+        }
+        let index = ids::Index::of(found.iter().map(|task| task.id.as_deref()));
+        tasks::adopt_listed_boxes(lines, &index, &mut found);
+        let mut tasks: Vec<Task> = found.iter().enumerate().map(|(at, task)| task.read(lines, at)).collect();
+        let graph = needs::Graph::read(lines, &found, &tasks, &index);
+        let layers = graph.layers(&tasks, file)?;
+        let waves = waves::group(lines, &headings, &found, &index, &mut warnings);
+        if let (None, Some(unknown)) = (&waves, graph.unknown.first()) {
+            return fail(
+                "bad-plan",
+                format!("{file}, {unknown}"),
+                "Name a task of this plan, or remove the reference.",
+            );
+        }
+        let waves = waves.unwrap_or(layers);
+        warnings.extend(graph.remarks(&tasks, &waves));
+        graph.record(&mut tasks);
+        assign_keys(&mut tasks);
+        Ok(Self { file: String::new(), tasks, waves, warnings, packages: sections::packages(lines) })
+    }
+
+    /// Fills a plan of bare references from the file that describes those tasks.
+    fn describe_from(&mut self, registry: Self) {
+        let index = ids::Index::of(registry.tasks.iter().map(|task| Some(task.id.as_str())));
+        for task in &mut self.tasks {
+            task.boxes.clear();
+            if let Some(at) = index.find(&task.id) {
+                *task = registry.tasks[at].clone();
+            }
+        }
+        let placed = ids::Index::of(self.tasks.iter().map(|task| Some(task.id.as_str())));
+        for task in registry.tasks.into_iter().filter(|task| placed.find(&task.id).is_none()) {
+            self.warnings
+                .push(format!("{} line {}: task {} is in no wave, so it runs last", FILES[1], task.line, task.id));
+            self.waves.push(Wave { title: String::new(), tasks: vec![self.tasks.len()] });
+            self.tasks.push(task);
+        }
+        self.packages.push_str(&registry.packages);
+        self.file = registry.file;
+    }
+}
+
+fn assign_keys(tasks: &mut [Task]) {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    for task in tasks {
+        let title = sections::without_annotations(&task.title);
+        let name = plain_name(if title.is_empty() { &task.id } else { &title });
+        task.key = key(&name, *seen.entry(name.clone()).and_modify(|count| *count += 1).or_default());
+    }
+}
+
+fn plain_name(title: &str) -> String {
+    text::folded(title).chars().filter(|c| !c.is_whitespace() && !".,:;()".contains(*c)).collect()
+}
+
+fn key(name: &str, repeat: usize) -> String {
+    format!("{:.12}", text::digest(format!("{name}\n{repeat}")))
+}

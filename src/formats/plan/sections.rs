@@ -1,0 +1,216 @@
+//! The labelled parts of a task: its rules, files, verification and the rest.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::needs;
+use crate::{
+    base::{
+        text::{folded, narrow},
+        words::Words,
+    },
+    formats::{
+        markdown,
+        markdown::{Kind, Line},
+    },
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Section {
+    Rules,
+    Verification,
+    Files,
+    Functions,
+    Artifacts,
+    Collaboration,
+    Dependencies,
+    Needs,
+}
+
+/// Each section's labels. The first is its name in stage files.
+const LABELS: [(Section, &[&str]); 8] = [
+    (Section::Rules, &["rules", "rule", "business rules", "规则", "业务规则"]),
+    (Section::Verification, &["verification", "verify", "run", "expected", "验证", "验证方式", "验证方法", "预期"]),
+    (
+        Section::Files,
+        &[
+            "files",
+            "file",
+            "create",
+            "modify",
+            "delete",
+            "文件",
+            "涉及文件",
+            "修改文件",
+            "新增文件",
+            "目标文件",
+            "新增",
+            "新建",
+            "修改",
+            "删除",
+        ],
+    ),
+    (Section::Functions, &["functions", "function", "函数", "函数清单"]),
+    (Section::Artifacts, &["artifacts", "given artifacts", "给定产物", "给定工件"]),
+    (Section::Collaboration, &["collaboration", "协作", "协作关系"]),
+    (
+        Section::Dependencies,
+        &["dependencies", "new dependencies", "new dependency", "packages", "依赖", "新增依赖", "新依赖"],
+    ),
+    (
+        Section::Needs,
+        &["needs", "depends on", "depends_on", "depends", "blocked by", "after", "依赖任务", "前置任务", "依赖于"],
+    ),
+];
+
+impl Section {
+    pub fn named(name: &str) -> Option<Self> {
+        LABELS.iter().find(|(_, labels)| labels[0] == name).map(|(section, _)| *section)
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        LABELS.iter().map(|(_, labels)| labels[0])
+    }
+
+    pub(super) fn labelled(label: &str) -> Option<Self> {
+        let label = folded(label);
+        let label = label.split('(').next().unwrap_or_default().trim_matches(|c: char| !c.is_alphabetic());
+        LABELS.iter().find(|(_, labels)| labels.contains(&label)).map(|(section, _)| *section)
+    }
+}
+
+/// The section that a line opens, and what follows the label on that line.
+fn label<'a>(line: &Line<'a>) -> Option<(Section, &'a str)> {
+    if !matches!(line.kind, Kind::Heading(_) | Kind::Item | Kind::Text) {
+        return None;
+    }
+    let colon = line.text.char_indices().take(48).find(|&(_, c)| narrow(c) == ':');
+    let (name, rest) = match colon {
+        Some((at, colon)) => (&line.text[..at], &line.text[at + colon.len_utf8()..]),
+        None if line.level().is_some() || line.text.ends_with("**") => (line.text, ""),
+        None => return None,
+    };
+    Some((Section::labelled(name)?, rest.trim_start_matches(['*', '_']).trim()))
+}
+
+pub fn is_label(line: &Line) -> bool {
+    label(line).is_some()
+}
+
+pub fn continues_title(line: &Line) -> bool {
+    line.kind == Kind::Text && !line.text.starts_with(['*', '_']) && !line.text.contains([':', '：'])
+}
+
+pub fn of(lines: &[Line]) -> Vec<(Section, String)> {
+    let mut sections = Vec::new();
+    let mut at = 0;
+    while let Some(opening) = lines.get(at) {
+        at += 1;
+        let Some((section, inline)) = label(opening) else { continue };
+        let length =
+            (at..lines.len()).take_while(|&next| !ends(opening, inline, &lines[next - 1], &lines[next])).count();
+        let under = lines[at..at + length].iter().filter(|line| line.kind != Kind::Blank).map(|line| line.raw);
+        let text = std::iter::once(inline).chain(under).collect::<Vec<_>>().join("\n");
+        sections.push((section, text.trim_matches('\n').to_owned()));
+        at += length;
+    }
+    sections
+}
+
+fn ends(opening: &Line, inline: &str, previous: &Line, line: &Line) -> bool {
+    match (opening.kind, line.kind) {
+        (Kind::Heading(level), Kind::Heading(next)) => next <= level,
+        (Kind::Heading(_), _) | (_, Kind::Blank | Kind::Sample) => false,
+        (_, Kind::Heading(_)) => true,
+        _ if line.indent != opening.indent => line.indent < opening.indent,
+        (Kind::Item, _) => true,
+        (_, Kind::Item) if line.checkbox.is_some() => {
+            previous.kind == Kind::Blank && previous.number > opening.number + 1
+        }
+        (_, Kind::Item) => !inline.is_empty() && is_label(line),
+        _ => is_label(line) || line.text.starts_with("**") || (!inline.is_empty() && previous.kind == Kind::Blank),
+    }
+}
+
+/// Everything that the plan lists as new dependencies, for a task or for the whole.
+pub fn packages(lines: &[Line]) -> String {
+    let openings = lines.iter().enumerate().filter(|(_, line)| matches!(label(line), Some((Section::Dependencies, _))));
+    let listed = openings.flat_map(|(at, opening)| {
+        let inline = label(opening).map_or("", |(_, inline)| inline);
+        let under = lines[at..].windows(2).take_while(move |pair| !ends(opening, inline, &pair[0], &pair[1]));
+        std::iter::once(inline).chain(under.filter(|pair| pair[1].kind != Kind::Blank).map(|pair| pair[1].text))
+    });
+    listed.fold(String::new(), |all, line| all + line + "\n")
+}
+
+/// The paths in the task's files section, or else those in its title.
+pub fn files(title: &str, sections: &[(Section, String)]) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (_, listed) in sections.iter().filter(|(section, _)| *section == Section::Files) {
+        let before_samples =
+            markdown::lines(listed).map(|(_, line)| line.text).take_while(|text| !text.starts_with("```"));
+        paths.extend(before_samples.flat_map(|text| paths_in(text, true)));
+    }
+    if paths.is_empty() {
+        paths = paths_in(title, false);
+    }
+    let mut seen = HashSet::new();
+    paths.retain(|path| seen.insert(path.clone()));
+    paths
+}
+
+fn paths_in(text: &str, expected: bool) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (at, part) in text.split('`').enumerate() {
+        let in_code = at % 2 == 1;
+        let separates = |c: char| c.is_whitespace() || (!in_code && "(),;:|\"".contains(narrow(c)));
+        for word in part.split(separates) {
+            let path =
+                word.split(':').next().unwrap_or_default().trim_end_matches(['.', '。']).trim_start_matches("./");
+            let suffix = path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map(|(_, suffix)| suffix);
+            let has_suffix = suffix.is_some_and(|suffix| {
+                suffix.starts_with(|c: char| c.is_ascii_lowercase())
+                    && suffix.chars().all(|c| c.is_ascii_alphanumeric())
+            });
+            let plain = path == text.trim().trim_matches('`') && path.ends_with("file");
+            let is_path = (has_suffix && (expected || in_code || path.contains('/'))) || path.ends_with('/') || plain;
+            if is_path && path.len() > 1 && !path.starts_with(['/', '@']) && !path.contains("...") {
+                paths.push(path.to_owned());
+            }
+        }
+    }
+    paths
+}
+
+pub fn model(text: &str) -> Option<String> {
+    let (name, _) = text.split_once("[model:")?.1.split_once(']')?;
+    Some(name.trim().to_owned())
+}
+
+/// A title without what changes while the task stays the same: tags, commit ids, and notes on what it needs.
+pub fn without_annotations(title: &str) -> String {
+    let mut kept = String::new();
+    let narrowed: String = title.chars().map(narrow).collect();
+    for part in narrowed.split_inclusive([']', ')']) {
+        let opening = if part.ends_with(']') { part.rfind('[') } else { part.rfind('(') };
+        let is_note = |&at: &usize| part.ends_with(']') || needs::split_at_phrase(&folded(&part[at..])).is_some();
+        kept.push_str(&part[..opening.filter(is_note).unwrap_or(part.len())]);
+    }
+    kept.trim().trim_end_matches(['✅', '✓']).to_owned()
+}
+
+impl Words {
+    pub fn task_section(&self, section: Section) -> &'static str {
+        match section {
+            Section::Rules => self.section_rules,
+            Section::Verification => self.section_verification,
+            Section::Files => self.title_files,
+            Section::Functions => self.section_functions,
+            Section::Artifacts => self.section_artifacts,
+            Section::Collaboration => self.section_collaboration,
+            Section::Dependencies => self.section_dependencies,
+            Section::Needs => self.section_needs,
+        }
+    }
+}

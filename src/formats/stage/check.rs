@@ -1,0 +1,235 @@
+//! How a stage file states a check. `crate::checks` evaluates them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+use crate::base::syntax::is_default;
+
+/// In globs: the project's test files.
+pub const TEST_FILES: &str = "@tests";
+/// In `since`: when the change first touched the work tree, and the last commit.
+pub const SINCE_START: &str = "@start";
+pub const SINCE_COMMIT: &str = "@commit";
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Check {
+    #[serde(flatten)]
+    pub rule: Rule,
+    /// It only warns.
+    #[serde(skip_serializing_if = "is_default")]
+    pub advisory: bool,
+    /// It applies only where its command or file exists.
+    #[serde(skip_serializing_if = "is_default")]
+    pub if_exists: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+pub enum Rule {
+    Command(Command),
+    Document(Document),
+    Plan(Plan),
+    Changed(Changed),
+    Unchanged(Unchanged),
+    Dependencies(Dependencies),
+    Approved(Approved),
+    Verdict(Verdict),
+    Scenarios(Scenarios),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Command {
+    #[serde(rename = "command")]
+    pub name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expect: Expect,
+    /// Its result depends on more than the work tree, so it is never reused.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fresh: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Expect {
+    #[default]
+    Pass,
+    Fail,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Document {
+    #[serde(rename = "document")]
+    pub file: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sections: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    #[serde(rename = "plan")]
+    pub enabled: bool,
+    /// The file that must hold it, where either name will not do.
+    #[serde(skip_serializing_if = "is_default")]
+    pub file: Option<String>,
+    /// The sections that each task must have.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub require: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Changed {
+    #[serde(rename = "changed", deserialize_with = "one_or_many")]
+    pub globs: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub since: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unchanged {
+    #[serde(rename = "unchanged", deserialize_with = "one_or_many")]
+    pub globs: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub since: Option<String>,
+    /// Only added lines that hold one of these words count as a change.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub markers: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Dependencies {
+    pub dependencies: Planned,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Planned {
+    Planned,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Approved {
+    #[serde(rename = "approved", deserialize_with = "one_or_many")]
+    pub files: Vec<String>,
+    /// Where those answers send the cursor: by default the step before, and the stage's first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub revise: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub redo: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Verdict {
+    #[serde(rename = "verdict", deserialize_with = "one_or_many")]
+    pub passing: Vec<String>,
+    /// Verdicts that send the cursor to a step.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub back: BTreeMap<String, String>,
+    /// Verdicts that ask a person, and the step that their "fix" goes to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ask: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub rounds: Option<std::num::NonZeroU32>,
+    /// Findings that start with these words come back grouped in this order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub severities: Vec<String>,
+}
+
+impl Verdict {
+    pub fn all(&self) -> Vec<&str> {
+        self.passing.iter().chain(self.back.keys()).chain(self.ask.keys()).map(String::as_str).collect()
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenarios {
+    pub scenarios: bool,
+    /// They need only exist.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub defined: bool,
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(one) => Ok(vec![one]),
+        toml::Value::Array(none) if none.is_empty() => Err(D::Error::custom("the list is empty")),
+        many => many.try_into().map_err(|error| D::Error::custom(error.message())),
+    }
+}
+
+type Reader = fn(toml::Table) -> Result<Rule, toml::de::Error>;
+
+const KINDS: [(&str, Reader); 9] = [
+    ("command", |table| table.try_into().map(Rule::Command)),
+    ("document", |table| table.try_into().map(Rule::Document)),
+    ("plan", |table| table.try_into().map(Rule::Plan)),
+    ("changed", |table| table.try_into().map(Rule::Changed)),
+    ("unchanged", |table| table.try_into().map(Rule::Unchanged)),
+    ("dependencies", |table| table.try_into().map(Rule::Dependencies)),
+    ("approved", |table| table.try_into().map(Rule::Approved)),
+    ("verdict", |table| table.try_into().map(Rule::Verdict)),
+    ("scenarios", |table| table.try_into().map(Rule::Scenarios)),
+];
+
+impl<'de> Deserialize<'de> for Check {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut table = toml::Table::deserialize(deserializer)?;
+        let mut flag = |name| table.remove(name).map_or(Ok(false), toml::Value::try_into);
+        let flags = flag("advisory").and_then(|advisory| Ok((advisory, flag("if_exists")?)));
+        let Some((_, read)) = KINDS.iter().find(|(kind, _)| table.contains_key(*kind)) else {
+            let typed = table.keys().next().map_or("", String::as_str);
+            let kinds = KINDS.map(|(kind, _)| kind).join("`, `");
+            return Err(D::Error::custom(format!("unknown field `{typed}`, expected one of `{kinds}`")));
+        };
+        let check = flags.and_then(|(advisory, if_exists)| Ok(Self { rule: read(table)?, advisory, if_exists }));
+        check.map_err(|error| D::Error::custom(error.message()))
+    }
+}
+
+impl Rule {
+    /// Names the check in the journal: in evidence, refusals and waivers.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Command(Command { name, expect: Expect::Pass, .. }) => name.clone(),
+            Self::Command(Command { name, .. }) => format!("failing {name}"),
+            Self::Document(document) => format!("document {}", document.file),
+            Self::Plan(_) => "plan".to_owned(),
+            Self::Changed(changed) => format!("changed {}", changed.globs.join(" ")),
+            Self::Unchanged(Unchanged { markers, .. }) if !markers.is_empty() => {
+                format!("no new {}", markers.join(" "))
+            }
+            Self::Unchanged(unchanged) => format!("unchanged {}", unchanged.globs.join(" ")),
+            Self::Dependencies(_) => "dependencies".to_owned(),
+            Self::Approved(approved) => format!("approved {}", approved.files.join(" ")),
+            Self::Verdict(_) => "verdict".to_owned(),
+            Self::Scenarios(_) => "scenarios".to_owned(),
+        }
+    }
+
+    /// Whether it compares the work tree with an earlier one.
+    pub fn compares_trees(&self) -> bool {
+        matches!(self, Self::Changed(_) | Self::Unchanged(_) | Self::Dependencies(_))
+    }
+
+    pub fn reads_tree(&self) -> bool {
+        self.compares_trees() || matches!(self, Self::Command(_) | Self::Scenarios(Scenarios { defined: false, .. }))
+    }
+
+    /// The steps that it can send the cursor to, as `step` or `stage/step`.
+    pub fn routes(&self) -> Vec<&String> {
+        match self {
+            Self::Approved(approved) => approved.revise.iter().chain(&approved.redo).collect(),
+            Self::Verdict(verdict) => verdict.back.values().chain(verdict.ask.values()).collect(),
+            _ => Vec::new(),
+        }
+    }
+}

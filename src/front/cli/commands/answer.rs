@@ -1,0 +1,35 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::{
+    base::limits,
+    engine::{Action, Reply, Request},
+    front::{
+        cli::{
+            session::{Session, text_or_file},
+            terminal,
+        },
+        render::Output,
+    },
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The question's id
+    id: String,
+    /// The chosen option
+    value: String,
+    /// The person's words; an agent that passes on an answer must give them
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// Read the note from a file, or from - for stdin
+    #[arg(long, value_name = "PATH", conflicts_with = "note")]
+    note_file: Option<PathBuf>,
+}
+
+pub fn answer(args: Args, session: &Session) -> Result<Output> {
+    let note = text_or_file(args.note, args.note_file.as_deref(), limits::SUMMARY)?.unwrap_or_default();
+    let reply = Reply { question: args.id, value: args.value, note, channel: terminal::channel() };
+    session.transition(Request { action: Action::Answer(reply), ..Request::default() })
+}

@@ -1,0 +1,18 @@
+use anyhow::Result;
+
+use super::completions;
+use crate::{
+    engine::audit::Audit,
+    front::{cli::session::Session, render::Output},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Require the flow to be finished only up to this stage
+    #[arg(long, value_name = "STAGE", add = completions::stages())]
+    through: Option<String>,
+}
+
+pub fn audit(args: &Args, session: &Session) -> Result<Output> {
+    Ok(session.show(&Audit::of(&Session::settings()?, session.change(), args.through.as_deref())?))
+}

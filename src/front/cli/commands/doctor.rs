@@ -1,0 +1,21 @@
+use anyhow::Result;
+
+use crate::{
+    engine::upkeep::doctor,
+    front::{cli::session::Session, hosts::install, render::Output},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Repair what can be repaired, keeping a copy of each damaged file
+    #[arg(long)]
+    fix: bool,
+}
+
+pub fn doctor(args: &Args, session: &Session) -> Result<Output> {
+    let mut notice = doctor::examine(&Session::project()?, args.fix)?;
+    if let Ok(workspace) = Session::settings() {
+        notice.warnings.extend(install::outdated(&workspace)?);
+    }
+    Ok(session.show(&notice))
+}

@@ -1,0 +1,21 @@
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::{
+    engine::upkeep::probes,
+    front::{cli::session::Session, render::Output},
+};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the probes under [env] in config.toml
+    Ensure {
+        /// Run the fix of each probe that fails
+        #[arg(long)]
+        fix: bool,
+    },
+}
+
+pub fn env(Command::Ensure { fix }: &Command, session: &Session) -> Result<Output> {
+    Ok(session.show(&probes::ensure(&Session::settings()?, *fix)?))
+}

@@ -1,0 +1,19 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::{
+    engine::import,
+    front::{cli::session::Session, render::Output},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// sillyspec's progress.json, or its project's folder; by default this project
+    path: Option<PathBuf>,
+}
+
+pub fn import(args: &Args, session: &Session) -> Result<Output> {
+    let path = args.path.as_ref().map(std::path::absolute).transpose()?;
+    Ok(session.show(&import::import(&mut Session::settings()?, path.as_deref(), session.change())?))
+}

@@ -1,0 +1,64 @@
+use anyhow::Result;
+
+use crate::{
+    base::problem::{fail, has_code},
+    engine::{
+        Outcome,
+        notice::Notice,
+        views::{listing::Changes, status::Status},
+    },
+    front::{
+        cli::{session::Session, terminal},
+        render,
+        render::Output,
+    },
+    store::{Change, Workspace},
+};
+
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// One line, for a shell prompt or a status bar; empty where there is no change
+    #[arg(long)]
+    line: bool,
+    /// Redraw whenever the state changes, until interrupted
+    #[arg(long)]
+    watch: bool,
+}
+
+pub fn status(args: &Args, session: &Session) -> Result<Output> {
+    let workspace = if args.line { Session::settings()? } else { Session::workspace()? };
+    if !args.watch {
+        return snapshot(args, &workspace, session);
+    }
+    if session.json {
+        return fail(
+            "usage",
+            "`--watch` prints many views, and `--json` only one",
+            "Watch .steprail/.runtime/progress.json instead.",
+        );
+    }
+    let mut shown = String::new();
+    loop {
+        let view = Session::settings().and_then(|workspace| snapshot(args, &workspace, session));
+        let view = view.unwrap_or_else(|error| session.show(&Outcome::error(error.into())));
+        let view = view.stdout + &view.stderr;
+        if view != shown && terminal::redraw(&view).is_err() {
+            return Ok(Output::default());
+        }
+        shown = view;
+        std::thread::sleep(std::time::Duration::from_millis(200));
+    }
+}
+
+fn snapshot(args: &Args, workspace: &Workspace, session: &Session) -> Result<Output> {
+    let line = |line: String| session.show(&Notice::value("line", &line, line.clone()));
+    match Change::open(workspace, session.change()) {
+        Ok(change) if args.line => Ok(line(render::one_line(&change))),
+        Ok(change) => Ok(session.show(&Status::of(&change))),
+        Err(error) if args.line && (has_code(&error, "no-change") || has_code(&error, "which-change")) => {
+            Ok(line(String::new()))
+        }
+        Err(error) if has_code(&error, "no-change") => Ok(session.show(&Changes::of(workspace, false)?)),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,22 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::{
+    engine::views::listing::Tasks,
+    formats::plan::Plan,
+    front::{cli::session::Session, render::Output},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan to read, which needs no project; by default the change's
+    file: Option<PathBuf>,
+}
+
+pub fn tasks(Args { file }: Args, session: &Session) -> Result<Output> {
+    match file {
+        Some(file) => Ok(session.show(&Tasks::from(&Plan::read(&file)?))),
+        None => session.look(Tasks::of),
+    }
+}

@@ -1,0 +1,37 @@
+//! Help, and mistakes on the command line.
+
+use clap::error::ErrorKind;
+
+use super::commands::GROUPS;
+use crate::{
+    base::problem::Problem,
+    engine::{
+        Outcome,
+        notice::{Exit, Notice},
+    },
+    front::render::Output,
+};
+
+/// A usage error exits with 1, since clap's 2 means "complete" here.
+pub fn usage(error: &clap::Error, json: bool) -> Output {
+    let mut text = error.render().to_string();
+    if text.contains("\nCommands:\n  init ") {
+        for (title, first) in GROUPS {
+            text = text.replace(&format!("\n  {first} "), &format!("\n\n{title}:\n  {first} "));
+        }
+        text = text.replace("\nCommands:\n\n", "\n");
+    }
+    if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
+        return Output::of(&Notice::value("text", &text, text.clone()), json);
+    }
+    if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand && !json {
+        return Output { stderr: text, exit: Exit::Error, ..Output::default() };
+    }
+    let (cause, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
+    let tip = rest.lines().find_map(|line| line.trim().strip_prefix("tip: ").filter(|tip| tip.contains("similar")));
+    let usage = rest.lines().find_map(|line| line.strip_prefix("Usage: "));
+    let words = usage.unwrap_or("steprail").split(' ').take_while(|word| word.starts_with(char::is_lowercase));
+    let help = format!("See `{} --help`", words.collect::<Vec<_>>().join(" "));
+    let fix = tip.map_or_else(|| help.clone(), |tip| format!("{tip}. {help}"));
+    Output::of(&Outcome::error(Problem::new("usage", cause.trim_start_matches("error: "), fix)), json)
+}

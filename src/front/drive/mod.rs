@@ -1,0 +1,244 @@
+//! `drive`: a change run unattended, with a fresh agent process for each step.
+
+pub mod reply;
+
+use std::io::{Seek, Write};
+
+use anyhow::Result;
+
+use self::reply::{Reply, Status};
+use crate::{
+    base::{
+        limits,
+        problem::{Problem, fail, has_code},
+        text,
+    },
+    engine,
+    engine::{Action, Kind, Outcome, Request, changes, notice::Exit},
+    front::render::Output,
+    model::Submission,
+    prompt::brief,
+    run::{
+        Bench, log, process,
+        process::{Ending, Launch},
+    },
+    store::{Change, DRIVEN_VARIABLE, WORKER_VARIABLE, Workspace},
+};
+
+/// Replies in a row that cannot be used, before a person is asked. They are no attempts at the work.
+const MOST_MISHAPS: usize = 3;
+/// Tries at a step whose refusals the engine does not count.
+const MOST_TRIES: usize = 12;
+const REPLY_BYTES: u64 = 256 << 10;
+
+pub struct Options<'a> {
+    pub change: Option<&'a str>,
+    pub max_steps: Option<usize>,
+    pub timeout: Option<u64>,
+    /// Is given each line of progress.
+    pub report: &'a dyn Fn(&str),
+}
+
+struct Driver<'a> {
+    workspace: Workspace,
+    change: String,
+    /// Read once, so that an agent cannot swap its successor by editing the config.
+    agent: String,
+    seconds: u64,
+    options: &'a Options<'a>,
+}
+
+pub fn drive(mut workspace: Workspace, options: &Options) -> Result<Outcome> {
+    let change = Change::open(&workspace, options.change)?;
+    let (name, was_ours) =
+        (change.name.clone(), change.state.claim.is_some() && changes::claim_of_another(&change).is_none());
+    let agent = workspace.config.drive.agent.clone();
+    if agent.trim().is_empty() {
+        return fail(
+            "no-agent",
+            "no agent command is configured",
+            "Set one that reads its prompt from stdin: `steprail config set drive.agent \"<command>\"`",
+        );
+    }
+    let Some(_only_driver) = workspace.project.try_lock(&format!("drive-{name}.lock"))? else {
+        let problem = Problem::new(
+            "claimed",
+            format!("another `drive` is running {name} in this checkout"),
+            "Wait for it to end.",
+        );
+        return Ok(Outcome::error(problem).ending_as(Kind::Waiting));
+    };
+    if !was_ours && workspace.worker.is_none() {
+        workspace.worker = Some(format!("drive-{:.6}", changes::worker_id(&workspace)));
+    }
+    let seconds = options.timeout.unwrap_or(workspace.config.drive.timeout);
+    let mut driver = Driver { workspace, change: name, agent, seconds, options };
+    let first = driver.send(None, Action::Show)?;
+    if first.exit != Exit::Success
+        || changes::claim(&driver.workspace, Some(&driver.change), false)?.exit != Exit::Success
+    {
+        return Ok(ended(driver.send(None, Action::Show)?));
+    }
+    let outcome = driver.run();
+    if !was_ours {
+        changes::release(&driver.workspace, Some(&driver.change))?;
+    }
+    outcome.map(ended)
+}
+
+/// A finished change is a success here.
+fn ended(outcome: Outcome) -> Outcome {
+    Outcome { exit: if outcome.exit == Exit::Complete { Exit::Success } else { outcome.exit }, ..outcome }
+}
+
+impl Driver<'_> {
+    /// Settings and stages are read afresh for each call, as they would be by a new process.
+    fn send(&mut self, step: Option<&Outcome>, action: Action) -> Result<Outcome> {
+        self.workspace.reload()?;
+        let (stage, id) =
+            step.map(|step| (step.stage.clone(), step.step.as_ref().map(|step| step.id.clone()))).unwrap_or_default();
+        let stage = stage.or_else(|| {
+            Change::open(&self.workspace, Some(&self.change))
+                .ok()
+                .and_then(|change| Some(change.stages[change.current_stage()?].name.clone()))
+        });
+        engine::transition(&mut self.workspace, &Request { change: Some(self.change.clone()), stage, step: id, action })
+    }
+
+    fn run(&mut self) -> Result<Outcome> {
+        let mut steps = 0;
+        loop {
+            let current = self.send(None, Action::Show)?;
+            let Some(step) = current.step.as_ref().filter(|_| current.exit == Exit::Success) else {
+                return Ok(current);
+            };
+            if Some(steps) == self.options.max_steps {
+                let message = format!("⚠ Stopped after {steps} step(s), as asked; the change is unfinished.");
+                let next = format!("steprail drive --change {}", self.change);
+                return Ok(Outcome { message, prompt: None, closing: next.clone(), next: Some(next), ..current }
+                    .ending_as(Kind::Waiting));
+            }
+            (self.options.report)(&format!(
+                "→ [{}/{}] {}: {}",
+                step.index,
+                step.total,
+                current.stage.as_deref().unwrap_or_default(),
+                step.name
+            ));
+            let outcome = self.step(&current)?;
+            (self.options.report)(outcome.message.lines().next().unwrap_or("⚠ A question is open."));
+            outcome.warnings.iter().for_each(|warning| (self.options.report)(&format!("⚠ {warning}")));
+            if outcome.outcome == Kind::Complete && outcome.next.is_none() {
+                return Ok(outcome);
+            }
+            steps += 1;
+        }
+    }
+
+    /// Tries the step until the cursor moves or a person is needed.
+    fn step(&mut self, current: &Outcome) -> Result<Outcome> {
+        let (mut refusal, mut mishap, mut mishaps) = (String::new(), String::new(), 0);
+        for _ in 0..MOST_TRIES {
+            let action = self.ask(&format!("{refusal}{mishap}"))?.and_then(action_for);
+            let sent = match action.map(|action| self.send(Some(current), action)) {
+                Ok(Err(error)) if ["bad-verdict", "bad-questions"].iter().any(|code| has_code(&error, code)) => {
+                    Err(error.to_string())
+                }
+                Ok(result) => Ok(result?),
+                Err(cause) => Err(cause),
+            };
+            match sent {
+                Ok(outcome)
+                    if outcome.exit == Exit::Refused && outcome.prompt.is_none() && outcome.questions.is_empty() =>
+                {
+                    outcome
+                        .failures
+                        .iter()
+                        .for_each(|failure| (self.options.report)(&format!("✗ {}", failure.message)));
+                    refusal = Output::of(&Outcome { closing: String::new(), ..outcome }, false).stdout;
+                    (mishap, mishaps) = (String::new(), 0);
+                }
+                Ok(outcome) => return Ok(outcome),
+                Err(cause) => {
+                    (mishap, mishaps) =
+                        (format!("✗ The reply could not be used: {}", text::line(&cause, 600)), mishaps + 1);
+                    (self.options.report)(&mishap);
+                    if mishaps == MOST_MISHAPS {
+                        break;
+                    }
+                }
+            }
+        }
+        self.send(
+            Some(current),
+            Action::Blocked(if mishap.is_empty() { format!("Not done after {MOST_TRIES} tries.") } else { mishap }),
+        )
+    }
+
+    /// Runs the agent on the step's brief. The inner error says why it gave no reply.
+    fn ask(&self, feedback: &str) -> Result<Result<Reply, String>> {
+        let (workspace, project) = (&self.workspace, &self.workspace.project);
+        let change = Change::open(workspace, Some(&self.change))?;
+        let Some(slot) = change.current() else { return Err(change.plan_problem().into()) };
+        let words = change.words();
+        let verdicts = change.verdict_rule(slot).map(crate::formats::stage::check::Verdict::all);
+        let shape =
+            reply::template(change.step(slot).output_hint.as_deref().unwrap_or(words.summary), verdicts.as_deref());
+        let mut input = tempfile::tempfile_in(project.runtime(""))?;
+        input.write_all(
+            brief::compose(
+                &change,
+                slot,
+                &mut Bench::new(workspace),
+                Some(&format!("{}\n{shape}", words.drive_reply)),
+            )?
+            .as_bytes(),
+        )?;
+        if !feedback.is_empty() {
+            write!(input, "\n{}\n{feedback}\n", words.drive_retry)?;
+        }
+        input.rewind()?;
+        let ((_, said, output), (_, complaints, errors)) =
+            (log::create(project, "agent")?, log::create(project, "agent-errors")?);
+        let variables =
+            [(WORKER_VARIABLE, workspace.worker.as_deref().unwrap_or_default()), (DRIVEN_VARIABLE, &slot.key)];
+        let launch = Launch {
+            name: "the agent",
+            line: &self.agent,
+            args: &[],
+            variables: &variables,
+            seconds: self.seconds,
+            input: Some(input),
+            output,
+            errors,
+        };
+        Ok(match process::run(workspace, launch)?.0 {
+            Ending::Exited(0) => reply::parse(&log::end(&said, REPLY_BYTES)?),
+            Ending::NotFound => {
+                let problem = Problem::new(
+                    "no-agent",
+                    format!("`{}` could not run", self.agent),
+                    "Install it, or correct drive.agent.",
+                );
+                return Err(problem.with_detail(log::tail(&complaints)).into());
+            }
+            Ending::TimedOut => Err(format!("the agent was stopped after {}s", self.seconds)),
+            Ending::Exited(_) | Ending::Signalled => {
+                Err(format!("the agent failed; see {}", project.shown(&complaints).trim_start_matches("../")))
+            }
+        })
+    }
+}
+
+fn action_for(reply: Reply) -> Result<Action, String> {
+    let clipped = |text: &str| text::clip(text, limits::SUMMARY.bytes).into_owned();
+    match (reply.choices(), reply.status) {
+        (Some(questions), _) => Ok(Action::Decide(questions)),
+        (None, Status::Blocked) => Ok(Action::Blocked(clipped(&reply.reason()))),
+        (None, Status::Failed) => Err(format!("the agent reported failure: {}", reply.reason())),
+        (None, Status::Success) => {
+            let [output, no_change] = [reply.summary, reply.no_change].map(|text| text.as_deref().map(clipped));
+            Ok(Action::Done(Submission { output, verdict: reply.verdict, no_change }))
+        }
+    }
+}

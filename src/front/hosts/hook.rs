@@ -1,0 +1,152 @@
+//! A host's hooks. They never run project commands, and where anything is amiss they stay out of the way.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::{
+    install, table,
+    table::{HOSTS, Host},
+};
+use crate::{
+    base::{
+        files,
+        files::Cache,
+        problem::{fail, suggest},
+        project::{FOLDER, JOURNAL, Project},
+        syntax, text,
+        words::fill,
+    },
+    checks::trees,
+    engine,
+    engine::{Request, changes, notice::Exit},
+    front::render::Output,
+    store::{Change, Workspace, cursor},
+};
+
+pub const MOMENTS: [&str; 3] = ["start", "stop", "edit"];
+
+/// Below every host's own cap.
+const MOST_NUDGES: u64 = 5;
+const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "path", "filePath"];
+const PATCH_KEYS: [&str; 4] = ["command", "patchText", "input", "patch"];
+const PATCH_MARKS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+
+/// The reply for the host, which may be empty.
+pub fn reply(host: &str, moment: &str, input: &str, folder: &Path) -> Result<String> {
+    if !MOMENTS.contains(&moment) {
+        return fail("usage", format!("`{moment}` is no hook"), suggest(moment, MOMENTS));
+    }
+    let (named, input) = (table::find(host)?, serde_json::from_str(input).unwrap_or(Value::Null));
+    let given = [&input["cwd"], &input["workspace_roots"][0]].into_iter().filter_map(Value::as_str).map(Path::new);
+    let folder = given.into_iter().find(|given| given.is_absolute() && given.is_dir()).unwrap_or(folder);
+    let project = Project::locate(folder);
+    // Some hosts also run the hooks that were registered for another. They get one answer, in their own format.
+    let host =
+        HOSTS.iter().find(|host| host.hooks.signature.is_some_and(|key| input.get(key).is_some())).unwrap_or(named);
+    let is_echo = host.name != named.name && install::installed(&project).hosts.iter().any(|name| name == host.name);
+    let (template, message) = match moment {
+        _ if is_echo || !project.exists => ("", Ok(None)),
+        "start" => (host.hooks.context, resume_view(project)),
+        "stop" => (host.hooks.keep_going, nudge(project, &input)),
+        _ => (host.hooks.refuse, guard(project, &edited_paths(host, &input), folder)),
+    };
+    Ok(match message {
+        Ok(Some(message)) => fill(template, &[&syntax::json(&text::inert(&message))]),
+        _ if moment == "edit" => host.hooks.pass.to_owned(),
+        _ => String::new(),
+    })
+}
+
+fn resume_view(project: Project) -> Result<Option<String>> {
+    // A process that `drive` started sees only its brief.
+    if Workspace::is_driven() {
+        return Ok(None);
+    }
+    let outcome = engine::transition(&mut Workspace::of(project)?, &Request::default())?;
+    Ok((outcome.exit != Exit::Complete).then(|| Output::of(&outcome, false).stdout))
+}
+
+fn nudge(project: Project, input: &Value) -> Result<Option<String>> {
+    let was_interrupted = input["status"].as_str().is_some_and(|status| status != "completed");
+    if was_interrupted || input["loop_count"].as_u64() >= Some(MOST_NUDGES) || Workspace::is_driven() {
+        return Ok(None);
+    }
+    let workspace = Workspace::of(project)?;
+    let change = Change::open(&workspace, None)?;
+    let Some(slot) = change.current().filter(|slot| change.state.is_open() && change.step(slot).autonomous) else {
+        return Ok(None);
+    };
+    if !change.questions().is_empty() || !change.blockers().is_empty() || changes::claim_of_another(&change).is_some() {
+        return Ok(None);
+    }
+    let session = ["session_id", "sessionId", "conversation_id"].iter().find_map(|key| input[key].as_str());
+    let path = workspace.project.runtime("nudges.json");
+    let mut counts = Cache::<IndexMap<String, u64>>::load(path.clone()).value;
+    let count =
+        counts.entry(text::digest(syntax::json(&(session, &change.name, &slot.key, change.state.epoch)))).or_default();
+    if *count >= MOST_NUDGES {
+        return Ok(None);
+    }
+    *count += 1;
+    counts.drain(..counts.len().saturating_sub(50));
+    // A nudge that cannot be counted is not given, since nothing would end the loop.
+    std::fs::write(&path, syntax::json(&counts))?;
+    Ok(Some(change.addressed(&fill(change.words().nudge, &[slot.id(), &change.name]))))
+}
+
+fn edited_paths(host: &Host, input: &Value) -> Vec<String> {
+    let tool = input["tool_name"].as_str().or(input["toolName"].as_str());
+    if !tool.is_some_and(|tool| host.hooks.edit_tools.contains(&tool)) {
+        return Vec::new();
+    }
+    let given = input.get("tool_input").unwrap_or(&input["toolArgs"]);
+    let decoded = given.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let arguments = decoded.as_ref().unwrap_or(given);
+    let patches = PATCH_KEYS.iter().map(|key| &arguments[key]).chain([arguments]).filter_map(Value::as_str);
+    let patched =
+        patches.flat_map(str::lines).filter_map(|line| PATCH_MARKS.iter().find_map(|mark| line.strip_prefix(mark)));
+    PATH_KEYS
+        .iter()
+        .filter_map(|key| arguments[key].as_str())
+        .chain(patched.map(str::trim))
+        .map(str::to_owned)
+        .collect()
+}
+
+/// A path from the project's root, with `..` and links resolved as far as it exists.
+fn in_project(project: &Project, path: &Path) -> Option<String> {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    let real =
+        plain.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(plain.strip_prefix(start).ok()?)))?;
+    Some(files::slashed(real.strip_prefix(project.root.canonicalize().ok()?).ok()?))
+}
+
+fn guard(project: Project, paths: &[String], folder: &Path) -> Result<Option<String>> {
+    let paths: Vec<_> = paths.iter().filter_map(|path| in_project(&project, &folder.join(path))).collect();
+    if paths.is_empty() {
+        return Ok(None);
+    }
+    let workspace = Workspace::of(project)?;
+    let change = Change::open(&workspace, None)?;
+    let words = change.words();
+    let refusal = |path: &String| match path.split('/').collect::<Vec<_>>()[..] {
+        [FOLDER, "changes", _, JOURNAL] | [FOLDER, ".runtime", cursor::FILE | "cursors", ..] => {
+            Some(fill(words.guard_record, &[path]))
+        }
+        _ => change
+            .current()
+            .filter(|slot| trees::is_frozen(&change, slot, path))
+            .map(|slot| fill(words.guard_frozen, &[path, slot.id()])),
+    };
+    Ok(paths.iter().find_map(refusal).filter(|_| change.state.is_open()).map(|refusal| change.addressed(&refusal)))
+}

@@ -1,0 +1,101 @@
+//! Progress bars and step lists.
+
+use indexmap::IndexMap;
+
+use super::{Render, bar, table};
+use crate::{
+    base::{text, words::fill},
+    engine::views::status::{StageStatus, Status, StepLine},
+    model::Standing,
+    store::{Change, StageState, Status as StepStatus, index::Phase},
+};
+
+fn mark(step: &StepLine) -> &'static str {
+    match step.status {
+        StepStatus::Completed => "✓",
+        StepStatus::Skipped => "-",
+        StepStatus::Pending if step.current => "→",
+        StepStatus::Pending => " ",
+    }
+}
+
+impl Render for StageStatus {
+    fn text(&self) -> String {
+        let words = self.language.words();
+        let row = |(at, step): (usize, &StepLine)| {
+            let remark = match step.status {
+                StepStatus::Skipped => words.skipped,
+                StepStatus::Completed if step.unproved => words.unproved,
+                StepStatus::Pending if step.optional => words.optional,
+                _ => "",
+            };
+            let number = format!("{} {:>width$}", mark(step), at + 1, width = self.total.to_string().len());
+            vec![number, text::line(&step.name, 80), step.id.clone(), remark.to_owned()]
+        };
+        let rows: Vec<_> = self.steps.iter().enumerate().map(row).collect();
+        format!("{} {}\n{}", text::line(&self.title, 80), bar(self.done, self.total), table(&rows).join("\n"))
+    }
+}
+
+impl Render for Status {
+    fn text(&self) -> String {
+        let words = self.language.words();
+        let mut lines = vec![
+            format!("{} ({}, {}) {}", self.change, self.flow, words.phase(self.status), text::line(&self.goal, 200))
+                .trim_end()
+                .to_owned(),
+        ];
+        let row = |stage: &StageStatus| {
+            let is_current = self.current_stage.as_ref() == Some(&stage.stage);
+            let (mark, remark) = match stage.steps.iter().find(|step| step.current && is_current) {
+                _ if stage.passed_over => ("-", words.passed_over.to_owned()),
+                Some(step) => ("→", text::line(&step.name, 80)),
+                None if is_current => ("→", String::new()),
+                None if stage.steps.iter().any(|step| step.unproved) => ("✓", words.unproved.to_owned()),
+                None => (if stage.status == StageState::Completed { "✓" } else { " " }, String::new()),
+            };
+            vec![
+                format!("{mark} {}", stage.stage),
+                if stage.passed_over { String::new() } else { bar(stage.done, stage.total) },
+                remark,
+            ]
+        };
+        lines.extend(table(&self.stages.iter().map(row).collect::<Vec<_>>()));
+        let mut proved = IndexMap::new();
+        for evidence in
+            self.steps().flat_map(|(_, step)| &step.evidence).filter(|evidence| evidence.result == Standing::Passed)
+        {
+            proved.insert(&evidence.check, words.evidence(evidence));
+        }
+        lines.extend(
+            (!proved.is_empty())
+                .then(|| fill(words.proved, &[&proved.into_values().collect::<Vec<_>>().join(words.semicolon)])),
+        );
+        lines.extend(
+            self.exceptions
+                .iter()
+                .filter(|exception| exception.kind != "passedOver")
+                .map(|exception| format!("⚠ {}", exception.message)),
+        );
+        lines.extend(self.claimed_by.iter().map(|name| fill(words.claimed_by, &[&text::line(name, 80)])));
+        lines.extend(
+            (!self.blocked_by.is_empty()).then(|| fill(words.waits_for, &[&text::listed(&self.blocked_by, 10)])),
+        );
+        let next = self.next.as_ref().map(|next| format!("{}\n{next}", words.next));
+        lines.extend(Some(self.waiting.clone()).filter(|waiting| !waiting.is_empty()).or(next));
+        lines.join("\n")
+    }
+}
+
+/// For a shell prompt or a host's status bar.
+pub fn one_line(change: &Change) -> String {
+    let words = change.words();
+    let Some(stage) = change.current_stage().filter(|_| change.phase() == Phase::Open) else {
+        return format!("{} {}", change.name, words.phase(change.phase()));
+    };
+    let (done, total) = change.progress(stage);
+    let step = change.current().map(|slot| text::line(&change.step_name(slot), 60)).unwrap_or_default();
+    let waits = !change.questions().is_empty() || !change.blockers().is_empty();
+    let waiting = if waits { format!(" ⚠ {}", words.waits) } else { String::new() };
+    format!("{} {} {} {step}{waiting}", change.name, change.stages[stage].name, bar(done, total))
+}

@@ -1,0 +1,218 @@
+//! The journal's vocabulary. These shapes are a stored format: add to them, and never change their meaning.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, SubsecRound, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::Evidence;
+use crate::{
+    base::syntax::is_default,
+    model::{Answer, Question},
+};
+
+pub const VERSION: u32 = 1;
+
+pub type Time = DateTime<Utc>;
+
+/// One line of the journal.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub v: u32,
+    pub at: Time,
+    #[serde(flatten)]
+    pub event: Event,
+    /// Random, so that a line which a merge brought twice counts once.
+    pub id: String,
+}
+
+impl Entry {
+    pub fn now(event: Event) -> Self {
+        Self { v: VERSION, at: Utc::now().trunc_subsecs(3), event, id: format!("{:012x}", fastrand::u64(..1 << 48)) }
+    }
+}
+
+/// Steps are named as `stage/step`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Event {
+    Started(Start),
+    /// The work tree as it was when a step that compares trees became current.
+    Began {
+        step: String,
+        tree: Tree,
+        /// The step's former id, where an edit to the plan changed it.
+        #[serde(default, skip_serializing_if = "is_default")]
+        continues: Option<String>,
+    },
+    Done(Completion),
+    Skipped(Completion),
+    Refused {
+        step: String,
+        checks: Vec<String>,
+        #[serde(flatten)]
+        submission: Submission,
+        /// Whether it used up one of the step's attempts.
+        counted: bool,
+    },
+    /// A review ended in a verdict that does not pass.
+    Reviewed {
+        step: String,
+        #[serde(flatten)]
+        submission: Submission,
+    },
+    Reopened(Reopening),
+    Asked {
+        question: Question,
+    },
+    Answered(Answer),
+    Noted {
+        kind: NoteKind,
+        text: String,
+    },
+    Remembered {
+        text: String,
+    },
+    ScenarioAdded {
+        scenario: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        description: String,
+        case: Case,
+    },
+    ScenarioRan {
+        scenario: String,
+        passed: bool,
+        tree: String,
+    },
+    /// One task is served ahead of its turn.
+    Focused {
+        task: Option<String>,
+    },
+    Needs {
+        changes: Vec<String>,
+    },
+    Claimed(Worker),
+    Released,
+    Abandoned {
+        reason: String,
+    },
+    /// The stages that it went through, since a merge can put another change of the same name ahead of it.
+    Finished {
+        stages: Vec<String>,
+    },
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Start {
+    pub flow: String,
+    pub stages: Vec<String>,
+    /// How many stages were passed over.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub passed_over: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub goal: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub branch: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pins: BTreeMap<String, String>,
+    /// The tasks that were already ticked in an adopted plan.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub adopted: Tasks,
+}
+
+/// Task keys, each with the digest of the files that the task lists.
+pub type Tasks = BTreeMap<String, String>;
+
+/// What the agent sent with `--done`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Submission {
+    #[serde(skip_serializing_if = "is_default")]
+    pub output: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub verdict: Option<String>,
+    /// Why the step needed no edit.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_change: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Completion {
+    pub step: String,
+    #[serde(flatten)]
+    pub submission: Submission,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tasks: Tasks,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evidence: Vec<Evidence>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tree: Option<Tree>,
+    /// It came from another tool, so nothing was checked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub imported: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Reopening {
+    /// The first step that is pending again.
+    pub step: String,
+    /// Every step that is pending again, with its tasks if it is a repeated one.
+    pub steps: BTreeMap<String, Vec<String>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+    /// The document that holds a long reason.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reset: bool,
+}
+
+/// A work tree: its fingerprint, the commit that it grew from and, where they are few, the files that differ.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tree {
+    pub id: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub head: Option<String>,
+    /// Nothing differs from the commit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub clean: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dirty: BTreeMap<String, String>,
+}
+
+impl Tree {
+    pub fn without_files(&self) -> Self {
+        Self { id: self.id.clone(), head: self.head.clone(), clean: self.clean, dirty: BTreeMap::new() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NoteKind {
+    Think,
+    Code,
+    Test,
+    Verify,
+    Reflect,
+    Info,
+    Issue,
+    Error,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Case {
+    Command {
+        name: String,
+        args: Vec<String>,
+    },
+    /// What a person is to try.
+    Manual(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Worker {
+    pub worker: String,
+    pub name: String,
+}

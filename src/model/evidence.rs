@@ -1,0 +1,71 @@
+//! What a check saw, as it is stored and as it reads.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{
+    syntax::is_default,
+    text,
+    words::{Words, fill},
+};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub check: String,
+    pub result: Standing,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub run: Option<Run>,
+}
+
+/// How a check came to let its step through.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Standing {
+    Passed,
+    /// `changed` failed, and the agent gave its reason.
+    Excused,
+    Waived,
+    /// An advisory check failed.
+    Warned,
+    /// It failed under `checks = "advise"`.
+    Advised,
+    /// Its command is set to `false`.
+    Off,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    pub command: String,
+    pub exit: Option<i32>,
+    pub duration_ms: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tree: Option<String>,
+    /// A file name under `.runtime/logs`, in the clone that ran it.
+    pub log: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reused: bool,
+}
+
+impl Run {
+    /// Whether it ran on the work tree that has this fingerprint.
+    pub fn is_fresh(&self, tree: Option<&str>) -> bool {
+        self.tree.is_some() && self.tree.as_deref() == tree
+    }
+}
+
+impl Words {
+    pub fn evidence(&self, Evidence { check, result, run }: &Evidence) -> String {
+        let check = check.trim_end_matches(" **");
+        let standing = match (result, run) {
+            (Standing::Passed, None) => return check.to_owned(),
+            (Standing::Passed, Some(run)) if run.exit != Some(0) => return fill(self.ran_failed, &[check]),
+            (Standing::Passed, Some(run)) if run.reused => return fill(self.ran_reused, &[check]),
+            (Standing::Passed, Some(run)) => return fill(self.ran_passed, &[check, &text::duration(run.duration_ms)]),
+            (Standing::Excused, _) => self.standing_excused,
+            (Standing::Waived, _) => self.standing_waived,
+            (Standing::Warned | Standing::Advised, _) => self.standing_warned,
+            (Standing::Off, _) => self.standing_off,
+        };
+        format!("{check} {standing}")
+    }
+}

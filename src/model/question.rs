@@ -1,0 +1,191 @@
+//! Questions: the only way that a person's decision enters.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    base::{syntax::is_default, words::Words},
+    formats::questions::{Id, Item, Location, Offer},
+};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    /// Asked by the agent through `decide`.
+    #[default]
+    Decision,
+    Approval,
+    Settings,
+    Packages,
+    /// A step that cannot pass: attempts or review rounds are used up, or it was reported as blocked.
+    Obstacle,
+    Scenario,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Question {
+    pub id: Id,
+    pub kind: Kind,
+    pub title: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub context: String,
+    /// The work that the question is part of.
+    #[serde(skip_serializing_if = "is_default")]
+    pub task: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub location: Option<Location>,
+    /// The step that it holds up, as `stage/step`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: Option<String>,
+    pub options: Vec<Choice>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub recommend: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub score: Option<serde_json::Number>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pros: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub cons: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub effect: Option<Effect>,
+    /// The step that it reopens, as `stage/step`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub back: Option<String>,
+}
+
+impl From<Item> for Question {
+    fn from(Item { id, title, context, task, location, options, recommend }: Item) -> Self {
+        let choice = |Offer { value, label, score, pros, cons }| Choice {
+            score,
+            pros,
+            cons,
+            ..Choice::new(&value, label.unwrap_or_else(|| value.clone()), None)
+        };
+        let options = options.into_iter().map(choice).collect();
+        Self { id, title, context: context.unwrap_or_default(), task, location, options, recommend, ..Self::default() }
+    }
+}
+
+impl Choice {
+    pub fn new(value: &str, label: impl Into<String>, effect: Option<Effect>) -> Self {
+        Self { value: value.to_owned(), label: label.into(), effect, ..Self::default() }
+    }
+
+    pub fn back_to(self, step: Option<String>) -> Self {
+        Self { back: step, ..self }
+    }
+}
+
+/// What an answer does, beyond being on record.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Effect {
+    /// The digest of each approved document.
+    Approve(BTreeMap<String, String>),
+    /// Each changed setting's new value, or none where it was removed.
+    Pin(BTreeMap<String, Option<String>>),
+    Allow(Vec<String>),
+    Waive {
+        step: String,
+        checks: Vec<String>,
+    },
+    Retry(String),
+    /// The question stays open.
+    Stop,
+    Observe {
+        scenario: String,
+        passed: bool,
+        tree: String,
+    },
+    WaiveScenario(String),
+}
+
+impl Effect {
+    pub fn is_waiver(&self) -> bool {
+        matches!(self, Self::Waive { .. } | Self::WaiveScenario(_))
+    }
+
+    pub fn is_exception(&self) -> bool {
+        self.is_waiver() || matches!(self, Self::Pin(_))
+    }
+
+    /// Whether it lets work through that the engine would otherwise refuse.
+    pub fn grants(&self) -> bool {
+        !matches!(self, Self::Retry(_) | Self::Stop | Self::Observe { passed: false, .. })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    Web,
+    Terminal,
+    /// The agent passed on the person's words.
+    Relayed,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    pub question: Id,
+    pub kind: Kind,
+    pub title: String,
+    pub value: String,
+    pub label: String,
+    pub channel: Channel,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: String,
+    /// The document that holds a long note.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub effect: Option<Effect>,
+}
+
+/// An answer as `decide result` gives it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Decision {
+    pub id: Id,
+    pub chosen: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub note: String,
+}
+
+/// A question as output shows it, without what its answers do.
+#[derive(Debug, Serialize)]
+pub struct QuestionView {
+    pub id: Id,
+    pub title: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub context: String,
+    pub options: Vec<Choice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommend: Option<String>,
+}
+
+impl From<&Question> for QuestionView {
+    fn from(question: &Question) -> Self {
+        let options = question.options.iter().map(|option| Choice { effect: None, back: None, ..option.clone() });
+        let Question { id, title, context, recommend, .. } = question.clone();
+        Self { id, title, context, options: options.collect(), recommend }
+    }
+}
+
+impl Words {
+    pub fn channel(&self, channel: Channel) -> &'static str {
+        match channel {
+            Channel::Web => self.channel_web,
+            Channel::Terminal => self.channel_terminal,
+            Channel::Relayed => self.channel_relayed,
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! What a journal adds up to. The fold needs no stage file and no plan, and its size does not grow with history.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    base::{syntax::is_default, text},
+    formats::questions::Id,
+    model::{
+        Answer, Case, Completion, Decision, Effect, Entry, Event, Evidence, Kind, NoteKind, Question, Reopening, Start,
+        Submission, Time, Tree, Worker,
+    },
+};
+
+/// Older answers and longer notes are read from the journal by the commands that show them.
+const RECENT_ANSWERS: usize = 20;
+const RECENT_ROUNDS: usize = 4;
+pub const INLINE_NOTE: usize = 300;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct State {
+    pub start: Start,
+    pub started_at: Time,
+    pub last_active: Time,
+    pub started_twice: bool,
+    pub finished: bool,
+    pub abandoned: bool,
+    /// Counts reopenings, so that a slow check can tell that its step was reset meanwhile.
+    pub epoch: u64,
+    pub steps: BTreeMap<String, StepState>,
+    /// By repeated step, then by task key: the digest of the task's files, and the step that finished it.
+    pub tasks: BTreeMap<String, BTreeMap<String, (String, String)>>,
+    pub began: Option<Began>,
+    /// The work tree when the change first touched it, and when it did so since it was last finished.
+    pub base: Option<Tree>,
+    pub commit_base: Option<Tree>,
+    pub approvals: BTreeMap<String, String>,
+    pub packages: BTreeSet<String>,
+    pub questions: Vec<Question>,
+    pub answers: Vec<Answer>,
+    pub has_older_answers: bool,
+    /// The decisions asked for since none was open, in the order asked.
+    pub round: IndexMap<String, Option<Decision>>,
+    pub scenarios: IndexMap<String, Scenario>,
+    pub memory: String,
+    pub notes_since_test: u32,
+    pub unreflected: bool,
+    pub focus: Option<String>,
+    pub needs: Vec<String>,
+    pub claim: Option<Worker>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StepState {
+    #[serde(skip_serializing_if = "is_default")]
+    pub record: Option<Record>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub attempts: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub rounds: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub waived: Vec<String>,
+    /// The last submission that did not pass, for an answer to complete the step with.
+    #[serde(skip_serializing_if = "is_default")]
+    pub submitted: Option<Submission>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub feedback: Option<Feedback>,
+    /// The work tree before and after each time that the step was done.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spans: Vec<(Tree, Tree)>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub at: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    pub skipped: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub imported: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub submission: Submission,
+    #[serde(skip_serializing_if = "is_default")]
+    pub evidence: Vec<Evidence>,
+}
+
+/// Why a step was reopened.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Feedback {
+    pub text: String,
+    pub file: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Began {
+    pub step: String,
+    pub tree: Tree,
+    pub at: Time,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Scenario {
+    pub description: String,
+    pub cases: Vec<Case>,
+    /// The last result of its commands and of its manual cases, each with the tree that it holds for.
+    pub ran: Option<(bool, String)>,
+    pub observed: Option<(bool, String)>,
+    pub waived: bool,
+}
+
+/// `execute/wave` for `execute/wave-3fa9c1`.
+pub fn repeated_step(key: &str) -> &str {
+    key.rsplit_once('-').map_or(key, |(step, _)| step)
+}
+
+fn round_key(id: &Id, title: &str) -> String {
+    text::digest(format!("{id}\n{title}"))
+}
+
+impl State {
+    pub fn is_open(&self) -> bool {
+        !self.finished && !self.abandoned
+    }
+
+    pub fn served_stages(&self) -> &[String] {
+        self.start.stages.get(self.start.passed_over..).unwrap_or_default()
+    }
+
+    pub fn apply(&mut self, entry: Entry) {
+        let at = entry.at;
+        self.last_active = self.last_active.max(at);
+        match entry.event {
+            // Two branches may each have started a change of this name; the first start stands.
+            Event::Started(_) if !self.start.stages.is_empty() => self.started_twice = true,
+            Event::Started(start) => (self.start, self.started_at) = (start, at),
+            Event::Began { step, tree, continues } => {
+                let tree = tree.without_files();
+                if let Some(former) = continues.and_then(|former| self.steps.remove(&former)) {
+                    self.steps.insert(step.clone(), former);
+                }
+                self.base.get_or_insert_with(|| tree.clone());
+                self.commit_base.get_or_insert_with(|| tree.clone());
+                self.began = Some(Began { step, tree, at });
+            }
+            Event::Done(completion) => self.complete(completion, at, false),
+            Event::Skipped(completion) => self.complete(completion, at, true),
+            Event::Refused { step, submission, counted, .. } => {
+                let step = self.steps.entry(step).or_default();
+                step.attempts += u32::from(counted);
+                step.submitted = Some(submission);
+            }
+            Event::Reviewed { step, submission } => {
+                let step = self.steps.entry(step).or_default();
+                step.rounds += 1;
+                step.submitted = Some(submission);
+            }
+            Event::Reopened(reopening) => self.reopen(reopening),
+            Event::Asked { question } => {
+                if question.kind == Kind::Decision {
+                    if self.questions.iter().all(|open| open.kind != Kind::Decision) {
+                        self.round.clear();
+                    }
+                    self.round.insert(round_key(&question.id, &question.title), None);
+                }
+                self.close(&question.id, &question.title);
+                self.questions.push(question);
+            }
+            Event::Answered(answer) => self.answer(answer),
+            Event::Noted { kind, .. } => {
+                self.notes_since_test = if kind == NoteKind::Test { 0 } else { self.notes_since_test + 1 };
+                self.unreflected = kind == NoteKind::Code || (self.unreflected && kind != NoteKind::Reflect);
+            }
+            Event::Remembered { text } => self.memory = text,
+            Event::ScenarioAdded { scenario, description, case } => {
+                let scenario = self.scenarios.entry(scenario).or_default();
+                scenario.cases.push(case);
+                (scenario.ran, scenario.observed, scenario.waived) = (None, None, false);
+                if !description.is_empty() {
+                    scenario.description = description;
+                }
+            }
+            Event::ScenarioRan { scenario, passed, tree } => {
+                self.notes_since_test = 0;
+                self.scenarios.entry(scenario).and_modify(|scenario| scenario.ran = Some((passed, tree)));
+            }
+            Event::Focused { task } => self.focus = task,
+            Event::Needs { changes } => self.needs = changes,
+            Event::Claimed(worker) => self.claim = Some(worker),
+            Event::Released => self.claim = None,
+            Event::Abandoned { .. } => (self.abandoned, self.claim) = (true, None),
+            Event::Finished { stages } if stages == self.served_stages() => {
+                (self.finished, self.claim, self.commit_base) = (true, None, None);
+            }
+            Event::Finished { .. } => {}
+        }
+    }
+
+    fn complete(&mut self, completion: Completion, at: Time, skipped: bool) {
+        let Completion { step: key, submission, tasks, evidence, tree, imported } = completion;
+        for (task, files) in tasks {
+            self.tasks.entry(repeated_step(&key).to_owned()).or_default().insert(task, (files, key.clone()));
+        }
+        self.questions.retain(|question| question.step.as_ref() != Some(&key));
+        let began = self.began.take_if(|began| began.step == key).map(|began| began.tree);
+        let step = self.steps.entry(key).or_default();
+        let mut spans = std::mem::take(&mut step.spans);
+        spans.extend(tree.map(|ended| (began.unwrap_or_else(|| ended.without_files()), ended.without_files())));
+        spans.drain(..spans.len().saturating_sub(RECENT_ROUNDS));
+        *step = StepState {
+            record: Some(Record { at, skipped, imported, submission, evidence }),
+            spans,
+            ..StepState::default()
+        };
+    }
+
+    fn reopen(&mut self, reopening: Reopening) {
+        (self.finished, self.abandoned) = (false, false);
+        self.epoch += 1;
+        // A step that was still pending keeps its starting tree, so going back to it hides no edit.
+        self.began.take_if(|began| began.step != reopening.step);
+        for (key, tasks) in reopening.steps {
+            if let Some(finished) = self.tasks.get_mut(repeated_step(&key)) {
+                for task in &tasks {
+                    finished.remove(task);
+                }
+            }
+            if key == reopening.step && !reopening.reset {
+                self.start.adopted.retain(|task, _| !tasks.contains(task));
+            }
+            self.steps.entry(key).and_modify(|step| step.record = None);
+        }
+        let stage = reopening.step.split('/').next().unwrap_or_default();
+        if let Some(at) = self.start.stages.iter().position(|name| name == stage) {
+            self.start.passed_over = self.start.passed_over.min(at);
+        }
+        let feedback = Feedback { text: text::clip(&reopening.reason, INLINE_NOTE).into_owned(), file: reopening.file };
+        self.steps.entry(reopening.step).or_default().feedback = Some(feedback).filter(|given| !given.text.is_empty());
+        if reopening.reset {
+            (self.focus, self.notes_since_test, self.unreflected) = (None, 0, false);
+            self.memory.clear();
+            self.scenarios.values_mut().for_each(|scenario| (scenario.ran, scenario.observed) = (None, None));
+        }
+    }
+
+    /// Two branches may each have asked for a decision under one id, so those go by their title too.
+    fn close(&mut self, id: &Id, title: &str) {
+        self.questions.retain(|open| open.id != *id || (open.kind == Kind::Decision && open.title != title));
+    }
+
+    fn answer(&mut self, mut answer: Answer) {
+        if answer.effect != Some(Effect::Stop) {
+            self.close(&answer.question, &answer.title);
+        }
+        match answer.effect.clone() {
+            Some(Effect::Approve(files)) => self.approvals.extend(files),
+            Some(Effect::Pin(settings)) => {
+                self.start.pins.retain(|key, _| !settings.contains_key(key));
+                self.start.pins.extend(settings.into_iter().filter_map(|(key, value)| Some((key, value?))));
+            }
+            Some(Effect::Allow(packages)) => self.packages.extend(packages),
+            Some(Effect::Waive { step, checks }) => {
+                let step = self.steps.entry(step).or_default();
+                step.waived.extend(checks);
+                (step.attempts, step.rounds) = (0, 0);
+            }
+            Some(Effect::Retry(step)) => {
+                let step = self.steps.entry(step).or_default();
+                (step.attempts, step.rounds) = (0, 0);
+            }
+            Some(Effect::Observe { scenario, passed, tree }) => {
+                self.scenarios.entry(scenario).and_modify(|scenario| scenario.observed = Some((passed, tree)));
+            }
+            Some(Effect::WaiveScenario(scenario)) => {
+                self.scenarios.entry(scenario).and_modify(|scenario| scenario.waived = true);
+            }
+            Some(Effect::Stop) | None => {}
+        }
+        if answer.kind == Kind::Decision {
+            let decision =
+                Decision { id: answer.question.clone(), chosen: answer.value.clone(), note: answer.note.clone() };
+            self.round.insert(round_key(&answer.question, &answer.title), Some(decision));
+        }
+        answer.note = text::clip(&answer.note, INLINE_NOTE).into_owned();
+        self.answers.push(answer);
+        if self.answers.len() > RECENT_ANSWERS {
+            // `status` must go on showing what let work through unchecked, so other answers make room first.
+            let is_ordinary = |answer: &Answer| !answer.effect.as_ref().is_some_and(Effect::is_exception);
+            self.answers.remove(self.answers[..RECENT_ANSWERS].iter().position(is_ordinary).unwrap_or(0));
+            self.has_older_answers = true;
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The current step as a self-contained prompt for a fresh helper agent.
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use super::{fit::Room, knowledge, sources, step::Instructions};
+use crate::{
+    base::{files, text, words::fill},
+    checks::{describe, document, trees},
+    formats::{
+        plan::{Plan, Section, Task},
+        stage::{Context, check::SINCE_START, template::Templates},
+    },
+    model::Tree,
+    run::{
+        Bench,
+        tree::{FileChange, WorkTree},
+    },
+    store::{Change, Slot, journal},
+};
+
+const MOST_BYTES: usize = 24_000;
+
+/// What a step that lists no context gets.
+const USUAL: [Context; 7] = [
+    Context::Goal,
+    Context::Decisions,
+    Context::Summaries,
+    Context::Documents,
+    Context::Constraints,
+    Context::Knowledge,
+    Context::Task,
+];
+
+struct Part {
+    title: String,
+    text: String,
+    /// It is somebody's words, and is fenced so that it cannot pass for the brief's own.
+    quoted: bool,
+}
+
+impl Part {
+    fn own(title: &str, text: String) -> Self {
+        Self { title: title.to_owned(), text, quoted: false }
+    }
+
+    fn quoted(title: &str, text: String) -> Self {
+        Self { quoted: true, ..Self::own(title, text) }
+    }
+}
+
+/// `reply` replaces the usual request for a summary, for a caller that parses the answer.
+pub fn compose(change: &Change, slot: &Slot, bench: &mut Bench, reply: Option<&str>) -> Result<String> {
+    let (words, step, workspace) = (change.words(), change.step(slot), change.workspace);
+    let stage = &change.stages[slot.stage];
+    let fragment = |name: &str| workspace.library.fragment(name).map(Option::unwrap_or_default);
+    let methods = step.methods.iter().map(|name| fragment(&format!("method-{name}"))).collect::<Result<Vec<_>>>()?;
+    let reader = if stage.reader.is_empty() { words.usual_reader } else { &stage.reader };
+    let position =
+        fill(words.brief_position, &[&change.step_name(slot), &stage.title, &sources::position(change, slot), reader]);
+    let mut parts = vec![
+        Part::own(words.title_rules, fragment("rules")?),
+        Part::own(words.title_role, sources::role(change, slot)?.join("\n")),
+        Part::own(words.title_method, methods.join("\n\n")),
+        Part::own(words.title_position, position),
+    ];
+    let tasks = whole_tasks(change, slot)?;
+    for context in if step.context.is_empty() { &USUAL[..] } else { &step.context } {
+        parts.extend(supply(context, change, slot, &tasks, bench)?);
+    }
+    let commands = workspace
+        .config
+        .commands
+        .iter()
+        .filter_map(|(name, setting)| Some(format!("- {name}: `{}`", setting.0.as_ref()?.run)));
+    let templates = Templates::new()?;
+    let task = Instructions::new(&templates, change, slot, bench)?.lines(Room::AMPLE)?;
+    let verdicts = change.verdict_rule(slot).map(|rule| fill(words.reply_verdict, &[&rule.all().join(words.comma)]));
+    let usual_reply =
+        fill(words.reply, &[step.output_hint.as_deref().unwrap_or(words.summary)]) + &verdicts.unwrap_or_default();
+    parts.extend([
+        Part::own(words.title_commands, commands.collect::<Vec<_>>().join("\n")),
+        Part::own(words.title_task, change.addressed(&task.join("\n"))),
+        Part::own(words.title_checks, describe::checks(change, slot).unwrap_or_default()),
+        Part::own(words.title_reply, reply.map_or(usual_reply, str::to_owned)),
+    ]);
+    parts.retain(|part| !part.text.trim().is_empty());
+    within_budget(change, &parts)
+}
+
+/// The step's open tasks with their text, which the cursor's copy of the plan lacks.
+fn whole_tasks(change: &Change, slot: &Slot) -> Result<Vec<Task>> {
+    let open = change.task_keys(slot);
+    let plan =
+        Plan::find(&change.document("")).filter(|_| !open.is_empty()).map(|path| Plan::read(&path)).transpose()?;
+    Ok(plan.into_iter().flat_map(|plan| plan.tasks).filter(|task| open.contains_key(&task.key)).collect())
+}
+
+fn bulleted(lines: &[String], bytes: usize) -> String {
+    lines.iter().map(|line| format!("- {}", text::line(line, bytes))).collect::<Vec<_>>().join("\n")
+}
+
+fn supply(context: &Context, change: &Change, slot: &Slot, tasks: &[Task], bench: &mut Bench) -> Result<Vec<Part>> {
+    let (words, config) = (change.words(), &change.workspace.config);
+    let of_tasks = |text: &dyn Fn(&Task) -> String| tasks.iter().map(text).collect::<Vec<_>>().join("\n\n");
+    Ok(vec![match context {
+        Context::Goal => Part::quoted(words.title_goal, change.state.start.goal.clone()),
+        Context::Decisions => {
+            let state = &change.state;
+            let answers =
+                if state.has_older_answers { journal::answers(&change.journal())? } else { state.answers.clone() };
+            Part::own(words.title_decisions, bulleted(&sources::decisions(change, answers.iter()), 600))
+        }
+        Context::Summaries => Part::own(words.title_summaries, bulleted(&sources::summaries(change), 600)),
+        Context::Documents => Part::own(words.title_documents, sources::documents(change)),
+        Context::Memory => Part::quoted(words.title_memory, change.state.memory.clone()),
+        Context::Scenarios => Part::own(words.title_scenarios, bulleted(&sources::scenarios(change, bench), 400)),
+        Context::TestConventions => Part::own(words.title_test_conventions, config.context.test_conventions.clone()),
+        Context::Constraints => {
+            let eager = knowledge::index(&change.workspace.project)?.into_iter().filter(|entry| entry.eager);
+            let configured = Part::own(words.title_constraints, config.context.constraints.clone());
+            return Ok([configured]
+                .into_iter()
+                .chain(eager.map(|entry| Part::quoted(&entry.title, entry.text)))
+                .collect());
+        }
+        Context::Task => Part::quoted(words.title_plan_tasks, of_tasks(&|task| task.text.clone())),
+        Context::TaskSection(section) => {
+            let listed = |task: &Task| {
+                Some(task.section(*section)).filter(|text| !text.is_empty() || *section != Section::Files)
+            };
+            Part::quoted(
+                words.task_section(*section),
+                of_tasks(&|task| listed(task).unwrap_or_else(|| task.files.join("\n"))),
+            )
+        }
+        Context::Document { file, section } => {
+            let heading = section.as_ref().map(|section| format!(": {}", document::heading(section, config.language)));
+            Part::quoted(
+                &(change.shown(file) + &heading.unwrap_or_default()),
+                sources::document(change, file, section.as_deref())?,
+            )
+        }
+        Context::Diff(step) => {
+            let title =
+                step.as_ref().map_or_else(|| words.title_diff.to_owned(), |step| fill(words.title_step_diff, &[step]));
+            Part::quoted(&title, diff(change, slot, step.as_deref(), bench).unwrap_or_else(|error| error.to_string()))
+        }
+        Context::Knowledge => {
+            let (eager, lazy): (Vec<_>, Vec<_>) =
+                knowledge::index(&change.workspace.project)?.into_iter().partition(|entry| entry.eager);
+            let listed = Part::own(
+                words.title_knowledge,
+                bulleted(&lazy.iter().map(knowledge::Entry::line).collect::<Vec<_>>(), 300),
+            );
+            let eager = eager.into_iter().filter(|_| !change.step(slot).sees(&Context::Constraints));
+            return Ok(eager.map(|entry| Part::quoted(&entry.title, entry.text)).chain([listed]).collect());
+        }
+    }])
+}
+
+/// What a step changed over all the times that it was done, or what the whole change has.
+fn diff(change: &Change, slot: &Slot, step: Option<&str>, bench: &mut Bench) -> Result<String> {
+    let Some(step) = step else {
+        let (work, now) = bench.tree()?;
+        let then = trees::baseline(change, slot, Some(SINCE_START), work)?;
+        return work.edits(&then, now)?.iter().map(|edit| work.patch(edit, &then)).collect();
+    };
+    let (work, journal) = (WorkTree::open(&change.workspace.project)?, change.journal());
+    let mut net: IndexMap<String, (FileChange, &Tree)> = IndexMap::new();
+    for (began, ended) in change.route(slot, step).into_iter().flat_map(|source| &change.step_state(source).spans) {
+        for edit in work.edits(&work.recall(began, &journal)?, &work.recall(ended, &journal)?)? {
+            net.entry(edit.path.clone())
+                .and_modify(|(first, _)| first.after.clone_from(&edit.after))
+                .or_insert((edit, began));
+        }
+    }
+    net.values().map(|(edit, began)| work.patch(edit, began)).collect()
+}
+
+/// Short parts stay whole; long ones share what is left, and the whole of each is given by path.
+fn within_budget(change: &Change, parts: &[Part]) -> Result<String> {
+    const FRAME: usize = 320;
+    let texts: Vec<_> = parts.iter().map(|part| text::inert(part.text.trim_matches('\n'))).collect();
+    let mut sizes: Vec<_> = texts.iter().map(|text| text.len()).collect();
+    sizes.sort_unstable();
+    let (mut left, mut share) = (MOST_BYTES.saturating_sub(parts.len() * FRAME), usize::MAX);
+    for (at, &size) in sizes.iter().enumerate() {
+        if size > left / (sizes.len() - at) {
+            share = left / (sizes.len() - at);
+            break;
+        }
+        left -= size;
+    }
+    let mut sections = Vec::new();
+    for (part, whole) in parts.iter().zip(&texts) {
+        let shown = text::clip(whole, share);
+        let longest_run = shown.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+        let fence = if part.quoted { "`".repeat(longest_run.clamp(2, 40) + 1) + "\n" } else { String::new() };
+        let mut section = format!("## {}\n{fence}{shown}\n{fence}", text::line(&part.title, 120));
+        if whole.len() > share {
+            section += &spill(change, whole)?;
+        }
+        sections.push(section);
+    }
+    let brief = sections.join("\n");
+    if brief.len() <= MOST_BYTES {
+        return Ok(brief);
+    }
+    Ok(format!("{}\n{}", text::clip(&brief, MOST_BYTES - FRAME), spill(change, &brief)?))
+}
+
+/// A file of its own, since the source may hold what this role must not see.
+fn spill(change: &Change, whole: &str) -> Result<String> {
+    let project = &change.workspace.project;
+    let path = project.runtime(format!("briefs/{}.md", text::digest(whole)));
+    files::replace(&path, whole.as_bytes())?;
+    Ok(fill(change.words().cut, &[&project.shown(&path)]) + "\n")
+}

@@ -1,0 +1,215 @@
+//! The values that a prompt's template can use. Only those that it names are worked out.
+
+use std::{collections::BTreeMap, path::Path};
+
+use anyhow::Result;
+use minijinja::Value;
+
+use super::{
+    fit::{List, Room},
+    knowledge, sources,
+};
+use crate::{
+    base::{
+        files, git, limits, text,
+        words::{Words, fill},
+    },
+    checks::trees,
+    formats::{
+        markdown::block,
+        plan::{Section, Task},
+        stage::{Context, Rule, check::SINCE_START},
+    },
+    model::{Run, ScenarioStatus},
+    run,
+    run::Bench,
+    store::{Change, Slot, index},
+};
+
+const PROJECT_FILES: [&str; 8] = [
+    "AGENTS.md",
+    "CLAUDE.md",
+    "README.md",
+    "CONTRIBUTING.md",
+    "CONVENTIONS.md",
+    "ARCHITECTURE.md",
+    "docs/architecture.md",
+    ".steprail/knowledge/constitution.md",
+];
+const DEBT_MARKERS: [&str; 4] = ["TODO", "FIXME", "HACK", "XXX"];
+
+enum Fact {
+    /// Ours, and short.
+    Exact(String),
+    /// A user's words, shown as one line.
+    Prose(String),
+    List(List),
+    Count(u32),
+}
+
+pub struct Facts(Vec<(String, Fact)>);
+
+impl Facts {
+    pub fn gather(
+        names: impl IntoIterator<Item = String>,
+        change: &Change,
+        slot: &Slot,
+        bench: &mut Bench,
+    ) -> Result<Self> {
+        let facts = names.into_iter().map(|name| fact(&name, change, slot, bench).map(|fact| (name, fact)));
+        facts.collect::<Result<_>>().map(Self)
+    }
+
+    pub fn values(&self, room: Room, words: &Words) -> Value {
+        let value = |fact: &Fact| match fact {
+            Fact::Exact(text) => Value::from(text),
+            Fact::Prose(text) => text::line(text, room.bytes * 2).into(),
+            Fact::List(list) => list.lines(room, words).join("\n").into(),
+            Fact::Count(count) => (*count).into(),
+        };
+        self.0.iter().map(|(name, fact)| (name.as_str(), value(fact))).collect::<BTreeMap<_, _>>().into()
+    }
+}
+
+fn list(items: impl IntoIterator<Item = String>, rest: &'static str) -> Fact {
+    Fact::List(List::new(items, rest))
+}
+
+fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<Fact> {
+    let (workspace, state) = (change.workspace, &change.state);
+    let project = &workspace.project;
+    Ok(match name {
+        "change" => Fact::Exact(change.name.clone()),
+        "goal" => Fact::Prose(state.start.goal.clone()),
+        "folder" => Fact::Exact(change.shown("").trim_end_matches('/').to_owned()),
+        "documents" => Fact::Exact(sources::documents(change)),
+        "project_files" => {
+            let paths = PROJECT_FILES.iter().map(|file| project.root.join(file)).filter(|path| says_something(path));
+            Fact::Exact(paths.map(|path| project.shown(&path)).collect::<Vec<_>>().join(", "))
+        }
+        "open_changes" => {
+            let all = if change.has_company() { index::summaries(workspace)? } else { Vec::new() };
+            let others = all.into_iter().filter(|other| other.is_open() && other.name != change.name);
+            list(others.map(|other| format!("{} ({}) {}", other.name, other.stage, other.goal)), "steprail change list")
+        }
+        "needs" => Fact::Prose(
+            state.needs.iter().map(|name| project.shown(&project.change_folder(name))).collect::<Vec<_>>().join(", "),
+        ),
+        "templates" => {
+            let names = files::names_in(&project.path("knowledge/templates"))?;
+            let paths = names.iter().map(|name| project.shown(&project.path("knowledge/templates").join(name)));
+            list(paths, "steprail knowledge index")
+        }
+        "sections" => list(sources::key_sections(change, slot)?, "steprail brief"),
+        "position" => Fact::Exact(sources::position(change, slot)),
+        "reader" => Fact::Exact(change.stages[slot.stage].reader.clone()),
+        "persona" => Fact::Exact(
+            sources::role(change, slot)?.iter().map(|part| text::line(part, 400)).collect::<Vec<_>>().join(" "),
+        ),
+        "waves" => list(waves(change), "steprail tasks"),
+        "tasks" => list(tasks(change, slot), "steprail tasks"),
+        "task" => {
+            Fact::Prose(change.tasks(slot).next().map(|task| format!("{} {}", task.id, task.title)).unwrap_or_default())
+        }
+        "packages" => Fact::Prose(change.readable_plan().map(|plan| plan.packages.clone()).unwrap_or_default()),
+        "test" => Fact::Prose(workspace.config.command("test").map(|command| command.run.clone()).unwrap_or_default()),
+        "knowledge" => list(knowledge::index(project)?.iter().map(knowledge::Entry::line), "steprail knowledge index"),
+        "memory" => list(
+            state
+                .memory
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .map(|line| line.trim_start_matches("- ").to_owned()),
+            "steprail memory get",
+        ),
+        "scenarios" => list(sources::scenarios(change, bench), "steprail scenario list"),
+        "failing" => {
+            let failing =
+                state.scenarios.iter().filter(|(_, scenario)| scenario.status(None) == ScenarioStatus::Failed);
+            Fact::Exact(text::listed(&failing.map(|(name, _)| name).collect::<Vec<_>>(), 5))
+        }
+        "notes_since_test" => Fact::Count(state.notes_since_test),
+        "unreflected" => Fact::Count(state.unreflected.into()),
+        "git" => Fact::Exact(bench.tree().map_or_else(
+            |_| String::new(),
+            |(work, tree)| {
+                let branch = git::branch(&work.repository).unwrap_or_else(|| "HEAD".to_owned());
+                fill(change.words().git_state, &[&text::line(&branch, 80), &tree.dirty.len().to_string()])
+            },
+        )),
+        "unpushed" => list(
+            git::open(&project.root).map(|repository| git::unpushed(&repository)).unwrap_or_default(),
+            "git log @{u}..",
+        ),
+        "changed_files" => Fact::Prose(text::listed(&since_start(change, slot, bench, false).unwrap_or_default(), 12)),
+        "markers" => list(since_start(change, slot, bench, true).unwrap_or_default(), "git diff"),
+        "evidence" => list(evidence(change), "steprail status"),
+        "changelog" => {
+            let rules = change.step(slot).checks.iter().filter(|check| check.if_exists).map(|check| &check.rule);
+            let globs = rules.filter_map(|rule| if let Rule::Changed(rule) = rule { Some(&rule.globs) } else { None });
+            Fact::Exact(text::listed(&globs.flat_map(|globs| change.files_matching(globs)).collect::<Vec<_>>(), 3))
+        }
+        _ => anyhow::bail!("a prompt uses `{name}`, which has no value"),
+    })
+}
+
+/// A file that holds only the block which `init` wrote has no conventions in it.
+fn says_something(path: &Path) -> bool {
+    const LONGER_THAN_THE_BLOCK: u64 = 1000;
+    let is_only_ours = |text: String| block::without(&text).is_ok_and(|rest| rest.trim().is_empty());
+    let is_blank = || files::read_required(path, limits::DOCUMENT).is_ok_and(is_only_ours);
+    path.metadata().is_ok_and(|file| file.len() > LONGER_THAN_THE_BLOCK || !is_blank())
+}
+
+fn waves(change: &Change) -> Vec<String> {
+    let Some(plan) = change.readable_plan() else { return Vec::new() };
+    let line = |(at, wave): (usize, &crate::formats::plan::Wave)| {
+        let titles = wave.tasks.iter().take(8).map(|&task| text::clip(&plan.tasks[task].title, 60));
+        format!("Wave {} ({}): {}", at + 1, wave.tasks.len(), titles.collect::<Vec<_>>().join("; "))
+    };
+    plan.waves.iter().enumerate().map(line).collect()
+}
+
+/// The step's open tasks, or the whole plan's for a step that is not repeated.
+fn tasks(change: &Change, slot: &Slot) -> Vec<String> {
+    let step = change.step(slot);
+    let with_files = step.sees(&Context::Task) || step.sees(&Context::TaskSection(Section::Files));
+    let line = |task: &Task| {
+        let unnamed: Vec<_> = task.files.iter().filter(|file| with_files && !task.title.contains(*file)).collect();
+        let files = if unnamed.is_empty() { String::new() } else { format!(" ({})", text::listed(&unnamed, 4)) };
+        let tag =
+            task.model.as_ref().filter(|_| !task.title.contains("[model:")).map(|model| format!(" [model:{model}]"));
+        format!("{} {}{}{files}", task.id, task.title, tag.unwrap_or_default())
+    };
+    match change.readable_plan() {
+        Some(plan) if slot.tasks.is_empty() => plan.tasks.iter().map(line).collect(),
+        _ => change.open_tasks(slot).map(line).collect(),
+    }
+}
+
+/// The files that the change has edited, or the debt markers that it added to them.
+fn since_start(change: &Change, slot: &Slot, bench: &mut Bench, markers: bool) -> Result<Vec<String>> {
+    let (work, now) = bench.tree()?;
+    let then = trees::baseline(change, slot, Some(SINCE_START), work)?;
+    let edits = work.edits(&then, now)?;
+    if markers {
+        work.marked_lines(&edits, &then, &DEBT_MARKERS)
+    } else {
+        Ok(edits.into_iter().map(|edit| edit.path).collect())
+    }
+}
+
+/// The latest run of each command.
+fn evidence(change: &Change) -> Vec<String> {
+    let project = &change.workspace.project;
+    let evidence = change.slots.iter().filter_map(|slot| change.record(slot)).flat_map(|record| &record.evidence);
+    let runs: BTreeMap<_, _> =
+        evidence.filter_map(|evidence| evidence.run.as_ref()).map(|run| (&run.command, run)).collect();
+    let line = |run: &Run| {
+        let log = Some(run::log_path(project, run))
+            .filter(|log| log.exists())
+            .map(|log| format!(": {}", project.shown(&log)));
+        format!("`{}`, exit {}{}", run.command, run.exit.unwrap_or(-1), log.unwrap_or_default())
+    };
+    runs.into_values().map(line).collect()
+}

@@ -1,0 +1,54 @@
+//! Lists that give way, so that a text keeps to its budget.
+
+use crate::base::{
+    text,
+    words::{Words, fill},
+};
+
+/// How much of each list, and of each item, is shown.
+#[derive(Debug, Clone, Copy)]
+pub struct Room {
+    pub items: usize,
+    pub bytes: usize,
+}
+
+impl Room {
+    pub const AMPLE: Self = Self { items: 60, bytes: 400 };
+}
+
+/// The roomiest rendering that fits, or else the tightest.
+pub fn shrink<E>(mut render: impl FnMut(Room) -> Result<String, E>, fits: impl Fn(&str) -> bool) -> Result<String, E> {
+    let mut rendered = String::new();
+    for (items, bytes) in
+        [(16, 300), (13, 240), (10, 200), (8, 200), (6, 160), (4, 160), (3, 120), (2, 100), (1, 80), (1, 40)]
+    {
+        rendered = render(Room { items, bytes })?;
+        if fits(&rendered) {
+            break;
+        }
+    }
+    Ok(rendered)
+}
+
+#[derive(Debug, Default)]
+pub struct List {
+    pub items: Vec<String>,
+    /// The command that shows them all.
+    pub rest: &'static str,
+}
+
+impl List {
+    pub fn new(items: impl IntoIterator<Item = String>, rest: &'static str) -> Self {
+        Self { items: items.into_iter().collect(), rest }
+    }
+
+    pub fn lines(&self, room: Room, words: &Words) -> Vec<String> {
+        let shown = if self.items.len() > room.items { room.items - 1 } else { self.items.len() };
+        let mut lines: Vec<_> =
+            self.items[..shown].iter().map(|item| format!("- {}", text::line(item, room.bytes))).collect();
+        if shown < self.items.len() {
+            lines.push(fill(words.more, &[&(self.items.len() - shown).to_string(), self.rest]));
+        }
+        lines
+    }
+}

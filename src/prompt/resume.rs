@@ -1,0 +1,65 @@
+//! What an agent that remembers nothing reads before the current step.
+
+use std::convert::Infallible;
+
+use super::{
+    fit,
+    fit::{List, Room},
+    sources,
+};
+use crate::{
+    base::{git, text, words::fill},
+    checks::trees,
+    run::Bench,
+    store::Change,
+};
+
+/// The whole resume view stays under 2 KB.
+pub const BYTES: usize = 2000;
+
+pub fn note(change: &Change, bench: &mut Bench, bytes: usize) -> String {
+    let (words, state) = (change.words(), &change.state);
+    let (documents, begun) = (sources::documents(change), begun(change, bench));
+    let decisions = List::new(sources::decisions(change, state.answers.iter()), "steprail report");
+    let approved: Vec<_> = state.approvals.keys().collect();
+    let summaries = sources::summaries(change);
+    let render = |room: Room| {
+        let mut lines = vec![fill(words.resuming, &[&change.name, &state.start.flow])];
+        lines.extend(
+            (!state.start.goal.is_empty()).then(|| fill(words.goal, &[&text::line(&state.start.goal, room.bytes * 2)])),
+        );
+        lines.extend(
+            (!documents.is_empty()).then(|| fill(words.documents, &[&text::clip(&documents, room.bytes + 100)])),
+        );
+        lines.extend((!approved.is_empty()).then(|| fill(words.approved, &[&text::listed(&approved, room.items)])));
+        let latest = List::new(summaries[summaries.len().saturating_sub(room.items.min(7))..].to_vec(), "");
+        for (title, list) in [(words.decided, &decisions), (words.latest_steps, &latest)] {
+            lines.extend((!list.items.is_empty()).then(|| title.to_owned()));
+            lines.extend(list.lines(room, words));
+        }
+        lines.extend(begun.iter().map(|begun| text::line(begun, room.bytes * 2 + 60)));
+        lines.extend((!state.memory.is_empty()).then(|| words.has_memory.to_owned()));
+        Ok::<_, Infallible>(change.addressed(&lines.join("\n")))
+    };
+    let Ok(note) = fit::shrink(render, |note| note.len() <= bytes);
+    note
+}
+
+/// Says that the step was begun and what changed since, so that finished work is not done again.
+fn begun(change: &Change, bench: &mut Bench) -> Option<String> {
+    let slot = change.current()?;
+    let began = change.state.began.as_ref().filter(|began| began.step == slot.key)?;
+    let (words, at) = (change.words(), text::time(began.at));
+    let (work, now) = bench.tree().ok()?;
+    let edits = work.edits(&trees::baseline(change, slot, None, work).ok()?, now).ok()?;
+    if edits.is_empty() {
+        return Some(fill(words.begun_untouched, &[&at]));
+    }
+    let commits = git::commits_since(&work.repository, began.tree.head.as_deref());
+    let commits =
+        if commits.is_empty() { String::new() } else { fill(words.with_commits, &[&text::listed(&commits, 3)]) };
+    Some(fill(
+        words.begun,
+        &[&at, &text::listed(&edits.iter().map(|edit| &edit.path).collect::<Vec<_>>(), 8), &commits],
+    ))
+}

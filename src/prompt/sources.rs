@@ -1,0 +1,97 @@
+//! Pieces of context that prompts, briefs and the resume note share.
+
+use anyhow::Result;
+
+use crate::{
+    base::{files, limits, text, words::fill},
+    checks::{document, scenarios::statuses},
+    formats::{markdown, stage::Context},
+    model::{Answer, Channel, Effect, Kind, Scenario},
+    run::Bench,
+    store::{Change, Slot},
+};
+
+/// The change's documents on one line, or nothing.
+pub fn documents(change: &Change) -> String {
+    match &change.documents()[..] {
+        [] => String::new(),
+        [only] => change.shown(only),
+        several => {
+            fill(change.words().documents_in, &[&text::listed(several, 10), change.shown("").trim_end_matches('/')])
+        }
+    }
+}
+
+pub fn position(change: &Change, slot: &Slot) -> String {
+    let [number, total] = [slot.stage + 1, change.stages.len()].map(|number| number.to_string());
+    fill(change.words().position, &[&number, &total, &change.state.start.flow])
+}
+
+/// The persona and guardrails of the step's role: from config, else the two paragraphs of its fragment.
+pub fn role(change: &Change, slot: &Slot) -> Result<Vec<String>> {
+    let Some(name) = &change.step(slot).role else { return Ok(Vec::new()) };
+    let fragment = change.workspace.library.fragment(&format!("role-{name}"))?;
+    let fragment = fragment.unwrap_or_else(|| fill(change.words().plain_role, &[name]));
+    let (persona, guardrails) = fragment.split_once("\n\n").unwrap_or((&fragment, ""));
+    let own = change.workspace.config.roles.get(name).cloned().unwrap_or_default();
+    let parts =
+        [own.persona.unwrap_or_else(|| persona.to_owned()), own.guardrails.unwrap_or_else(|| guardrails.to_owned())];
+    Ok(parts.into_iter().filter(|part| !part.is_empty()).collect())
+}
+
+/// A document, or one section of it. Empty where there is none.
+pub fn document(change: &Change, file: &str, section: Option<&str>) -> Result<String> {
+    let source = files::read(&change.document(file), limits::DOCUMENT)?.unwrap_or_default();
+    let Some(section) = section else { return Ok(markdown::body(&source).replace("\r\n", "\n")) };
+    Ok(markdown::section(&markdown::outline(&source).lines, &document::names(section))
+        .map(markdown::joined)
+        .unwrap_or_default())
+}
+
+/// The document sections in the step's context: a line for each, or one section's own lines.
+pub fn key_sections(change: &Change, slot: &Slot) -> Result<Vec<String>> {
+    let mut sections = Vec::new();
+    for context in &change.step(slot).context {
+        if let Context::Document { file, section: Some(section) } = context {
+            let text = document(change, file, Some(section))?;
+            let lines: Vec<_> =
+                markdown::lines(&text).map(|(_, line)| line.text.to_owned()).filter(|line| !line.is_empty()).collect();
+            sections.extend(
+                (!lines.is_empty()).then(|| (document::heading(section, change.workspace.config.language), lines)),
+            );
+        }
+    }
+    Ok(match &sections[..] {
+        [(_, lines)] if lines.len() > 1 => lines.clone(),
+        _ => sections.iter().map(|(heading, lines)| format!("{heading}: {}", lines.join(" / "))).collect(),
+    })
+}
+
+/// The answers that bear on the work, newest first. A relayed approval's note is only the person's yes.
+pub fn decisions<'a>(change: &Change, answers: impl DoubleEndedIterator<Item = &'a Answer>) -> Vec<String> {
+    let bears = |answer: &&Answer| match (&answer.effect, answer.kind) {
+        (_, Kind::Decision) => true,
+        (Some(Effect::Approve(_)), _) => answer.channel != Channel::Relayed && !answer.note.is_empty(),
+        (Some(Effect::Observe { passed: false, .. }), _) | (_, Kind::Packages) => true,
+        _ => false,
+    };
+    let line = |answer: &Answer| {
+        let note = answer.file.as_ref().map_or_else(|| answer.note.clone(), |file| change.shown(file));
+        let note = if note.is_empty() { note } else { format!(" ({note})") };
+        format!("{} → {}{note}", text::clip(&answer.title, 100), answer.label)
+    };
+    answers.rev().filter(bears).map(line).collect()
+}
+
+/// What each finished step reported, in the flow's order.
+pub fn summaries(change: &Change) -> Vec<String> {
+    let summary = |slot: &Slot| Some(format!("{}: {}", slot.key, change.record(slot)?.submission.output.as_ref()?));
+    change.slots.iter().filter_map(summary).collect()
+}
+
+pub fn scenarios(change: &Change, bench: &mut Bench) -> Vec<String> {
+    let line = |(name, scenario, status): (_, &Scenario, _)| {
+        format!("{name} ({}) {}", change.words().scenario(status), scenario.description)
+    };
+    statuses(change, bench).into_iter().map(line).collect()
+}

@@ -1,0 +1,144 @@
+//! A step's prompt: what follows the front matter.
+
+use anyhow::Result;
+
+use super::{
+    facts::Facts,
+    fit,
+    fit::{List, Room},
+    sources, waiting,
+};
+use crate::{
+    base::{problem::fail, text, words::fill},
+    checks::describe,
+    formats::stage::{Context, Rule, template::Templates},
+    model::{Kind, Question},
+    run::Bench,
+    store::{Change, Slot},
+};
+
+/// With the blank line after the front matter, this makes 30.
+const MOST_LINES: usize = 29;
+
+/// What the agent is to do after the step's work.
+#[derive(Clone, Copy)]
+pub enum Closing<'a> {
+    Done,
+    Waiting(&'a [Question]),
+    /// The step is only being looked at; this stage comes first.
+    After(&'a str),
+}
+
+/// The step's own instructions, ready to be rendered in more or less room.
+pub(super) struct Instructions<'a> {
+    template: minijinja::Template<'a, 'a>,
+    facts: Facts,
+    change: &'a Change<'a>,
+    slot: &'a Slot,
+}
+
+impl<'a> Instructions<'a> {
+    pub fn new(templates: &'a Templates, change: &'a Change, slot: &'a Slot, bench: &mut Bench) -> Result<Self> {
+        let template = templates.compile(&change.step(slot).prompt)?;
+        let facts = Facts::gather(template.undeclared_variables(false), change, slot, bench)?;
+        Ok(Self { template, facts, change, slot })
+    }
+
+    pub fn lines(&self, room: Room) -> Result<Vec<String>> {
+        let (change, slot, words) = (self.change, self.slot, self.change.words());
+        let key = format!("{}/{}", change.stage_name(slot), change.step(slot).id);
+        let body = self.template.render(self.facts.values(room, words)).or_else(|error| {
+            fail(
+                "bad-stage",
+                format!("the prompt of {key} cannot be rendered: {error}"),
+                "Correct it in the stage's file.",
+            )
+        })?;
+        let own = change.workspace.config.prompts.get(&key).map_or("", String::as_str);
+        let mut lines = Vec::new();
+        let asks_approval = change.step(slot).rules().any(|rule| matches!(rule, Rule::Approved(_)));
+        let last_approval = change.state.answers.iter().rfind(|answer| asks_approval && answer.kind == Kind::Approval);
+        if let Some(objection) = last_approval.filter(|answer| answer.effect.is_none() && !answer.note.is_empty()) {
+            lines.push(fill(words.objection, &[&text::line(&objection.note, room.bytes)]));
+        }
+        if let Some(feedback) = &change.step_state(slot).feedback {
+            let said = feedback.text.lines().filter(|line| !line.trim().is_empty());
+            match (&feedback.file, &said.collect::<Vec<_>>()[..]) {
+                (Some(file), _) => lines.push(fill(words.reopened_file, &[&change.shown(file)])),
+                (None, [only]) => lines.push(fill(words.reopened, &[&text::line(only, 400)])),
+                (None, several) => {
+                    lines.push(fill(words.reopened, &[""]).trim_end().to_owned());
+                    lines.extend(
+                        List::new(several.iter().map(|line| line.trim_start_matches("- ").to_owned()), "steprail log")
+                            .lines(room, words),
+                    );
+                }
+            }
+        }
+        lines.extend(body.trim().lines().chain(own.trim().lines()).map(|line| line.trim_end().to_owned()));
+        Ok(lines)
+    }
+}
+
+pub fn done_command(change: &Change, slot: &Slot) -> String {
+    let verdict = change.verdict_rule(slot).map(|rule| format!(" --verdict \"<{}>\"", rule.all().join("|")));
+    let hint = change.step(slot).output_hint.as_deref().unwrap_or(change.words().summary);
+    format!(
+        "steprail run {} --done --step {}{} --output \"<{hint}>\"",
+        change.stage_name(slot),
+        slot.id(),
+        verdict.unwrap_or_default()
+    )
+}
+
+/// The step's number in its stage, and how many that has.
+pub fn number(change: &Change, slot: &Slot) -> (usize, usize) {
+    let slots = change.slots_of(slot.stage);
+    (slots.iter().position(|other| other.key == slot.key).map_or(0, |at| at + 1), slots.len())
+}
+
+/// `bytes` is a further budget, for a resume note that shows the decisions itself.
+pub fn compose(
+    change: &Change,
+    slot: &Slot,
+    closing: Closing,
+    bench: &mut Bench,
+    bytes: Option<usize>,
+) -> Result<String> {
+    let (words, step) = (change.words(), change.step(slot));
+    let templates = Templates::new()?;
+    let instructions = Instructions::new(&templates, change, slot, bench)?;
+    let (index, total) = number(change, slot);
+    let heading =
+        fill(words.step_heading, &[&index.to_string(), &total.to_string(), &text::line(&change.step_name(slot), 120)]);
+    let shows_decisions = bytes.is_none() && step.sees(&Context::Decisions);
+    let decisions = List::new(
+        sources::decisions(change, change.state.answers.iter().filter(|_| shows_decisions)),
+        "steprail report",
+    );
+    let checks = describe::checks(change, slot);
+    let render = |room: Room| {
+        let mut lines = vec![heading.clone(), String::new()];
+        lines.extend(step.helper.then(|| words.use_helper.to_owned()));
+        lines.extend(instructions.lines(room)?);
+        lines.extend((!decisions.items.is_empty()).then(|| words.decided.to_owned()));
+        lines.extend(decisions.lines(Room { items: room.items.min(5), ..room }, words));
+        lines.extend(checks.clone());
+        lines.push(String::new());
+        match closing {
+            Closing::Done => {
+                lines.extend([words.when_done.to_owned(), done_command(change, slot)]);
+                lines.extend(
+                    step.optional
+                        .then(|| format!("steprail run {} --skip --step {}", change.stage_name(slot), slot.id())),
+                );
+            }
+            Closing::Waiting(questions) => lines.extend(waiting::lines(change, questions, room, 1)),
+            Closing::After(stage) => lines.extend([fill(words.not_yet, &[stage]), format!("steprail run {stage}")]),
+        }
+        anyhow::Ok(change.addressed(&lines.join("\n")))
+    };
+    fit::shrink(render, |prompt| {
+        prompt.lines().count() <= MOST_LINES && bytes.is_none_or(|bytes| prompt.len() <= bytes)
+    })
+}

@@ -1,0 +1,59 @@
+//! Open questions as an agent reads them, with the commands that answer them.
+
+use super::fit::{List, Room};
+use crate::{
+    base::{text, words::fill},
+    formats::config::Approvals,
+    model::{Choice, Effect, Kind, Question},
+    store::Change,
+};
+
+/// Whether the agent may not pass this answer on.
+pub fn needs_person(change: &Change, option: &Choice) -> bool {
+    // The pinned value counts too, so that relaying cannot be switched on by a relayed answer.
+    let direct =
+        change.workspace.config.approvals == Approvals::Direct || change.state.start.pins.contains_key("approvals");
+    direct && option.effect.as_ref().is_some_and(Effect::grants)
+}
+
+fn command(change: &Change, question: &Question, value: &str) -> String {
+    format!("steprail answer {} {value} --note \"<{}>\"", question.id, change.words().their_words)
+}
+
+/// The command with its choice left open: the choice is the person's.
+pub fn next(change: &Change, question: &Question) -> String {
+    let values: Vec<_> = question.options.iter().take(8).map(|option| option.value.as_str()).collect();
+    command(change, question, &format!("\"<{}>\"", values.join("|")))
+}
+
+pub fn all(change: &Change, questions: &[Question]) -> String {
+    lines(change, questions, Room::AMPLE, 20).join("\n")
+}
+
+pub(super) fn lines(change: &Change, questions: &[Question], room: Room, most: usize) -> Vec<String> {
+    let words = change.words();
+    let mut lines = vec![words.waiting.to_owned()];
+    for question in questions.iter().take(most) {
+        let direct = question.options.iter().any(|option| needs_person(change, option));
+        lines
+            .push(fill(if direct { words.ask_direct } else { words.ask }, &[&text::line(&question.title, room.bytes)]));
+        lines.extend(List::new(question.context.lines().map(str::to_owned), "steprail status").lines(room, words));
+        let options = &question.options[..question.options.len().min(room.items.max(3))];
+        if question.kind != Kind::Approval
+            && options.iter().any(|option| option.label != option.value || question.recommend.is_some())
+        {
+            let marked = |option: &Choice| {
+                if question.recommend.as_ref() == Some(&option.value) { words.recommended } else { "" }
+            };
+            let labels = options
+                .iter()
+                .map(|option| format!("{}: {}{}", option.value, text::line(&option.label, room.bytes), marked(option)));
+            lines.push(format!("({})", labels.collect::<Vec<_>>().join(words.semicolon)));
+        }
+        lines.extend(options.iter().map(|option| command(change, question, &text::quoted(&option.value))));
+    }
+    if questions.len() > most {
+        lines.push(fill(words.more, &[&(questions.len() - most).to_string(), "steprail status"]));
+    }
+    lines
+}

@@ -1,0 +1,222 @@
+//! Running the project's commands, and reusing a pass on an identical work tree.
+
+pub mod log;
+pub mod process;
+mod runners;
+pub mod tree;
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use self::process::{Ending, Launch};
+use crate::{
+    base::{
+        files::Cache,
+        pattern,
+        problem::Problem,
+        project::{Lock, Project},
+        syntax, text,
+    },
+    formats::config::Command,
+    model::{Run, Tree},
+    run::tree::{WorkTree, written::Written},
+    store::Workspace,
+};
+
+const KEPT_PASSES: usize = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Passed,
+    Failed,
+    TimedOut,
+    /// The program is missing, or a signal ended it.
+    DidNotRun,
+    NoTests,
+    /// It exited with 0, but its output does not match `expect`.
+    Unexpected,
+}
+
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    pub run: Run,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub name: &'a str,
+    pub command: &'a Command,
+    pub args: &'a [String],
+    pub reuse: bool,
+}
+
+/// One call's view of the work tree. It scans once, and once more if it ran commands.
+pub struct Bench<'w> {
+    workspace: &'w Workspace,
+    scanned: Option<Result<(WorkTree, Tree), Problem>>,
+    /// Held from the first command to `finish`, so that two calls never run a suite at once.
+    running: Option<Lock>,
+    ran: bool,
+}
+
+pub fn last_duration(project: &Project, name: &str) -> Option<u64> {
+    durations(project).value.get(name).copied()
+}
+
+fn durations(project: &Project) -> Cache<BTreeMap<String, u64>> {
+    Cache::load(project.runtime("durations.json"))
+}
+
+pub fn log_path(project: &Project, run: &Run) -> PathBuf {
+    project.runtime("logs").join(&run.log)
+}
+
+impl<'w> Bench<'w> {
+    pub fn new(workspace: &'w Workspace) -> Self {
+        Self { workspace, scanned: None, running: None, ran: false }
+    }
+
+    pub fn tree(&mut self) -> Result<(&WorkTree, &Tree), Problem> {
+        let scan = || WorkTree::open(&self.workspace.project).and_then(|work| work.scan().map(|tree| (work, tree)));
+        let scanned = self.scanned.get_or_insert_with(|| scan().map_err(Problem::from));
+        scanned.as_ref().map(|(work, tree)| (work, tree)).map_err(Clone::clone)
+    }
+
+    /// The fingerprint that evidence is tied to.
+    pub fn fingerprint(&mut self) -> Result<String, Problem> {
+        let project = &self.workspace.project;
+        self.tree().map(|(_, tree)| Written::load(project).origin(&tree.id))
+    }
+
+    /// The tree in its form for the journal, where there is git.
+    pub fn remembered(&mut self) -> Result<Option<Tree>> {
+        self.tree().ok().map(|(work, tree)| work.remember(tree)).transpose()
+    }
+
+    pub fn run(&mut self, job: Job) -> Result<Outcome> {
+        let project = &self.workspace.project;
+        if self.running.is_none() {
+            let asked = Instant::now();
+            self.running = Some(project.lock_named("commands.lock")?);
+            if asked.elapsed() > Duration::from_millis(100) {
+                self.scanned = None;
+            }
+        }
+        let tree = self.fingerprint().ok();
+        let key = text::digest(syntax::json(&(job.command, job.args, &tree)));
+        let mut passes = Cache::<IndexMap<String, Run>>::load(project.runtime("evidence.json"));
+        if let Some(run) = passes.value.get(&key).filter(|_| job.reuse) {
+            return Ok(Outcome { run: Run { reused: true, ..run.clone() }, verdict: Verdict::Passed });
+        }
+        self.ran = true;
+        let outcome = self.execute(job, tree)?;
+        passes.value.shift_remove(&key);
+        if outcome.verdict == Verdict::Passed && outcome.run.tree.is_some() {
+            passes.value.insert(key, outcome.run.clone());
+            passes.value.drain(..passes.value.len().saturating_sub(KEPT_PASSES));
+        }
+        passes.store();
+        if job.args.is_empty() {
+            let mut durations = durations(project);
+            durations.value.insert(job.name.to_owned(), outcome.run.duration_ms);
+            durations.store();
+        }
+        Ok(outcome)
+    }
+
+    fn execute(&self, Job { name, command, args, .. }: Job, tree: Option<String>) -> Result<Outcome> {
+        let expected = command.expect.as_deref().map(pattern::regex).transpose()?;
+        let (log, path, file) = log::create(&self.workspace.project, name)?;
+        let launch = Launch {
+            name,
+            line: &command.run,
+            args,
+            variables: &[],
+            seconds: command.seconds(),
+            input: None,
+            errors: file.try_clone()?,
+            output: file,
+        };
+        let (ending, duration_ms) = process::run(self.workspace, launch)?;
+        let verdict = match (ending, expected) {
+            (Ending::TimedOut, _) => Verdict::TimedOut,
+            (Ending::Signalled | Ending::NotFound, _) => Verdict::DidNotRun,
+            (Ending::Exited(0), Some(expected)) if log::matches(&path, &expected)? => Verdict::Passed,
+            (Ending::Exited(0), Some(_)) => Verdict::Unexpected,
+            (Ending::Exited(0), None) if (name == "test" || !args.is_empty()) && runners::ran_no_test(&path)? => {
+                Verdict::NoTests
+            }
+            (Ending::Exited(0), None) => Verdict::Passed,
+            (Ending::Exited(_), _) => runners::failure(&log::tail(&path).join("\n")),
+        };
+        let exit = if let Ending::Exited(code) = ending { Some(code) } else { None };
+        let command = std::iter::once(command.run.clone())
+            .chain(args.iter().map(|arg| text::quoted(arg)))
+            .collect::<Vec<_>>()
+            .join(" ");
+        Ok(Outcome { run: Run { command, exit, duration_ms, tree, log, reused: false }, verdict })
+    }
+
+    /// Notes what the commands wrote, and lets other calls run theirs.
+    pub fn finish(&mut self) -> Result<()> {
+        if let (true, Some(Ok((work, tree)))) = (std::mem::take(&mut self.ran), &mut self.scanned) {
+            let after = work.scan()?;
+            work.attribute(tree, &after)?;
+            *tree = after;
+        }
+        self.running = None;
+        Ok(())
+    }
+}
+
+impl Outcome {
+    /// Why this is no pass, with the end of the output.
+    pub fn problem(&self, project: &Project, name: &str) -> Problem {
+        let command = format!("`{}`", text::line(&self.run.command, 200));
+        let (code, message, fix) = match self.verdict {
+            Verdict::Passed => (
+                "command-passed",
+                format!("{command} passes, but it must fail at this step"),
+                "Write a test that fails until the new behaviour exists, and take out any code written for it. \
+                 If the behaviour already exists, send `--blocked \"<why>\"` in place of `--done`, for the user to decide."
+                    .to_owned(),
+            ),
+            Verdict::Failed => (
+                "command-failed",
+                format!("{command} failed with exit {}", self.run.exit.unwrap_or_default()),
+                "Fix what its output shows.".to_owned(),
+            ),
+            Verdict::TimedOut => (
+                "command-timeout",
+                format!("{command} was stopped after {}", text::duration(self.run.duration_ms)),
+                format!("Fix what hangs. If it is only slow: `steprail config set commands.{name}.timeout SECONDS`"),
+            ),
+            Verdict::DidNotRun => (
+                "command-missing",
+                format!("{command} could not run to its end"),
+                format!("Install what it needs, or correct it: `steprail config set commands.{name} \"<command>\"`"),
+            ),
+            Verdict::NoTests => (
+                "no-tests",
+                format!("{command} ran no test, or skipped them all"),
+                "Add a test where the runner finds it, and do not skip it.".to_owned(),
+            ),
+            Verdict::Unexpected => (
+                "unexpected-output",
+                format!("{command} exited with 0, but its output does not match the `expect` pattern in config.toml"),
+                "Make sure that it really runs what it should.".to_owned(),
+            ),
+        };
+        let path = log_path(project, &self.run);
+        let mut detail = if self.verdict == Verdict::Passed { Vec::new() } else { log::tail(&path) };
+        detail.push(format!("Whole log: {}", project.shown(&path)));
+        Problem::new(code, message, fix).with_detail(detail)
+    }
+}

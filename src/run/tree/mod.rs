@@ -1,0 +1,223 @@
+//! The work tree: its fingerprint, and what changed between two of them. Nothing here writes into `.git`.
+
+mod content;
+mod noise;
+mod scan;
+mod upstream;
+pub mod written;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use git2::{Oid, Repository};
+
+pub use self::content::unified;
+use self::{noise::Noise, written::Written};
+use crate::{
+    base::{files, files::Cache, git, problem::fail, project::Project, text},
+    model::{Completion, Event, Tree},
+    store::journal,
+};
+
+/// How many differing files a journal line carries, for a fresh clone to compare with.
+const JOURNALLED_FILES: usize = 64;
+/// How much uncommitted content is kept to show diffs from.
+const COPIED_FILES: usize = 500;
+const COPIED_BYTES: u64 = 512 << 10;
+
+pub struct WorkTree {
+    pub repository: Repository,
+    project: Project,
+    top: PathBuf,
+    /// The project's folder within the repository: empty, or ending in a slash.
+    prefix: String,
+    noise: Noise,
+}
+
+/// A file's version is a short content id, or empty where the file is absent.
+#[derive(Debug, Clone)]
+pub struct FileChange {
+    /// Relative to the project.
+    pub path: String,
+    pub before: String,
+    pub after: String,
+    /// A project command wrote it, so it is not the agent's work.
+    pub by_command: bool,
+}
+
+impl WorkTree {
+    pub fn open(project: &Project) -> Result<Self> {
+        let repository = git::open(&project.root)?;
+        let top = fs::canonicalize(repository.workdir().unwrap_or(&project.root))?;
+        let inside = files::slashed(fs::canonicalize(&project.root)?.strip_prefix(&top)?);
+        let prefix = if inside.is_empty() { inside } else { inside + "/" };
+        Ok(Self { noise: Noise::of(&project.root, &prefix), repository, project: project.clone(), top, prefix })
+    }
+
+    pub fn scan(&self) -> Result<Tree> {
+        let mut hashes = Cache::load(self.project.runtime("hashes.json"));
+        let mut scanner = scan::Scanner::new(std::mem::take(&mut hashes.value));
+        let tree = scanner.scan(&self.repository, &self.noise)?;
+        if let Some(learned) = scanner.into_learned().filter(|_| self.project.prepare_runtime().is_ok()) {
+            hashes.value = learned;
+            hashes.store();
+        }
+        Ok(tree)
+    }
+
+    pub fn last_commit(&self) -> Tree {
+        let head = self.repository.head().ok().and_then(|head| head.target());
+        Tree { head: head.map(|id| id.to_string()), ..Tree::default() }
+    }
+
+    fn stored(&self, tree: &Tree) -> PathBuf {
+        self.project.runtime(format!("trees/{}", text::digest(format!("{}{:?}", tree.id, tree.head))))
+    }
+
+    /// Keeps what a later comparison with the tree just scanned will need, and returns the form for the journal.
+    pub fn remember(&self, tree: &Tree) -> Result<Tree> {
+        if !tree.dirty.is_empty() && !self.stored(tree).exists() {
+            for (path, version) in tree.dirty.iter().filter(|(_, version)| !version.is_empty()).take(COPIED_FILES) {
+                if let Some(content) = self.on_disk(path, COPIED_BYTES).filter(|_| !self.copy(version).exists()) {
+                    files::replace(&self.copy(version), &content)?;
+                }
+            }
+            files::replace(&self.stored(tree), &serde_json::to_vec(&tree.dirty)?)?;
+        }
+        Ok(if tree.dirty.len() <= JOURNALLED_FILES { tree.clone() } else { tree.without_files() })
+    }
+
+    /// A remembered tree with its files: from this clone's store, or else from the journal.
+    pub fn recall(&self, tree: &Tree, journal: &Path) -> Result<Tree> {
+        let mut dirty = Cache::<BTreeMap<_, _>>::load(self.stored(tree)).value;
+        if dirty.is_empty() && !tree.clean {
+            journal::replay(journal, |entry| match entry.event {
+                Event::Began { tree: other, .. } | Event::Done(Completion { tree: Some(other), .. })
+                    if other.id == tree.id && other.head == tree.head =>
+                {
+                    dirty.extend(other.dirty);
+                }
+                _ => {}
+            })?;
+        }
+        Ok(Tree { dirty, ..tree.clone() })
+    }
+
+    pub fn copy(&self, version: &str) -> PathBuf {
+        self.project.runtime("copies").join(version.replace(|c: char| !c.is_ascii_alphanumeric(), ""))
+    }
+
+    fn on_disk(&self, path: &str, most: u64) -> Option<Vec<u8>> {
+        let file = self.top.join(path);
+        fs::symlink_metadata(&file).ok().filter(|metadata| metadata.is_file() && metadata.len() <= most)?;
+        fs::read(file).ok()
+    }
+
+    fn committed(&self, tree: &Tree) -> Result<Option<git2::Tree<'_>>> {
+        let Some(head) = &tree.head else { return Ok(None) };
+        match Oid::from_str(head).and_then(|id| self.repository.find_commit(id)?.tree()) {
+            Ok(tree) => Ok(Some(tree)),
+            Err(_) => {
+                let fix = "Fetch it from a clone that has it. If it was rewritten, send `--blocked \"<why>\"` in place of `--done`, for the user to decide.";
+                fail("lost-commit", format!("commit {head:.12}, where this work began, is not in this clone"), fix)
+            }
+        }
+    }
+
+    pub fn has_commit_of(&self, tree: &Tree) -> bool {
+        self.committed(tree).is_ok()
+    }
+
+    /// Every difference, by its path in the repository.
+    fn differences(&self, old: &Tree, new: &Tree) -> Result<Vec<(String, String, String)>> {
+        if old.id == new.id {
+            return Ok(Vec::new());
+        }
+        let (old_commit, new_commit) = (self.committed(old)?, self.committed(new)?);
+        let mut paths: BTreeSet<String> = old.dirty.keys().chain(new.dirty.keys()).cloned().collect();
+        if old.head != new.head {
+            let between = self.repository.diff_tree_to_tree(old_commit.as_ref(), new_commit.as_ref(), None)?;
+            paths.extend(between.deltas().map(|delta| scan::path_of(&delta)).filter(|path| !self.noise.covers(path)));
+        }
+        let version = |tree: &Tree, commit: &Option<git2::Tree>, path: &str| {
+            tree.dirty
+                .get(path)
+                .cloned()
+                .unwrap_or_else(|| commit.as_ref().map(|commit| version_in(commit, path)).unwrap_or_default())
+        };
+        let versions =
+            paths.into_iter().map(|path| (version(old, &old_commit, &path), version(new, &new_commit, &path), path));
+        Ok(versions
+            .filter(|(before, after, _)| before != after)
+            .map(|(before, after, path)| (path, before, after))
+            .collect())
+    }
+
+    /// What differs inside the project.
+    pub fn changes(&self, old: &Tree, new: &Tree) -> Result<Vec<FileChange>> {
+        let written = Written::load(&self.project);
+        let inside = self.differences(old, new)?.into_iter().filter_map(|(path, before, after)| {
+            let by_command = written.explains(&path, &before, &after, || self.is_tracked(&path));
+            Some(FileChange { path: path.strip_prefix(&self.prefix)?.to_owned(), before, after, by_command })
+        });
+        Ok(inside.collect())
+    }
+
+    /// The same, less what came from the default branch meanwhile.
+    pub fn own_changes(&self, old: &Tree, new: &Tree) -> Result<Vec<FileChange>> {
+        let mut changes = self.changes(old, new)?;
+        if let Some([before, after]) = upstream::shift(&self.repository, old, new) {
+            for change in &mut changes {
+                let path = self.in_repository(&change.path);
+                if change.before == version_in(&before, &path) {
+                    change.before = version_in(&after, &path);
+                }
+            }
+        }
+        Ok(changes.into_iter().filter(|change| change.before != change.after).collect())
+    }
+
+    /// The agent's own edits.
+    pub fn edits(&self, old: &Tree, new: &Tree) -> Result<Vec<FileChange>> {
+        Ok(self.own_changes(old, new)?.into_iter().filter(|change| !change.by_command).collect())
+    }
+
+    /// By its path in the repository.
+    pub fn is_tracked(&self, path: &str) -> bool {
+        self.repository.head().and_then(|head| head.peel_to_tree()?.get_path(Path::new(path))).is_ok()
+    }
+
+    pub fn in_repository(&self, path: &str) -> String {
+        format!("{}{path}", self.prefix)
+    }
+
+    /// Whether a path in the project was uncommitted in that tree.
+    pub fn was_dirty(&self, tree: &Tree, path: &str) -> bool {
+        tree.dirty.contains_key(&self.in_repository(path))
+    }
+
+    /// Puts what differs between the scans before and after some commands down to those commands.
+    pub fn attribute(&self, before: &Tree, after: &Tree) -> Result<()> {
+        if before.id != after.id {
+            Written::load(&self.project).learn(&before.id, &after.id, self.differences(before, after)?);
+        }
+        Ok(())
+    }
+}
+
+fn version_in(commit: &git2::Tree, path: &str) -> String {
+    commit
+        .get_path(Path::new(path))
+        .map(|entry| scan::version(entry.id(), entry.filemode().cast_unsigned()))
+        .unwrap_or_default()
+}
+
+/// Whether a path in the project is part of its fingerprint.
+pub fn counts(project: &Project, path: &str) -> bool {
+    let is_ignored = |work: WorkTree| work.repository.is_path_ignored(work.in_repository(path)).unwrap_or(false);
+    !Noise::of(&project.root, "").covers(path) && !WorkTree::open(project).is_ok_and(is_ignored)
+}

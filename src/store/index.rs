@@ -1,0 +1,179 @@
+//! A line of facts about every change, cached so that listing them reads no journal.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Workspace};
+use crate::{
+    base::{
+        files,
+        files::{Cache, Stamp},
+        name,
+        problem::Problem,
+        project::JOURNAL,
+        syntax::is_default,
+        text,
+        words::Words,
+    },
+    formats::{config, plan},
+    model::Time,
+};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    #[default]
+    Open,
+    Finished,
+    Abandoned,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Summary {
+    pub name: String,
+    pub flow: String,
+    pub status: Phase,
+    #[serde(skip_serializing_if = "is_default")]
+    pub goal: String,
+    /// The current stage, and the name of its current step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stage: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: String,
+    /// Each stage that was not passed over, with its done and total steps.
+    pub stages: Vec<(String, usize, usize)>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub needs: Vec<String>,
+    /// The titles of its open questions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub questions: Vec<String>,
+    /// The files that its unfinished tasks list.
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub branch: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub claimed_by: Option<String>,
+    pub last_active: Time,
+    /// Why it cannot be read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub error: Option<String>,
+}
+
+impl Summary {
+    pub fn is_open(&self) -> bool {
+        self.status == Phase::Open
+    }
+
+    pub fn progress(&self) -> (usize, usize) {
+        self.stages.iter().fold((0, 0), |(done, total), stage| (done + stage.1, total + stage.2))
+    }
+
+    fn of(change: &Change) -> Self {
+        let state = &change.state;
+        let served = (0..change.stages.len()).filter(|&stage| !change.is_passed_over(stage));
+        let finished: HashSet<_> = change.finished_tasks().iter().map(|task| &task.key).collect();
+        let tasks = change.readable_plan().into_iter().flat_map(|plan| &plan.tasks);
+        let open_tasks = tasks.filter(|task| {
+            state.is_open() && !finished.contains(&task.key) && !state.start.adopted.contains_key(&task.key)
+        });
+        let files: BTreeSet<_> = open_tasks.flat_map(|task| task.files.iter().cloned()).collect();
+        Self {
+            name: change.name.clone(),
+            flow: state.start.flow.clone(),
+            status: change.phase(),
+            goal: text::line(&state.start.goal, 120),
+            stage: change.current_stage().map(|stage| change.stages[stage].name.clone()).unwrap_or_default(),
+            step: change.current().map(|slot| change.step_name(slot)).unwrap_or_default(),
+            stages: served
+                .map(|at| {
+                    let (done, total) = change.progress(at);
+                    (change.stages[at].name.clone(), done, total)
+                })
+                .collect(),
+            needs: state.needs.clone(),
+            questions: change.questions().iter().map(|question| text::line(&question.title, 120)).collect(),
+            files: files.into_iter().collect(),
+            branch: state.start.branch.clone(),
+            claimed_by: state.claim.as_ref().map(|claim| claim.name.clone()),
+            last_active: state.last_active,
+            error: None,
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Index {
+    /// The settings and stage files that the rows were made with.
+    settings: String,
+    rows: Vec<Row>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Row {
+    journal: Stamp,
+    /// The plan and the approved documents.
+    documents: Vec<(String, Option<Stamp>)>,
+    summary: Summary,
+}
+
+/// Every change, by name.
+pub fn summaries(workspace: &Workspace) -> Result<Vec<Summary>> {
+    let project = &workspace.project;
+    let mut cache = Cache::<Index>::load(project.runtime("index.json"));
+    let stage_files = files::names_in(&project.path("stages"))?.into_iter().map(|file| format!("stages/{file}"));
+    let stamps: Vec<_> =
+        stage_files.chain([config::FILE.to_owned()]).map(|file| Stamp::at(&project.path(file))).collect();
+    let settings = text::digest(format!("{}{stamps:?}", env!("CARGO_PKG_VERSION")));
+    let rows = std::mem::take(&mut cache.value.rows);
+    let known = rows.len();
+    let mut cached = rows.into_iter().filter(|_| cache.value.settings == settings).peekable();
+    let (mut rows, mut reused) = (Vec::with_capacity(known), 0);
+    let changes = project.path("changes");
+    for name in files::names_in(&changes)?.into_iter().filter(|name| name::is_valid(name)) {
+        let folder = changes.join(&name);
+        let Some(journal) = Stamp::at(&folder.join(JOURNAL)) else { continue };
+        while cached.next_if(|row| row.summary.name < name).is_some() {}
+        let is_fresh = |row: &Row| {
+            let documents_kept = || row.documents.iter().all(|(file, stamp)| Stamp::at(&folder.join(file)) == *stamp);
+            row.journal == journal && row.summary.error.is_none() && documents_kept()
+        };
+        let row = cached.next_if(|row| row.summary.name == name).filter(is_fresh);
+        reused += usize::from(row.is_some());
+        rows.push(row.unwrap_or_else(|| read_row(workspace, name, journal)));
+    }
+    cache.value = Index { settings, rows };
+    if (reused != known || reused != cache.value.rows.len()) && project.prepare_runtime().is_ok() {
+        cache.store();
+    }
+    Ok(cache.value.rows.into_iter().map(|row| row.summary).collect())
+}
+
+fn read_row(workspace: &Workspace, name: String, journal: Stamp) -> Row {
+    match Change::peek(workspace, &name) {
+        Ok(change) => {
+            let plans = plan::FILES.iter().filter(|_| change.stages.iter().any(|stage| stage.needs_plan()));
+            let watched = plans.map(|file| (*file).to_owned()).chain(change.state.approvals.keys().cloned());
+            let watched = watched.filter(|_| change.state.is_open());
+            let documents = watched.map(|file| (file.clone(), Stamp::at(&change.document(&file)))).collect();
+            Row { journal, documents, summary: Summary::of(&change) }
+        }
+        Err(error) => {
+            let summary = Summary { name, error: Some(Problem::from(error).message), ..Summary::default() };
+            Row { journal, documents: Vec::new(), summary }
+        }
+    }
+}
+
+impl Words {
+    pub fn phase(&self, phase: Phase) -> &'static str {
+        match phase {
+            Phase::Open => self.open,
+            Phase::Finished => self.finished,
+            Phase::Abandoned => self.abandoned,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! How changes wait for each other.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{
+    Change,
+    index::{Phase, Summary},
+    open::state_of,
+};
+use crate::base::{graph, problem::fail, text};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Schedule {
+    /// The open changes. Those in one layer can go ahead together.
+    pub layers: Vec<Vec<String>>,
+    /// The chain of changes with the most steps left.
+    pub critical_path: Vec<String>,
+    /// For each blocked change, the unfinished changes that it needs.
+    pub blocked: BTreeMap<String, Vec<String>>,
+    pub overlaps: Vec<Overlap>,
+}
+
+/// A file that several open changes plan to touch.
+#[derive(Debug, Serialize)]
+pub struct Overlap {
+    pub file: String,
+    pub changes: Vec<String>,
+}
+
+impl Overlap {
+    pub fn warning(&self) -> String {
+        format!("{} each plan to touch {}", text::listed(&self.changes, 5), text::line(&self.file, 200))
+    }
+}
+
+pub fn overlaps(changes: &[Summary]) -> Vec<Overlap> {
+    let mut planned: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
+    for change in changes {
+        for file in &change.files {
+            planned.entry(file).or_default().push(&change.name);
+        }
+    }
+    let shared = planned.into_iter().filter(|(_, changes)| changes.len() > 1);
+    shared
+        .map(|(file, changes)| Overlap { file: file.to_owned(), changes: changes.into_iter().cloned().collect() })
+        .collect()
+}
+
+/// For each open change that is blocked, the unfinished changes that it needs.
+pub fn blocked(changes: &[Summary]) -> BTreeMap<String, Vec<String>> {
+    let is_finished = |name: &String| {
+        changes.binary_search_by(|change| change.name.cmp(name)).is_ok_and(|at| changes[at].status == Phase::Finished)
+    };
+    let waits = changes.iter().filter(|change| change.is_open() && !change.needs.iter().all(is_finished));
+    waits
+        .map(|change| (change.name.clone(), change.needs.iter().filter(|need| !is_finished(need)).cloned().collect()))
+        .collect()
+}
+
+/// The layers of these changes by position, and what each needs. A cycle is an error that prints it.
+pub fn order(changes: &[&Summary]) -> Result<[Vec<Vec<usize>>; 2]> {
+    let positions: HashMap<_, _> = changes.iter().enumerate().map(|(at, change)| (&change.name, at)).collect();
+    let needs_of = |change: &&Summary| change.needs.iter().filter_map(|need| positions.get(need).copied()).collect();
+    let needs: Vec<Vec<usize>> = changes.iter().map(needs_of).collect();
+    match graph::layers(&needs) {
+        Ok(layers) => Ok([layers, needs]),
+        Err(cycle) => {
+            let path: Vec<_> = cycle.iter().map(|&at| changes[at].name.as_str()).collect();
+            let fix = "Drop one of those needs: `steprail change needs OTHER --remove --change NAME`";
+            fail("change-cycle", format!("the changes would need each other in a cycle: {}", path.join(" → ")), fix)
+        }
+    }
+}
+
+impl Schedule {
+    pub fn of(changes: &[Summary]) -> Result<Self> {
+        let open: Vec<_> = changes.iter().filter(|change| change.is_open()).collect();
+        let [layers, needs] = order(&open)?;
+        let mut longest = vec![(0, None); open.len()];
+        for &at in layers.iter().flatten() {
+            let before = needs[at].iter().copied().rev().max_by_key(|&need| longest[need].0);
+            let (done, total) = open[at].progress();
+            longest[at] = ((total - done).max(1) + before.map_or(0, |need| longest[need].0), before);
+        }
+        let last = (0..open.len()).rev().max_by_key(|&at| longest[at].0);
+        let mut critical_path: Vec<_> =
+            std::iter::successors(last, |&at| longest[at].1).map(|at| open[at].name.clone()).collect();
+        critical_path.reverse();
+        let names = |layer: &Vec<usize>| layer.iter().map(|&at| open[at].name.clone()).collect();
+        Ok(Self {
+            layers: layers.iter().map(names).collect(),
+            critical_path,
+            blocked: blocked(changes),
+            overlaps: overlaps(changes),
+        })
+    }
+}
+
+impl Change<'_> {
+    /// The changes that this one needs and that are not finished. One that cannot be read is not finished.
+    pub fn blockers(&self) -> Vec<(&str, &'static str)> {
+        let reason =
+            |name: &str| match self.workspace.project.journal(name).exists().then(|| state_of(self.workspace, name)) {
+                Some(Ok((state, _))) if state.abandoned => Some("abandoned"),
+                Some(Ok((state, _))) => (!state.finished).then_some("unfinished"),
+                _ => Some("not in this checkout"),
+            };
+        self.state.needs.iter().filter_map(|name| Some((name.as_str(), reason(name)?))).collect()
+    }
+}

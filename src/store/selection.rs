@@ -1,0 +1,56 @@
+//! Which change is current, and whether it has company.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Workspace, index};
+use crate::base::{files::Stamp, git, problem::fail, project::no_change, text};
+
+/// Kept in the current change's cursor, so that a call need not look at the other changes.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Selection {
+    /// The `changes` folder when it was last surveyed.
+    pub folder: Option<Stamp>,
+    /// No other change is open.
+    pub alone: bool,
+    pub branch: Option<String>,
+    /// A change that was alone until another became current, and the step that it was at. Its agent still holds a
+    /// printed command that names no change.
+    pub displaced: Option<(String, String)>,
+}
+
+impl Selection {
+    pub fn is_fresh(&self, workspace: &Workspace) -> bool {
+        self.folder.is_some() && self.folder == Stamp::at(&workspace.project.path("changes"))
+    }
+
+    /// Looks at every change, and picks the current one. `recorded` wins unless the branch changed since `former`.
+    pub fn survey(workspace: &Workspace, recorded: Option<&str>, former: Option<Self>) -> Result<(String, Self)> {
+        let folder = Stamp::at(&workspace.project.path("changes"));
+        let all = index::summaries(workspace)?;
+        let open: Vec<_> = all.iter().filter(|change| change.is_open()).collect();
+        let branch = git::branch_at(&workspace.project.root);
+        let on_branch: Vec<_> = open.iter().filter(|change| branch.is_some() && change.branch == branch).collect();
+        let moved = former.as_ref().is_some_and(|former| former.branch != branch);
+        let name = match (recorded, &open[..], &on_branch[..]) {
+            (Some(name), _, [_]) if !moved => name,
+            (_, _, [only]) => &only.name,
+            (Some(name), ..) => name,
+            (None, [only], _) => &only.name,
+            (None, [], _) => &all.iter().max_by_key(|change| change.last_active).map_or_else(no_change, Ok)?.name,
+            (None, several, _) => {
+                let names: Vec<_> = several.iter().map(|change| &change.name).collect();
+                let message = format!("several changes are open, and none is current: {}", text::listed(&names, 20));
+                return fail(
+                    "which-change",
+                    message,
+                    "Pick one with `steprail change switch NAME`, or pass `--change NAME`.",
+                );
+            }
+        };
+        let alone = open.iter().all(|change| change.name == name);
+        let displaced = former.and_then(|former| former.displaced);
+        let displaced = displaced.filter(|(other, _)| other != name && open.iter().any(|change| change.name == *other));
+        Ok((name.to_owned(), Self { folder, alone, branch, displaced }))
+    }
+}

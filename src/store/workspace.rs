@@ -1,0 +1,71 @@
+//! A project with its settings and stages: what every command starts from.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::cursor;
+use crate::{
+    base::{project::Project, words::Words},
+    formats::{config, config::Config, stage::Library},
+};
+
+pub const WORKER_VARIABLE: &str = "STEPRAIL_WORKER";
+/// Set for the agent processes that `drive` starts.
+pub const DRIVEN_VARIABLE: &str = "STEPRAIL_DRIVEN";
+
+/// Told the name of a running command and its elapsed milliseconds about once a second, then `None` when it ends.
+/// Returning false stops the command.
+pub type Observer = Box<dyn Fn(&str, Option<u64>) -> bool>;
+
+pub struct Workspace {
+    pub project: Project,
+    pub config: Config,
+    pub library: Library,
+    pub observer: Option<Observer>,
+    /// Who is calling, where several workers share a checkout.
+    pub worker: Option<String>,
+}
+
+impl Workspace {
+    pub fn open(folder: &Path) -> Result<Self> {
+        Self::of(Project::locate(folder))
+    }
+
+    pub fn of(project: Project) -> Result<Self> {
+        let config = Config::load(&project)?;
+        let worker = std::env::var(WORKER_VARIABLE).ok().filter(|name| !name.is_empty());
+        Ok(Self { library: Library::new(&project, config.language), project, config, observer: None, worker })
+    }
+
+    /// Sets the project up where that has not happened yet.
+    pub fn create(&mut self) -> Result<()> {
+        self.project = config::set_up(&self.project)?;
+        self.reload()
+    }
+
+    /// Reads the settings and stages afresh.
+    pub fn reload(&mut self) -> Result<()> {
+        self.config = Config::load(&self.project)?;
+        self.library = Library::new(&self.project, self.config.language);
+        Ok(())
+    }
+
+    /// Whether the caller is an agent that `drive` started, which has no person to talk to.
+    pub fn is_driven() -> bool {
+        std::env::var_os(DRIVEN_VARIABLE).is_some()
+    }
+
+    pub fn words(&self) -> &'static Words {
+        self.config.language.words()
+    }
+
+    pub fn cursor_path(&self) -> PathBuf {
+        self.project.runtime(cursor::FILE)
+    }
+
+    /// The cursor of a change that is not the current one.
+    pub fn side_cursor_path(&self, change: &str) -> PathBuf {
+        self.project.runtime(format!("cursors/{change}.json"))
+    }
+}
