@@ -7,26 +7,26 @@ use crate::{
     base::problem::Problem,
     formats::{
         config::detect,
-        stage::check::{Command, Expect},
+        stage::check::{CommandRule, Expect},
     },
-    run::{Bench, Job, Verdict},
+    run::{Checkout, Job, RunResult},
     store::Workspace,
 };
 
-pub(super) fn check(inspection: &Inspection, rule: &Command, bench: &mut Bench) -> Result<Finding> {
+pub(super) fn check(inspection: &Inspection, rule: &CommandRule, checkout: &mut Checkout) -> Result<Finding> {
     let workspace = inspection.change.workspace;
     let (config, project, name) = (&workspace.config, &workspace.project, rule.name.as_str());
     let Some(command) = config.command(name) else {
         return Ok(Finding { problem: Some(not_configured(workspace, name)), run: None });
     };
     let job = Job { name, command, args: &[], reuse: inspection.reuse && !rule.fresh };
-    let outcome = bench.run(job)?;
-    let problem = match (rule.expect, outcome.verdict) {
-        (Expect::Pass, Verdict::Passed) => None,
-        (Expect::Fail, Verdict::Failed) => {
+    let outcome = checkout.run(job)?;
+    let problem = match (rule.expect, outcome.result) {
+        (Expect::Pass, RunResult::Passed) => None,
+        (Expect::Fail, RunResult::Failed) => {
             let build = config.command("build").filter(|_| name != "build");
-            let built = build.map(|command| bench.run(Job { name: "build", command, ..job })).transpose()?;
-            built.filter(|built| built.verdict != Verdict::Passed).map(|built| Problem {
+            let built = build.map(|command| checkout.run(Job { name: "build", command, ..job })).transpose()?;
+            built.filter(|built| built.result != RunResult::Passed).map(|built| Problem {
                 code: "build-failed",
                 fix: "A broken build is no failing test. Make the project build, so that only the new test fails."
                     .into(),

@@ -8,16 +8,16 @@ use super::{Inspection, manifests, trees};
 use crate::{
     base::{problem::fail, text},
     formats::stage::check::SINCE_START,
-    model::Effect,
-    run::Bench,
+    model::AnswerEffect,
+    run::Checkout,
 };
 
 pub const CODE: &str = "unplanned-package";
 
 /// Compares with the start of the change, so that a package added between steps is seen too.
-pub(super) fn check(inspection: &Inspection, bench: &mut Bench, unplanned: &mut Vec<String>) -> Result<()> {
+pub(super) fn check(inspection: &Inspection, checkout: &mut Checkout, unplanned: &mut Vec<String>) -> Result<()> {
     let change = inspection.change;
-    let (work, now) = bench.tree()?;
+    let (work, now) = checkout.tree()?;
     let then = trees::baseline(change, inspection.slot, Some(SINCE_START), work)?;
     let (mut had, mut has) = (BTreeSet::new(), BTreeSet::new());
     for edit in work.own_changes(&then, now)? {
@@ -47,7 +47,7 @@ pub(super) fn check(inspection: &Inspection, bench: &mut Bench, unplanned: &mut 
         .filter_map(|option| option.effect.as_ref());
     // Once the user has been asked, writing the package into the plan does not answer for them.
     let asked: Vec<_> = effects
-        .filter_map(|effect| if let Effect::Allow(packages) = effect { Some(packages) } else { None })
+        .filter_map(|effect| if let AnswerEffect::Allow(packages) = effect { Some(packages) } else { None })
         .flatten()
         .collect();
     let is_planned = |package: &String| {

@@ -11,10 +11,10 @@ use crate::{
         },
     },
     run,
-    store::{Change, Slot},
+    store::{Change, Step},
 };
 
-pub fn checks(change: &Change, slot: &Slot) -> Option<String> {
+pub fn checks(change: &Change, slot: &Step) -> Option<String> {
     let words = change.words();
     let phrases: Vec<_> = change
         .checks(slot)

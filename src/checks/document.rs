@@ -12,10 +12,10 @@ use crate::{
     },
     formats::{
         markdown,
-        markdown::{Kind, Line},
-        stage::{Rule, check::Document},
+        markdown::{Line, LineKind},
+        stage::{Rule, check::DocumentRule},
     },
-    store::{Change, Slot},
+    store::{Change, Step},
 };
 
 const PLACEHOLDERS: [&str; 11] =
@@ -37,19 +37,21 @@ pub fn heading(section: &str, language: Language) -> &str {
 
 /// Only a line that is nothing but a placeholder counts as one.
 fn has_content(lines: &[Line]) -> bool {
-    lines.iter().filter(|line| !matches!(line.kind, Kind::Blank | Kind::Heading(_) | Kind::HeaderRow)).any(|line| {
-        let text = text::folded(line.text);
-        let bracketed = [('<', '>'), ('[', ']')].iter().any(|&(open, close)| {
-            text.strip_prefix(open)
-                .and_then(|inner| inner.strip_suffix(close))
-                .is_some_and(|inner| !inner.contains(close))
-        });
-        let word: String = text.chars().filter(|c| c.is_alphanumeric()).collect();
-        (!bracketed || line.kind == Kind::Sample) && !PLACEHOLDERS.contains(&word.as_str())
-    })
+    lines.iter().filter(|line| !matches!(line.kind, LineKind::Blank | LineKind::Heading(_) | LineKind::HeaderRow)).any(
+        |line| {
+            let text = text::folded(line.text);
+            let bracketed = [('<', '>'), ('[', ']')].iter().any(|&(open, close)| {
+                text.strip_prefix(open)
+                    .and_then(|inner| inner.strip_suffix(close))
+                    .is_some_and(|inner| !inner.contains(close))
+            });
+            let word: String = text.chars().filter(|c| c.is_alphanumeric()).collect();
+            (!bracketed || line.kind == LineKind::Sample) && !PLACEHOLDERS.contains(&word.as_str())
+        },
+    )
 }
 
-pub(super) fn check(change: &Change, rule: &Document) -> Result<()> {
+pub(super) fn check(change: &Change, rule: &DocumentRule) -> Result<()> {
     let path = change.shown(&rule.file);
     let heading = |section| heading(section, change.workspace.config.language);
     let Some(source) = files::read(&change.document(&rule.file), limits::DOCUMENT)? else {
@@ -98,11 +100,11 @@ pub(super) fn approved(change: &Change, files: &[String]) -> Result<()> {
 }
 
 /// Writes the skeleton of each document that the step needs and that is absent.
-pub fn write_skeletons(change: &Change, slot: &Slot) -> Result<()> {
+pub fn write_skeletons(change: &Change, slot: &Step) -> Result<()> {
     for check in change.checks(slot) {
         let (file, sections) = match &check.rule {
             Rule::Document(rule) => (&rule.file, rule.sections.as_slice()),
-            Rule::Plan(crate::formats::stage::check::Plan { file: Some(file), .. }) => (file, &[][..]),
+            Rule::Plan(crate::formats::stage::check::PlanRule { file: Some(file), .. }) => (file, &[][..]),
             _ => continue,
         };
         let path = change.document(file);

@@ -14,9 +14,9 @@ use anyhow::Result;
 use crate::{
     base::problem::{Problem, distinct, fail},
     formats::stage::{Check, Rule},
-    model::{Evidence, Run, Standing, Submission},
-    run::Bench,
-    store::{Change, Slot},
+    model::{CheckResult, Evidence, Run, Submission},
+    run::Checkout,
+    store::{Change, Step},
 };
 
 #[derive(Debug, Default)]
@@ -49,7 +49,7 @@ struct Finding {
 
 pub struct Inspection<'a> {
     pub change: &'a Change<'a>,
-    pub slot: &'a Slot,
+    pub slot: &'a Step,
     pub submission: &'a Submission,
     /// Whether a pass on an identical tree may stand in for running a command.
     pub reuse: bool,
@@ -57,23 +57,23 @@ pub struct Inspection<'a> {
 
 impl Inspection<'_> {
     /// Evaluates the step's checks that `wanted` picks. The only error is an interrupt or a fault of the machine.
-    pub fn assess(&self, bench: &mut Bench, wanted: impl Fn(&Rule) -> bool) -> Result<Assessment> {
+    pub fn assess(&self, checkout: &mut Checkout, wanted: impl Fn(&Rule) -> bool) -> Result<Assessment> {
         let mut checks = self.change.checks(self.slot);
         checks.retain(|check| wanted(&check.rule));
         // Commands go first, so that the other checks know what they wrote.
         let mut runs = Vec::new();
         for check in &checks {
             runs.push(if let Rule::Command(rule) = &check.rule {
-                Some(commands::check(self, rule, bench)?)
+                Some(commands::check(self, rule, checkout)?)
             } else {
                 None
             });
         }
-        bench.finish()?;
+        checkout.finish()?;
         let mut assessment = Assessment::default();
         for (check, ran) in checks.iter().zip(runs) {
             let finding = ran.unwrap_or_else(|| Finding {
-                problem: self.inspect(&check.rule, bench, &mut assessment.unplanned).err().map(Problem::from),
+                problem: self.inspect(&check.rule, checkout, &mut assessment.unplanned).err().map(Problem::from),
                 run: None,
             });
             self.weigh(check, finding, &mut assessment);
@@ -84,16 +84,16 @@ impl Inspection<'_> {
         Ok(assessment)
     }
 
-    fn inspect(&self, rule: &Rule, bench: &mut Bench, unplanned: &mut Vec<String>) -> Result<()> {
+    fn inspect(&self, rule: &Rule, checkout: &mut Checkout, unplanned: &mut Vec<String>) -> Result<()> {
         match rule {
             Rule::Command(_) => Ok(()),
             Rule::Document(rule) => document::check(self.change, rule),
             Rule::Plan(rule) => plan::check(self.change, rule),
-            Rule::Changed(rule) => trees::changed(self, rule, bench),
-            Rule::Unchanged(rule) => trees::unchanged(self, rule, bench),
-            Rule::Dependencies(_) => dependencies::check(self, bench, unplanned),
+            Rule::Changed(rule) => trees::changed(self, rule, checkout),
+            Rule::Unchanged(rule) => trees::unchanged(self, rule, checkout),
+            Rule::Dependencies(_) => dependencies::check(self, checkout, unplanned),
             Rule::Approved(rule) => document::approved(self.change, &rule.files),
-            Rule::Scenarios(rule) => scenarios::check(self.change, rule, bench),
+            Rule::Scenarios(rule) => scenarios::check(self.change, rule, checkout),
             Rule::Verdict(rule) => match &self.submission.verdict {
                 Some(verdict) if rule.passing.contains(verdict) => Ok(()),
                 Some(verdict) => fail("verdict", format!("the verdict is `{verdict}`"), "Resolve the findings."),
@@ -109,13 +109,13 @@ impl Inspection<'_> {
         let config = &self.change.workspace.config;
         let label = check.rule.label();
         let result = match (&check.rule, &problem) {
-            (Rule::Command(command), _) if config.is_off(&command.name) => Standing::Off,
-            (_, None) => Standing::Passed,
-            _ if self.change.step_state(self.slot).waived.contains(&label) => Standing::Waived,
-            (Rule::Changed(_), _) if self.submission.no_change.is_some() => Standing::Excused,
+            (Rule::Command(command), _) if config.is_off(&command.name) => CheckResult::Off,
+            (_, None) => CheckResult::Passed,
+            _ if self.change.step_state(self.slot).waived.contains(&label) => CheckResult::Waived,
+            (Rule::Changed(_), _) if self.submission.no_change.is_some() => CheckResult::Excused,
             (_, Some(problem)) if check.advisory || config.advises() => {
                 assessment.warnings.push(problem.message.clone());
-                if check.advisory { Standing::Warned } else { Standing::Advised }
+                if check.advisory { CheckResult::Warned } else { CheckResult::Advised }
             }
             (_, Some(problem)) => return assessment.failures.push((label, problem.clone())),
         };

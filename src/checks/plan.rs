@@ -6,12 +6,12 @@ use crate::{
     base::{problem::fail, text},
     formats::{
         plan::{FORMAT, Section},
-        stage::check::Plan,
+        stage::check::PlanRule,
     },
     store::Change,
 };
 
-pub(super) fn check(change: &Change, rule: &Plan) -> Result<()> {
+pub(super) fn check(change: &Change, rule: &PlanRule) -> Result<()> {
     if let Some(file) = rule.file.as_ref().filter(|file| !change.document(file).exists()) {
         return fail("no-plan", format!("{} does not exist", change.shown(file)), format!("Write it. {FORMAT}"));
     }

@@ -8,9 +8,9 @@ use crate::{
         problem::{Problem, fail},
         text,
     },
-    formats::stage::check::Scenarios,
+    formats::stage::check::ScenariosRule,
     model::{Case, Scenario, ScenarioStatus},
-    run::{Bench, Job, Verdict},
+    run::{Checkout, Job, RunResult},
     store::{Change, Workspace},
 };
 
@@ -20,21 +20,21 @@ pub fn none() -> Problem {
 }
 
 /// Each scenario with its status. The work tree is scanned only if some result depends on it.
-pub fn statuses<'c>(change: &'c Change, bench: &mut Bench) -> Vec<(&'c String, &'c Scenario, ScenarioStatus)> {
+pub fn statuses<'c>(change: &'c Change, checkout: &mut Checkout) -> Vec<(&'c String, &'c Scenario, ScenarioStatus)> {
     let scenarios = &change.state.scenarios;
     let needs_tree = scenarios.values().any(|scenario| scenario.ran.is_some() || scenario.observed.is_some());
-    let tree = needs_tree.then(|| bench.fingerprint().ok()).flatten();
+    let tree = needs_tree.then(|| checkout.fingerprint().ok()).flatten();
     scenarios.iter().map(|(name, scenario)| (name, scenario, scenario.status(tree.as_deref()))).collect()
 }
 
-pub(super) fn check(change: &Change, rule: &Scenarios, bench: &mut Bench) -> Result<()> {
+pub(super) fn check(change: &Change, rule: &ScenariosRule, checkout: &mut Checkout) -> Result<()> {
     if change.state.scenarios.is_empty() {
         return Err(none().into());
     }
     if rule.defined {
         return Ok(());
     }
-    let tree = bench.fingerprint()?;
+    let tree = checkout.fingerprint()?;
     let statuses = change.state.scenarios.iter().map(|(name, scenario)| (name, scenario.status(Some(&tree))));
     let open: Vec<_> = statuses
         .filter(|(_, status)| !status.holds())
@@ -52,15 +52,15 @@ pub fn run(
     workspace: &Workspace,
     name: &str,
     scenario: &Scenario,
-    bench: &mut Bench,
+    checkout: &mut Checkout,
     reuse: bool,
 ) -> Result<Option<Problem>> {
     for case in &scenario.cases {
         let Case::Command { name: command_name, args } = case else { continue };
         let problem = match workspace.config.command(command_name) {
             None => not_configured(workspace, command_name),
-            Some(command) => match bench.run(Job { name: command_name, command, args, reuse })? {
-                outcome if outcome.verdict == Verdict::Passed => continue,
+            Some(command) => match checkout.run(Job { name: command_name, command, args, reuse })? {
+                outcome if outcome.result == RunResult::Passed => continue,
                 outcome => outcome.problem(&workspace.project, command_name),
             },
         };

@@ -11,18 +11,18 @@ use crate::{
     },
     formats::stage::{
         Check, Rule,
-        check::{Changed, SINCE_COMMIT, SINCE_START, TEST_FILES, Unchanged},
+        check::{ChangedRule, SINCE_COMMIT, SINCE_START, TEST_FILES, UnchangedRule},
     },
     model::Tree,
     run::{
-        Bench, tree,
+        Checkout, tree,
         tree::{FileChange, WorkTree},
     },
-    store::{Change, Slot},
+    store::{Change, Step},
 };
 
 /// The tree that `since` names; by default, the one that the step began with.
-pub fn baseline(change: &Change, slot: &Slot, since: Option<&str>, work: &WorkTree) -> Result<Tree> {
+pub fn baseline(change: &Change, slot: &Step, since: Option<&str>, work: &WorkTree) -> Result<Tree> {
     let began = change.state.began.as_ref().filter(|began| began.step == slot.key).map(|began| &began.tree);
     let ended = |step| Some(&change.step_state(change.route(slot, step)?).spans.last()?.1);
     let tree = match since {
@@ -39,9 +39,9 @@ fn matching_edits(
     inspection: &Inspection,
     globs: &[String],
     since: Option<&str>,
-    bench: &mut Bench,
+    checkout: &mut Checkout,
 ) -> Result<(Tree, Vec<FileChange>)> {
-    let (work, now) = bench.tree()?;
+    let (work, now) = checkout.tree()?;
     let (then, globs) =
         (baseline(inspection.change, inspection.slot, since, work)?, inspection.change.expanded(globs)?);
     let has_begun = inspection.change.state.began.as_ref().is_some_and(|began| began.step == inspection.slot.key);
@@ -59,8 +59,8 @@ fn moment(since: Option<&str>) -> String {
     }
 }
 
-pub(super) fn changed(inspection: &Inspection, rule: &Changed, bench: &mut Bench) -> Result<()> {
-    match matching_edits(inspection, &rule.globs, rule.since.as_deref(), bench) {
+pub(super) fn changed(inspection: &Inspection, rule: &ChangedRule, checkout: &mut Checkout) -> Result<()> {
+    match matching_edits(inspection, &rule.globs, rule.since.as_deref(), checkout) {
         Ok((_, edits)) if edits.is_empty() => {}
         // The fingerprints differ, which is all that this glob asks.
         Err(error) if has_code(&error, "lost-commit") && rule.globs == ["**"] => return Ok(()),
@@ -75,9 +75,9 @@ pub(super) fn changed(inspection: &Inspection, rule: &Changed, bench: &mut Bench
     fail("nothing-changed", format!("{what} changed since {}", moment(rule.since.as_deref())), fix)
 }
 
-pub(super) fn unchanged(inspection: &Inspection, rule: &Unchanged, bench: &mut Bench) -> Result<()> {
-    let (then, edits) = matching_edits(inspection, &rule.globs, rule.since.as_deref(), bench)?;
-    let (work, _) = bench.tree()?;
+pub(super) fn unchanged(inspection: &Inspection, rule: &UnchangedRule, checkout: &mut Checkout) -> Result<()> {
+    let (then, edits) = matching_edits(inspection, &rule.globs, rule.since.as_deref(), checkout)?;
+    let (work, _) = checkout.tree()?;
     let since = moment(rule.since.as_deref());
     if !rule.markers.is_empty() {
         let lines = work.marked_lines(&edits, &then, &rule.markers)?;
@@ -120,7 +120,7 @@ pub(super) fn unchanged(inspection: &Inspection, rule: &Unchanged, bench: &mut B
 }
 
 /// Whether an edit to this path in the project would make the step's `unchanged` check fail.
-pub fn is_frozen(change: &Change, slot: &Slot, path: &str) -> bool {
+pub fn is_frozen(change: &Change, slot: &Step, path: &str) -> bool {
     let freezes = |check: &Check| {
         let Rule::Unchanged(rule) = &check.rule else { return false };
         let is_absolute = rule.markers.is_empty() && rule.since.as_deref() != Some(SINCE_COMMIT);
@@ -133,7 +133,7 @@ pub fn is_frozen(change: &Change, slot: &Slot, path: &str) -> bool {
         && tree::counts(&workspace.project, path)
 }
 
-fn allows_edits(change: &Change, slot: &Slot) -> bool {
-    let freezes_all = |rule: &Unchanged| rule.globs.iter().any(|glob| glob == "**");
+fn allows_edits(change: &Change, slot: &Step) -> bool {
+    let freezes_all = |rule: &UnchangedRule| rule.globs.iter().any(|glob| glob == "**");
     !change.step(slot).rules().any(|rule| matches!(rule, Rule::Unchanged(rule) if freezes_all(rule)))
 }

@@ -7,7 +7,7 @@ use std::ops::{
 
 use anyhow::Result;
 
-use super::{Kind as OutcomeKind, Outcome, complete::complete, escalate, settle, show};
+use super::{Outcome, OutcomeKind, complete::complete, escalate, settle, show};
 use crate::{
     base::{
         problem::{fail, suggest},
@@ -16,10 +16,10 @@ use crate::{
     },
     checks::{Assessment, Inspection},
     formats::stage::Rule,
-    model::{Completion, Event, Kind, Submission},
+    model::{Completion, Event, QuestionKind, Submission},
     prompt,
-    run::Bench,
-    store::{Change, Slot},
+    run::Checkout,
+    store::{Change, Step},
 };
 
 /// The step that a request means, or the outcome that answers it without doing anything.
@@ -27,8 +27,8 @@ pub(super) fn locate(
     change: &Change,
     stage: Option<usize>,
     named: Option<&str>,
-    bench: &mut Bench,
-) -> Result<ControlFlow<Outcome, Slot>> {
+    checkout: &mut Checkout,
+) -> Result<ControlFlow<Outcome, Step>> {
     let stage = change.stage_or_current(stage);
     let name = &change.stages[stage].name;
     let key = named.map(|id| format!("{name}/{id}"));
@@ -40,7 +40,7 @@ pub(super) fn locate(
     };
     if let Some(key) = key.as_ref().filter(|key| is_done(key)) {
         return Ok(Break(
-            show::present(change, None, bench, None)?.recorded().led_by(fill(change.words().already_done, &[key])),
+            show::present(change, None, checkout, None)?.recorded().led_by(fill(change.words().already_done, &[key])),
         ));
     }
     if let Some(refusal) = show::out_of_order(change, stage).or_else(|| show::without_plan(change, stage)) {
@@ -64,11 +64,11 @@ pub(super) fn locate(
 /// A question about packages does not stop a new look, as they may have been removed.
 fn waiting(change: &Change) -> Option<Outcome> {
     let questions = change.obstacles();
-    let holds = questions.iter().any(|question| question.kind != Kind::Packages);
+    let holds = questions.iter().any(|question| question.kind != QuestionKind::Packages);
     holds.then(|| Outcome::waiting(change, &questions).led_by(change.words().not_done_waiting))
 }
 
-fn validate(change: &Change, slot: &Slot, submission: &Submission) -> Result<()> {
+fn validate(change: &Change, slot: &Step, submission: &Submission) -> Result<()> {
     if submission.no_change.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
         return fail("no-reason", "`--no-change` needs a reason", "Say why the step needs no edit.");
     }
@@ -89,16 +89,16 @@ fn validate(change: &Change, slot: &Slot, submission: &Submission) -> Result<()>
 /// moved meanwhile.
 pub(super) fn assess<'w>(
     mut change: Change<'w>,
-    slots: &[Slot],
+    slots: &[Step],
     submission: &Submission,
-    bench: &mut Bench,
+    checkout: &mut Checkout,
     wanted: impl Fn(&Rule) -> bool,
 ) -> Result<(Change<'w>, Option<Vec<Assessment>>)> {
     if slots.iter().any(|slot| change.step(slot).reads_tree()) {
         change.save()?;
         change.unlock();
     }
-    let assess = |slot| Inspection { change: &change, slot, submission, reuse: true }.assess(bench, &wanted);
+    let assess = |slot| Inspection { change: &change, slot, submission, reuse: true }.assess(checkout, &wanted);
     let assessments = slots.iter().map(assess).collect::<Result<_>>()?;
     let epoch = change.state.epoch;
     let change = change.relock()?;
@@ -108,9 +108,9 @@ pub(super) fn assess<'w>(
     Ok((change, unmoved.then_some(assessments)))
 }
 
-pub(super) fn moved(change: &Change, slot: &Slot, bench: &mut Bench) -> Result<Outcome> {
+pub(super) fn moved(change: &Change, slot: &Step, checkout: &mut Checkout) -> Result<Outcome> {
     if change.slot(&slot.key).is_some_and(|slot| !change.is_pending(slot)) {
-        return Ok(show::present(change, None, bench, None)?
+        return Ok(show::present(change, None, checkout, None)?
             .recorded()
             .led_by(fill(change.words().already_done, &[&slot.key])));
     }
@@ -128,8 +128,8 @@ pub fn submit(
     submission: &Submission,
     blocked: bool,
 ) -> Result<Outcome> {
-    let bench = &mut Bench::new(change.workspace);
-    let slot = match locate(&change, stage, step, bench)? {
+    let checkout = &mut Checkout::new(change.workspace);
+    let slot = match locate(&change, stage, step, checkout)? {
         Continue(slot) => slot,
         Break(outcome) => return Ok(outcome),
     };
@@ -137,7 +137,7 @@ pub fn submit(
     if let Some(outcome) = waiting(&change) {
         return Ok(outcome);
     }
-    let change = settle::settled(change, bench)?;
+    let change = settle::settled(change, checkout)?;
     let is_adverse = change
         .verdict_rule(&slot)
         .zip(submission.verdict.as_ref())
@@ -147,10 +147,10 @@ pub fn submit(
         && !change.step(&slot).checks.iter().any(|check| check.advisory && matches!(check.rule, Rule::Verdict(_)));
     // An adverse review needs no passing tests, only an honest reviewer and a written report.
     let wanted = |rule: &Rule| !is_adverse || matches!(rule, Rule::Unchanged(_) | Rule::Document(_));
-    let (mut change, assessments) = assess(change, std::slice::from_ref(&slot), submission, bench, wanted)?;
+    let (mut change, assessments) = assess(change, std::slice::from_ref(&slot), submission, checkout, wanted)?;
     let (Some(assessment), Some(slot)) = (assessments.and_then(|mut all| all.pop()), change.slot(&slot.key).cloned())
     else {
-        return moved(&change, &slot, bench);
+        return moved(&change, &slot, checkout);
     };
     if let Some(outcome) = change.step(&slot).reads_tree().then(|| waiting(&change)).flatten() {
         return Ok(outcome);
@@ -158,16 +158,16 @@ pub fn submit(
     let outcome = if blocked || !assessment.failures.is_empty() {
         refuse(&mut change, &slot, submission, &assessment, blocked)?
     } else if is_adverse {
-        escalate::review(&mut change, &slot, submission, bench)?
+        escalate::review(&mut change, &slot, submission, checkout)?
     } else {
-        complete(&mut change, vec![(slot, assessment.evidence)], submission, bench)?
+        complete(&mut change, vec![(slot, assessment.evidence)], submission, checkout)?
     };
     Ok(outcome.warning(assessment.warnings))
 }
 
 fn refuse(
     change: &mut Change,
-    slot: &Slot,
+    slot: &Step,
     submission: &Submission,
     assessment: &Assessment,
     blocked: bool,
@@ -205,8 +205,8 @@ fn refuse(
 }
 
 pub fn skip(mut change: Change, stage: Option<usize>, step: Option<&str>, output: Option<String>) -> Result<Outcome> {
-    let bench = &mut Bench::new(change.workspace);
-    let slot = match locate(&change, stage, step, bench)? {
+    let checkout = &mut Checkout::new(change.workspace);
+    let slot = match locate(&change, stage, step, checkout)? {
         Continue(slot) => slot,
         Break(outcome) => return Ok(outcome),
     };
@@ -224,7 +224,8 @@ pub fn skip(mut change: Change, stage: Option<usize>, step: Option<&str>, output
         tasks: change.task_keys(&slot),
         ..Completion::default()
     }));
-    settle::settle(&mut change, bench)?;
+    settle::settle(&mut change, checkout)?;
     change.save()?;
-    Ok(show::after_saving(&mut change, Some(slot.stage), bench).led_by(fill(change.words().step_skipped, &[slot.id()])))
+    Ok(show::after_saving(&mut change, Some(slot.stage), checkout)
+        .led_by(fill(change.words().step_skipped, &[slot.id()])))
 }

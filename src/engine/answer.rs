@@ -11,15 +11,15 @@ use crate::{
         words::fill,
     },
     formats::{questions, stage::Rule},
-    model::{Answer, Channel, Choice, Effect, Event, Kind, Question},
+    model::{Answer, AnswerEffect, Channel, Choice, Event, Question, QuestionKind},
     prompt,
     prompt::waiting,
-    run::Bench,
-    store::{Change, Slot, Workspace, approved_copy},
+    run::Checkout,
+    store::{Change, Step, Workspace, approved_copy},
 };
 
 #[derive(Debug, Clone)]
-pub struct Reply {
+pub struct GivenAnswer {
     pub question: String,
     pub value: String,
     pub note: String,
@@ -45,11 +45,11 @@ pub fn decide(mut change: Change, json: &str) -> Result<Outcome> {
     Ok(Outcome::waiting(&change, &questions).recorded())
 }
 
-pub fn answer(mut change: Change, reply: &Reply) -> Result<Outcome> {
-    let bench = &mut Bench::new(change.workspace);
+pub fn answer(mut change: Change, reply: &GivenAnswer) -> Result<Outcome> {
+    let checkout = &mut Checkout::new(change.workspace);
     let (words, questions) = (change.words(), change.questions());
     let Some(question) = questions.iter().find(|question| question.id.to_string() == reply.question) else {
-        return not_open(&change, reply, &questions, bench);
+        return not_open(&change, reply, &questions, checkout);
     };
     let Some(choice) = question.options.iter().find(|option| option.value == reply.value) else {
         let fix = suggest(&reply.value, question.options.iter().map(|option| &option.value));
@@ -76,41 +76,41 @@ pub fn answer(mut change: Change, reply: &Reply) -> Result<Outcome> {
     }
     require_note(reply, choice)?;
     record(&mut change, question, choice, reply)?;
-    settle::settle(&mut change, bench)?;
+    settle::settle(&mut change, checkout)?;
     change.save()?;
     let said = fill(words.answered, &[&question.id.to_string(), &choice.value]);
-    if choice.effect == Some(Effect::Stop) {
+    if choice.effect == Some(AnswerEffect::Stop) {
         return Ok(Outcome::waiting(&change, &change.obstacles()).recorded().led_by(words.stopped).led_by(said));
     }
-    let cleared = change
-        .current()
-        .filter(|slot| question.step.as_ref() == Some(&slot.key) && choice.effect.as_ref().is_some_and(Effect::grants));
+    let cleared = change.current().filter(|slot| {
+        question.step.as_ref() == Some(&slot.key) && choice.effect.as_ref().is_some_and(AnswerEffect::grants)
+    });
     // The page never runs project commands, so there the agent's next `--done` completes such a step.
-    let runs_commands = |slot: &&Slot| change.checks(slot).iter().any(|check| matches!(check.rule, Rule::Command(_)));
+    let runs_commands = |slot: &&Step| change.checks(slot).iter().any(|check| matches!(check.rule, Rule::Command(_)));
     let cleared =
         cleared.filter(|slot| change.obstacles().is_empty() && !(reply.channel == Channel::Web && runs_commands(slot)));
     let outcome = match cleared.cloned() {
-        Some(slot) => complete_cleared(change, &slot, bench)?,
-        None => show::after_saving(&mut change, None, bench),
+        Some(slot) => complete_cleared(change, &slot, checkout)?,
+        None => show::after_saving(&mut change, None, checkout),
     };
     Ok(outcome.led_by(said))
 }
 
-fn require_note(reply: &Reply, choice: &Choice) -> Result<()> {
+fn require_note(reply: &GivenAnswer, choice: &Choice) -> Result<()> {
     let fix = "Add `--note \"<their words>\"`, or `--note-file PATH`.";
     match reply.note.trim() {
         "" if reply.channel == Channel::Relayed => {
             fail("no-note", "an answer passed on by an agent must hold the user's words", fix)
         }
-        "" if choice.effect.as_ref().is_some_and(Effect::is_waiver) => {
+        "" if choice.effect.as_ref().is_some_and(AnswerEffect::is_waiver) => {
             fail("no-note", "a waiver needs its reason", "Add a note that says why.")
         }
         _ => Ok(()),
     }
 }
 
-fn record(change: &mut Change, question: &Question, choice: &Choice, reply: &Reply) -> Result<()> {
-    if let Some(Effect::Approve(documents)) = &choice.effect {
+fn record(change: &mut Change, question: &Question, choice: &Choice, reply: &GivenAnswer) -> Result<()> {
+    if let Some(AnswerEffect::Approve(documents)) = &choice.effect {
         for (file, digest) in documents {
             files::replace(
                 &approved_copy(&change.workspace.project, digest),
@@ -119,9 +119,9 @@ fn record(change: &mut Change, question: &Question, choice: &Choice, reply: &Rep
         }
     }
     // A retry reopens the step where it stands, so that the step shows the person's note.
-    let retried = change.current().filter(|slot| choice.effect == Some(Effect::Retry(slot.key.clone())));
+    let retried = change.current().filter(|slot| choice.effect == Some(AnswerEffect::Retry(slot.key.clone())));
     if let Some(target) = choice.back.as_ref().and_then(|key| change.slot(key)).or(retried).cloned() {
-        let findings = (question.kind == Kind::Obstacle).then_some(question.context.as_str());
+        let findings = (question.kind == QuestionKind::Obstacle).then_some(question.context.as_str());
         let reason = std::iter::once(reply.note.as_str()).chain(findings).collect::<Vec<_>>().join("\n");
         reopen::send_back(change, &target, if reason.trim().is_empty() { &choice.label } else { &reason }, true)?;
     }
@@ -140,13 +140,14 @@ fn record(change: &mut Change, question: &Question, choice: &Choice, reply: &Rep
 }
 
 /// Completes the step if the answer removed its last obstacle. Otherwise no attempt is counted.
-fn complete_cleared(change: Change, slot: &Slot, bench: &mut Bench) -> Result<Outcome> {
+fn complete_cleared(change: Change, slot: &Step, checkout: &mut Checkout) -> Result<Outcome> {
     let submission = change.step_state(slot).submitted.clone().unwrap_or_default();
-    let (mut change, assessments) = advance::assess(change, std::slice::from_ref(slot), &submission, bench, |_| true)?;
+    let (mut change, assessments) =
+        advance::assess(change, std::slice::from_ref(slot), &submission, checkout, |_| true)?;
     let now = change.slot(&slot.key).cloned().filter(|_| change.obstacles().is_empty());
     match (assessments.and_then(|mut all| all.pop()), now) {
         (Some(assessment), Some(slot)) if assessment.failures.is_empty() => {
-            Ok(complete(&mut change, vec![(slot, assessment.evidence)], &submission, bench)?
+            Ok(complete(&mut change, vec![(slot, assessment.evidence)], &submission, checkout)?
                 .warning(assessment.warnings))
         }
         (Some(assessment), Some(slot)) => {
@@ -154,21 +155,24 @@ fn complete_cleared(change: Change, slot: &Slot, bench: &mut Bench) -> Result<Ou
                 .led_by(fill(change.words().checks_fail, &[slot.id()]));
             Ok(refusal.then(&change, change.words().when_done, &prompt::done_command(&change, &slot)).recorded())
         }
-        _ => Ok(show::after_saving(&mut change, None, bench)),
+        _ => Ok(show::after_saving(&mut change, None, checkout)),
     }
 }
 
 /// The same answer sent again is a safe retry. Anything else names a question that is not open.
-fn not_open(change: &Change, reply: &Reply, open: &[Question], bench: &mut Bench) -> Result<Outcome> {
+fn not_open(change: &Change, reply: &GivenAnswer, open: &[Question], checkout: &mut Checkout) -> Result<Outcome> {
     let earlier = change.state.answers.iter().rev().find(|answer| answer.question.to_string() == reply.question);
     if let Some(earlier) = earlier.filter(|earlier| earlier.value == reply.value) {
         let said = fill(change.words().already_answered, &[&earlier.question.to_string()]);
-        return Ok(show::present(change, None, bench, None)?.recorded().led_by(said));
+        return Ok(show::present(change, None, checkout, None)?.recorded().led_by(said));
     }
     let id = text::line(&reply.question, 80);
     let message = match earlier {
         Some(earlier) => format!("question {id} was already answered with `{}`", earlier.value),
-        None if open.iter().any(|question| matches!(question.kind, Kind::Approval | Kind::Settings)) => {
+        None if open
+            .iter()
+            .any(|question| matches!(question.kind, QuestionKind::Approval | QuestionKind::Settings)) =>
+        {
             format!("no open question has the id `{id}`; what it asked about may have changed since")
         }
         None => format!("no open question has the id `{id}`"),

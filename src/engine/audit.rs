@@ -8,9 +8,9 @@ use crate::{
     base::{name, problem::Problem, text},
     checks::{Inspection, scenarios},
     formats::stage::{Rule, check::Expect},
-    model::{Evidence, Standing, Submission},
-    run::Bench,
-    store::{Change, Slot, Workspace, journal},
+    model::{CheckResult, Evidence, Submission},
+    run::Checkout,
+    store::{Change, Step, Workspace, journal},
 };
 
 #[derive(Debug, Serialize)]
@@ -84,10 +84,10 @@ fn unfinished(change: &Change, last: usize) -> Vec<Problem> {
     problems.into_iter().flatten().collect()
 }
 
-fn unproved(change: &Change, slots: &[Slot]) -> Vec<Problem> {
+fn unproved(change: &Change, slots: &[Step]) -> Vec<Problem> {
     let done = || slots.iter().filter_map(|slot| Some((slot, change.record(slot).filter(|record| !record.skipped)?)));
     let was_advised =
-        done().any(|(_, record)| record.evidence.iter().any(|evidence| evidence.result == Standing::Advised));
+        done().any(|(_, record)| record.evidence.iter().any(|evidence| evidence.result == CheckResult::Advised));
     let is_checked = |slot| {
         change
             .step(slot)
@@ -115,28 +115,28 @@ fn unproved(change: &Change, slots: &[Slot]) -> Vec<Problem> {
 }
 
 /// Commands marked `fresh` ask about the world outside the tree, such as this very CI run, and are left out.
-fn run_closing_commands(change: &Change, slots: &[Slot], failures: &mut Vec<Problem>) -> Result<Vec<Evidence>> {
+fn run_closing_commands(change: &Change, slots: &[Step], failures: &mut Vec<Problem>) -> Result<Vec<Evidence>> {
     let is_closing =
         |rule: &Rule| matches!(rule, Rule::Command(command) if command.expect == Expect::Pass && !command.fresh);
-    let has = |slot: &&Slot, wanted: &dyn Fn(&Rule) -> bool| change.step(slot).rules().any(wanted);
-    let bench = &mut Bench::new(change.workspace);
-    let was_waived = |slot: &Slot, label: &str| {
+    let has = |slot: &&Step, wanted: &dyn Fn(&Rule) -> bool| change.step(slot).rules().any(wanted);
+    let checkout = &mut Checkout::new(change.workspace);
+    let was_waived = |slot: &Step, label: &str| {
         change.record(slot).is_some_and(|record| {
-            record.evidence.iter().any(|then| then.check == label && then.result == Standing::Waived)
+            record.evidence.iter().any(|then| then.check == label && then.result == CheckResult::Waived)
         })
     };
     let gate =
         slots.iter().rev().find(|slot| has(slot, &|rule| matches!(rule, Rule::Scenarios(rule) if !rule.defined)));
     if gate.is_some_and(|slot| !was_waived(slot, "scenarios")) {
         for (name, scenario) in change.state.scenarios.iter().filter(|(_, scenario)| !scenario.waived) {
-            failures.extend(scenarios::run(change.workspace, name, scenario, bench, false)?);
+            failures.extend(scenarios::run(change.workspace, name, scenario, checkout, false)?);
         }
     }
     let Some(slot) = slots.iter().rev().find(|slot| has(slot, &is_closing)) else {
-        return bench.finish().map(|()| Vec::new());
+        return checkout.finish().map(|()| Vec::new());
     };
     let assessment =
-        Inspection { change, slot, submission: &Submission::default(), reuse: false }.assess(bench, is_closing)?;
+        Inspection { change, slot, submission: &Submission::default(), reuse: false }.assess(checkout, is_closing)?;
     failures.extend(
         assessment.failures.into_iter().filter(|(label, _)| !was_waived(slot, label)).map(|(_, problem)| problem),
     );

@@ -138,7 +138,7 @@ pub fn needs(workspace: &Workspace, name: Option<&str>, others: &[String], remov
 
 /// One line for each other open change that plans to touch a file of this one's.
 pub(super) fn overlap_warnings(change: &Change) -> Result<Vec<String>> {
-    if !change.has_company() || change.readable_plan().is_none() {
+    if !change.others_are_open() || change.readable_plan().is_none() {
         return Ok(Vec::new());
     }
     let overlaps = schedule::overlaps(&index::summaries(change.workspace)?);

@@ -15,20 +15,20 @@ use crate::{
         text,
     },
     model::Tree,
-    run::{Bench, tree::WorkTree},
-    store::{Change, Slot},
+    run::{Checkout, tree::WorkTree},
+    store::{Change, Step},
 };
 
 /// Commits what was changed since `base`, and the change's own files. Returns the commit's short id.
 pub fn commit(
     change: &Change,
-    slot: &Slot,
+    slot: &Step,
     base: Option<&Tree>,
-    bench: &mut Bench,
+    checkout: &mut Checkout,
     warnings: &mut Vec<String>,
 ) -> Result<Option<String>> {
     let project = &change.workspace.project;
-    let (work, now) = bench.tree()?;
+    let (work, now) = checkout.tree()?;
     match git::branch(&work.repository) {
         Some(branch) if git::is_default_branch(&work.repository, &branch) => bail!("{branch} is the default branch"),
         Some(_) => {}

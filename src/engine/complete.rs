@@ -9,24 +9,24 @@ use crate::{
     base::words::fill,
     engine::views::report::Report,
     formats::{plan, plan::Task, stage::Rule},
-    model::{Completion, Event, Evidence, Standing, Submission},
-    run::Bench,
-    store::{Change, Slot},
+    model::{CheckResult, Completion, Event, Evidence, Submission},
+    run::Checkout,
+    store::{Change, Step},
 };
 
 /// Records steps as done, then does what follows: ticks, a commit, and the next prompt.
 pub(super) fn complete(
     change: &mut Change,
-    steps: Vec<(Slot, Vec<Evidence>)>,
+    steps: Vec<(Step, Vec<Evidence>)>,
     submission: &Submission,
-    bench: &mut Bench,
+    checkout: &mut Checkout,
 ) -> Result<Outcome> {
     let commit_base = change.state.commit_base.clone();
     let (mut commits, mut ticks, mut last, mut proof) = (false, false, None, Vec::new());
     for (slot, evidence) in steps {
         let step = change.step(&slot);
-        let tree = if step.reads_tree() { bench.remembered()? } else { None };
-        let excused = evidence.iter().any(|evidence| evidence.result == Standing::Excused);
+        let tree = if step.reads_tree() { checkout.remembered()? } else { None };
+        let excused = evidence.iter().any(|evidence| evidence.result == CheckResult::Excused);
         let submission =
             Submission { no_change: submission.no_change.clone().filter(|_| excused), ..submission.clone() };
         (commits, ticks) = (commits || step.commit, ticks || !slot.tasks.is_empty());
@@ -39,9 +39,9 @@ pub(super) fn complete(
         change.record_event(Event::Done(Completion { step: key, submission, tasks, evidence, tree, imported: false }));
         last = Some(slot);
     }
-    settle::settle(change, bench)?;
+    settle::settle(change, checkout)?;
     change.save()?;
-    let Some(slot) = last else { return Ok(show::after_saving(change, None, bench)) };
+    let Some(slot) = last else { return Ok(show::after_saving(change, None, checkout)) };
     let mut warnings = Vec::new();
     if ticks {
         warnings.extend(tick_finished(change).err().map(|error| format!("the plan was not ticked: {error:#}")));
@@ -52,14 +52,14 @@ pub(super) fn complete(
     }
     change.unlock();
     if commits && change.workspace.config.git.commit {
-        match commit::commit(change, &slot, commit_base.as_ref(), bench, &mut warnings) {
+        match commit::commit(change, &slot, commit_base.as_ref(), checkout, &mut warnings) {
             Ok(id) => proof.extend(id.map(|id| fill(change.words().committed, &[&id]))),
             Err(error) => warnings.push(format!("nothing was committed: {error:#}")),
         }
     }
-    let mut outcome = show::after_saving(change, Some(slot.stage), bench);
+    let mut outcome = show::after_saving(change, Some(slot.stage), checkout);
     if change.step(&slot).report {
-        outcome.report = Report::of(change, bench).ok().map(Box::new);
+        outcome.report = Report::of(change, checkout).ok().map(Box::new);
     }
     let proof = if proof.is_empty() { String::new() } else { format!(" ({})", proof.join(change.words().semicolon)) };
     Ok(outcome.led_by(fill(change.words().step_done, &[slot.id(), &proof])).warning(warnings))

@@ -23,8 +23,8 @@ use crate::{
     engine::notice::Notice,
     formats::stage::Library,
     model::{Completion, Entry, Event, NoteKind, Start, Submission, Time},
-    run::Bench,
-    store::{Change, Slot, Workspace, pins},
+    run::Checkout,
+    store::{Change, Step, Workspace, pins},
 };
 
 const STATE: &str = ".sillyspec/.runtime/progress.json";
@@ -125,7 +125,7 @@ pub fn import(workspace: &mut Workspace, path: Option<&Path>, name: Option<&str>
     for (stage, recorded) in &progress.stages {
         unplaced += carry_over(&mut change, stage, recorded);
     }
-    settle::settle(&mut change, &mut Bench::new(workspace))?;
+    settle::settle(&mut change, &mut Checkout::new(workspace))?;
     change.save()?;
     change.make_current()?;
     let steps = change.slots.iter().filter(|slot| change.record(slot).is_some()).count();
@@ -246,7 +246,7 @@ fn carry_over(change: &mut Change, stage: &str, recorded: &StageProgress) -> usi
     unplaced.len()
 }
 
-fn record(change: &mut Change, slot: &Slot, skipped: bool, output: Option<String>, at: Option<Time>) {
+fn record(change: &mut Change, slot: &Step, skipped: bool, output: Option<String>, at: Option<Time>) {
     let submission = Submission { output, ..Submission::default() };
     let completion = Completion {
         step: slot.key.clone(),

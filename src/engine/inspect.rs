@@ -14,20 +14,20 @@ use crate::{
     base::{problem::Problem, words::fill},
     checks::{Assessment, Inspection},
     formats::stage::Rule,
-    model::{Kind, Submission},
+    model::{QuestionKind, Submission},
     prompt,
-    run::Bench,
-    store::{Change, Slot},
+    run::Checkout,
+    store::{Change, Step},
 };
 
 pub fn check(change: Change) -> Result<Outcome> {
-    let bench = &mut Bench::new(change.workspace);
-    let mut change = settle::settled(change, bench)?;
+    let checkout = &mut Checkout::new(change.workspace);
+    let mut change = settle::settled(change, checkout)?;
     change.unlock();
     if change.current_stage().is_none() {
-        return Ok(show::present(&change, None, bench, None)?.recorded());
+        return Ok(show::present(&change, None, checkout, None)?.recorded());
     }
-    let slot = match locate(&change, None, None, bench)? {
+    let slot = match locate(&change, None, None, checkout)? {
         Continue(slot) => slot,
         Break(outcome) => return Ok(outcome),
     };
@@ -35,7 +35,7 @@ pub fn check(change: Change) -> Result<Outcome> {
         return Ok(Outcome::waiting(&change, &[question]));
     }
     let inspection = Inspection { change: &change, slot: &slot, submission: &Submission::default(), reuse: true };
-    let assessment = inspection.assess(bench, |rule| !matches!(rule, Rule::Verdict(_)))?;
+    let assessment = inspection.assess(checkout, |rule| !matches!(rule, Rule::Verdict(_)))?;
     let (words, questions) = (change.words(), change.obstacles());
     let outcome = if assessment.failures.is_empty() && questions.is_empty() {
         Outcome::about(&change, Some(&slot)).led_by(fill(words.checks_hold, &[slot.id()]))
@@ -52,31 +52,31 @@ pub fn check(change: Change) -> Result<Outcome> {
 
 /// All or nothing. A step that never began has changed nothing, so its work cannot be claimed this way.
 pub fn complete_stage(change: Change, stage: Option<usize>) -> Result<Outcome> {
-    let bench = &mut Bench::new(change.workspace);
+    let checkout = &mut Checkout::new(change.workspace);
     if stage.is_some_and(|stage| change.is_complete(stage)) {
-        return show::present(&change, stage, bench, None);
+        return show::present(&change, stage, checkout, None);
     }
-    let first = match locate(&change, stage, None, bench)? {
+    let first = match locate(&change, stage, None, checkout)? {
         Continue(slot) => slot,
         Break(outcome) => return Ok(outcome),
     };
-    let change = settle::settled(change, bench)?;
+    let change = settle::settled(change, checkout)?;
     if change
         .obstacles()
         .iter()
-        .any(|question| question.kind != Kind::Approval || question.step.as_ref() != Some(&first.key))
+        .any(|question| question.kind != QuestionKind::Approval || question.step.as_ref() != Some(&first.key))
     {
         return Ok(Outcome::waiting(&change, &change.obstacles()));
     }
     let others = change.slots_of(first.stage).iter().filter(|slot| change.is_pending(slot) && slot.key != first.key);
     let slots: Vec<_> = std::iter::once(&first).chain(others).cloned().collect();
-    let (mut change, assessments) = assess(change, &slots, &Submission::default(), bench, |_| true)?;
+    let (mut change, assessments) = assess(change, &slots, &Submission::default(), checkout, |_| true)?;
     let Some(assessments) = assessments
         .filter(|_| slots.iter().all(|slot| change.slot(&slot.key).is_some_and(|now| now.tasks == slot.tasks)))
     else {
-        return moved(&change, &first, bench);
+        return moved(&change, &first, checkout);
     };
-    let named = |(slot, assessment): (&Slot, &Assessment)| {
+    let named = |(slot, assessment): (&Step, &Assessment)| {
         let problems = assessment.problems().into_iter();
         problems
             .map(|problem| Problem { message: format!("{}: {}", slot.id(), problem.message), ..problem })
@@ -93,5 +93,5 @@ pub fn complete_stage(change: Change, stage: Option<usize>) -> Result<Outcome> {
     }
     let warnings: Vec<_> = assessments.iter().flat_map(|assessment| assessment.warnings.clone()).collect();
     let steps = slots.into_iter().zip(assessments.into_iter().map(|assessment| assessment.evidence)).collect();
-    Ok(complete(&mut change, steps, &Submission::default(), bench)?.warning(warnings))
+    Ok(complete(&mut change, steps, &Submission::default(), checkout)?.warning(warnings))
 }

@@ -23,8 +23,8 @@ pub mod views;
 use anyhow::Result;
 
 pub use self::{
-    answer::Reply,
-    outcome::{Kind, Outcome},
+    answer::GivenAnswer,
+    outcome::{Outcome, OutcomeKind},
     start::{NewChange, preview},
 };
 use crate::{
@@ -66,7 +66,7 @@ pub enum Action {
     CompleteStage,
     /// Questions, as JSON.
     Decide(String),
-    Answer(Reply),
+    Answer(GivenAnswer),
 }
 
 impl Action {
@@ -75,7 +75,7 @@ impl Action {
             Self::Start(new) => vec![&new.goal],
             Self::Done(submission) => submission.output.iter().chain(&submission.no_change).collect(),
             Self::Skip(output) => output.iter().collect(),
-            Self::Blocked(text) | Self::Back { reason: text, .. } | Self::Answer(Reply { note: text, .. }) => {
+            Self::Blocked(text) | Self::Back { reason: text, .. } | Self::Answer(GivenAnswer { note: text, .. }) => {
                 vec![text]
             }
             _ => Vec::new(),

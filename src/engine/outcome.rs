@@ -8,12 +8,12 @@ use crate::{
     model::{Question, QuestionView},
     prompt,
     prompt::waiting,
-    store::{Change, Slot},
+    store::{Change, Step},
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum OutcomeKind {
     #[default]
     Step,
     Complete,
@@ -25,10 +25,10 @@ pub enum Kind {
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
-    pub outcome: Kind,
+    pub outcome: OutcomeKind,
     pub change: Option<String>,
     pub stage: Option<String>,
-    pub step: Option<StepView>,
+    pub step: Option<StepPosition>,
     /// What happened, ahead of any prompt.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub message: String,
@@ -56,7 +56,7 @@ pub struct Outcome {
 }
 
 #[derive(Debug, Serialize)]
-pub struct StepView {
+pub struct StepPosition {
     pub id: String,
     pub index: usize,
     pub total: usize,
@@ -66,22 +66,22 @@ pub struct StepView {
 
 impl Outcome {
     /// The same outcome as another kind, with that kind's exit code.
-    pub fn ending_as(self, kind: Kind) -> Self {
+    pub fn ending_as(self, kind: OutcomeKind) -> Self {
         let exit = match kind {
-            Kind::Step => Exit::Success,
-            Kind::Complete => Exit::Complete,
-            Kind::Refused => Exit::Refused,
-            Kind::Waiting => Exit::Waiting,
-            Kind::Error => Exit::Error,
+            OutcomeKind::Step => Exit::Success,
+            OutcomeKind::Complete => Exit::Complete,
+            OutcomeKind::Refused => Exit::Refused,
+            OutcomeKind::Waiting => Exit::Waiting,
+            OutcomeKind::Error => Exit::Error,
         };
         Self { outcome: kind, exit, ..self }
     }
 
-    pub(super) fn about(change: &Change, slot: Option<&Slot>) -> Self {
+    pub(super) fn about(change: &Change, slot: Option<&Step>) -> Self {
         let view = |slot| {
             let (index, total) = prompt::number(change, slot);
-            StepView {
-                id: Slot::id(slot).to_owned(),
+            StepPosition {
+                id: Step::id(slot).to_owned(),
                 index,
                 total,
                 name: change.step_name(slot),
@@ -100,15 +100,15 @@ impl Outcome {
         }
     }
 
-    pub(super) fn refused(change: &Change, slot: Option<&Slot>, failures: Vec<Problem>) -> Self {
+    pub(super) fn refused(change: &Change, slot: Option<&Step>, failures: Vec<Problem>) -> Self {
         let addressed = |problem: Problem| Problem { fix: change.addressed(&problem.fix), ..problem };
         let failures = failures.into_iter().map(addressed).collect();
-        Self { failures, ..Self::about(change, slot) }.ending_as(Kind::Refused)
+        Self { failures, ..Self::about(change, slot) }.ending_as(OutcomeKind::Refused)
     }
 
     /// Waiting for something other than an answer.
     pub(super) fn held(change: &Change, reasons: Vec<Problem>) -> Self {
-        Self::refused(change, change.current(), reasons).ending_as(Kind::Waiting)
+        Self::refused(change, change.current(), reasons).ending_as(OutcomeKind::Waiting)
     }
 
     pub(super) fn waiting(change: &Change, questions: &[Question]) -> Self {
@@ -141,7 +141,11 @@ impl Outcome {
 
     /// The call did what it was asked, whatever comes next.
     pub(super) fn recorded(self) -> Self {
-        let outcome = if self.outcome == Kind::Waiting && self.prompt.is_some() { Kind::Step } else { self.outcome };
+        let outcome = if self.outcome == OutcomeKind::Waiting && self.prompt.is_some() {
+            OutcomeKind::Step
+        } else {
+            self.outcome
+        };
         Self { exit: Exit::Success, outcome, ..self }
     }
 
@@ -151,6 +155,6 @@ impl Outcome {
     }
 
     pub fn error(problem: Problem) -> Self {
-        Self { failures: vec![problem], ..Self::default() }.ending_as(Kind::Error)
+        Self { failures: vec![problem], ..Self::default() }.ending_as(OutcomeKind::Error)
     }
 }

@@ -13,14 +13,14 @@ use crate::{
         words::fill,
     },
     model::{Event, INLINE_NOTE, Reopening},
-    run::Bench,
-    store::{Change, Slot},
+    run::Checkout,
+    store::{Change, Step},
 };
 
 /// Reopens `from`, and those steps after it that `reopens` picks.
-pub fn reopening(change: &Change, from: &Slot, reopens: impl Fn(&Slot) -> bool) -> Reopening {
+pub fn reopening(change: &Change, from: &Step, reopens: impl Fn(&Step) -> bool) -> Reopening {
     let touched =
-        |slot: &Slot| !change.is_pending(slot) || change.tasks(slot).any(|task| !change.is_served(slot, task));
+        |slot: &Step| !change.is_pending(slot) || change.tasks(slot).any(|task| !change.is_left_to_do(slot, task));
     let slots = change.slots.iter().skip(change.position(from)).filter(|slot| reopens(slot) && touched(slot));
     let steps = slots.map(|slot| (slot.key.clone(), change.tasks(slot).map(|task| task.key.clone()).collect()));
     Reopening { step: from.key.clone(), steps: steps.collect(), ..Reopening::default() }
@@ -37,9 +37,9 @@ pub fn document_for(change: &Change, text: &str) -> Result<Option<String>> {
 }
 
 /// With `own_tasks_only`, other tasks that were finished out of turn stay finished.
-pub fn send_back(change: &mut Change, target: &Slot, reason: &str, own_tasks_only: bool) -> Result<()> {
+pub fn send_back(change: &mut Change, target: &Step, reason: &str, own_tasks_only: bool) -> Result<()> {
     let reopens =
-        |slot: &Slot| !own_tasks_only || target.tasks.is_empty() || slot.tasks.is_empty() || slot.tasks == target.tasks;
+        |slot: &Step| !own_tasks_only || target.tasks.is_empty() || slot.tasks.is_empty() || slot.tasks == target.tasks;
     let reopening = Reopening {
         reason: reason.to_owned(),
         file: document_for(change, reason)?,
@@ -55,8 +55,8 @@ pub fn reset(mut change: Change, stage: Option<usize>) -> Result<Outcome> {
     let reopening = Reopening { reset: true, ..reopening(&change, first, |_| true) };
     change.record_event(Event::Reopened(reopening));
     let said = fill(change.words().stage_reset, &[&change.stages[stage].name]);
-    let bench = &mut Bench::new(change.workspace);
-    Ok(show::conclude(&mut change, bench)?.led_by(said))
+    let checkout = &mut Checkout::new(change.workspace);
+    Ok(show::conclude(&mut change, checkout)?.led_by(said))
 }
 
 pub fn back(mut change: Change, stage: Option<usize>, id: &str, reason: &str) -> Result<Outcome> {
@@ -71,7 +71,7 @@ pub fn back(mut change: Change, stage: Option<usize>, id: &str, reason: &str) ->
         return fail(
             "unknown-step",
             format!("stage {name} has no step `{}`", text::line(id, 80)),
-            suggest(id, slots.iter().map(Slot::id)),
+            suggest(id, slots.iter().map(Step::id)),
         );
     };
     if change.is_pending(&target) && reached.is_some_and(|reached| reached.key != target.key) {
@@ -83,8 +83,8 @@ pub fn back(mut change: Change, stage: Option<usize>, id: &str, reason: &str) ->
     }
     send_back(&mut change, &target, reason, false)?;
     let said = fill(change.words().step_reopened, &[&target.key]);
-    let bench = &mut Bench::new(change.workspace);
-    Ok(show::conclude(&mut change, bench)?.led_by(said))
+    let checkout = &mut Checkout::new(change.workspace);
+    Ok(show::conclude(&mut change, checkout)?.led_by(said))
 }
 
 pub fn focus(mut change: Change, id: &str) -> Result<Outcome> {
@@ -109,6 +109,6 @@ pub fn focus(mut change: Change, id: &str) -> Result<Outcome> {
             change.addressed("`--task` picks an open task once its stage serves tasks one by one. See `steprail run`");
         return fail("wrong-step", format!("task {id} cannot be run now"), fix);
     }
-    let bench = &mut Bench::new(change.workspace);
-    show::conclude(&mut change, bench)
+    let checkout = &mut Checkout::new(change.workspace);
+    show::conclude(&mut change, checkout)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Kind as OutcomeKind, Outcome, changes};
+use super::{Outcome, OutcomeKind, changes};
 use crate::{
     base::{
         limits, name,
@@ -12,10 +12,10 @@ use crate::{
     },
     checks,
     engine::notice::Notice,
-    formats::questions::Id,
-    model::{Case, Choice, Effect, Event, Kind, Question},
+    formats::questions::QuestionId,
+    model::{AnswerEffect, Case, Choice, Event, Question, QuestionKind},
     prompt,
-    run::Bench,
+    run::Checkout,
     store::{Change, Workspace},
 };
 
@@ -69,7 +69,14 @@ fn chosen(change: &Change, names: &[String]) -> Result<Vec<String>> {
 }
 
 fn ask(change: &mut Change, id: String, title: String, context: String, options: Vec<Choice>) -> Question {
-    let question = Question { id: Id::Name(id), kind: Kind::Scenario, title, context, options, ..Question::default() };
+    let question = Question {
+        id: QuestionId::Name(id),
+        kind: QuestionKind::Scenario,
+        title,
+        context,
+        options,
+        ..Question::default()
+    };
     if !change.state.questions.contains(&question) {
         change.record_event(Event::Asked { question: question.clone() });
     }
@@ -85,7 +92,7 @@ pub fn waive(workspace: &Workspace, change: Option<&str>, scenario: &str, reason
     chosen(&change, &[scenario.to_owned()])?;
     let words = change.words();
     let options = vec![
-        Choice::new("waive", words.waive_scenario_option, Some(Effect::WaiveScenario(scenario.to_owned()))),
+        Choice::new("waive", words.waive_scenario_option, Some(AnswerEffect::WaiveScenario(scenario.to_owned()))),
         Choice::new("keep", words.keep_scenario_option, None),
     ];
     let question = ask(
@@ -110,12 +117,12 @@ pub fn run(workspace: &Workspace, change: Option<&str>, names: &[String]) -> Res
     if before.state.scenarios.is_empty() {
         return Ok(Outcome::refused(&before, before.current(), vec![checks::scenarios::none()]));
     }
-    let (names, bench) = (chosen(&before, names)?, &mut Bench::new(workspace));
-    bench.fingerprint()?;
-    let run = |name: &String| checks::scenarios::run(workspace, name, &before.state.scenarios[name], bench, true);
+    let (names, checkout) = (chosen(&before, names)?, &mut Checkout::new(workspace));
+    checkout.fingerprint()?;
+    let run = |name: &String| checks::scenarios::run(workspace, name, &before.state.scenarios[name], checkout, true);
     let problems: Vec<Option<Problem>> = names.iter().map(run).collect::<Result<_>>()?;
-    bench.finish()?;
-    let tree = bench.fingerprint()?;
+    checkout.finish()?;
+    let tree = checkout.fingerprint()?;
     let mut change = Change::open_locked(workspace, Some(&before.name))?;
     let (words, mut questions, mut lines) = (change.words(), Vec::new(), Vec::new());
     for (name, problem) in names.iter().zip(&problems) {
@@ -136,7 +143,7 @@ pub fn run(workspace: &Workspace, change: Option<&str>, names: &[String]) -> Res
             });
         }
         if !manual.is_empty() && problem.is_none() && scenario.observed != Some((true, tree.clone())) {
-            let observe = |passed| Some(Effect::Observe { scenario: name.clone(), passed, tree: tree.clone() });
+            let observe = |passed| Some(AnswerEffect::Observe { scenario: name.clone(), passed, tree: tree.clone() });
             let options = vec![
                 Choice::new("pass", words.pass_option, observe(true)),
                 Choice::new("fail", words.fail_option, observe(false)),

@@ -6,27 +6,27 @@ use super::reopen;
 use crate::{
     base::git,
     model::{Event, repeated_step},
-    run::Bench,
-    store::{Change, Slot},
+    run::Checkout,
+    store::{Change, Step},
 };
 
 /// New work in the plan comes before steps that were already done, which must then be done again.
-fn has_overtaken(change: &Change, slot: &Slot) -> bool {
+fn has_overtaken(change: &Change, slot: &Step) -> bool {
     let mut later = change.slots.iter().skip(change.position(slot));
     change.state.finished
         || (!slot.tasks.is_empty() && later.any(|later| later.tasks.is_empty() && !change.is_pending(later)))
 }
 
-fn must_begin(change: &Change, slot: &Slot) -> bool {
+fn must_begin(change: &Change, slot: &Step) -> bool {
     change.watches_tree(slot)
         && change.state.began.as_ref().is_none_or(|began| began.step != slot.key)
         && change.blockers().is_empty()
 }
 
 /// Records what follows from the current step being current. It is not saved yet.
-pub fn settle(change: &mut Change, bench: &mut Bench) -> Result<()> {
+pub fn settle(change: &mut Change, checkout: &mut Checkout) -> Result<()> {
     if change.current_stage().is_none() && !change.state.finished {
-        change.record_event(Event::Finished { stages: change.state.served_stages().to_vec() });
+        change.record_event(Event::Finished { stages: change.state.stages_taken().to_vec() });
     }
     let Some(slot) = change.current().cloned() else { return Ok(()) };
     if has_overtaken(change, &slot) {
@@ -44,7 +44,7 @@ pub fn settle(change: &mut Change, bench: &mut Bench) -> Result<()> {
     });
     let (tree, continues) = match former {
         Some(former) => (Some(former.tree), Some(former.step)),
-        None => (bench.remembered()?, None),
+        None => (checkout.remembered()?, None),
     };
     if let Some(tree) = tree {
         change.record_event(Event::Began { step: slot.key, tree, continues });
@@ -53,7 +53,7 @@ pub fn settle(change: &mut Change, bench: &mut Bench) -> Result<()> {
 }
 
 /// The change, settled and saved. It takes the lock only if there is something to record.
-pub fn settled<'w>(change: Change<'w>, bench: &mut Bench) -> Result<Change<'w>> {
+pub fn settled<'w>(change: Change<'w>, checkout: &mut Checkout) -> Result<Change<'w>> {
     let is_due = match change.current() {
         None => change.current_stage().is_none() && !change.state.finished,
         Some(slot) => {
@@ -65,7 +65,7 @@ pub fn settled<'w>(change: Change<'w>, bench: &mut Bench) -> Result<Change<'w>> 
         return Ok(change);
     }
     let mut change = change.relock()?;
-    settle(&mut change, bench)?;
+    settle(&mut change, checkout)?;
     change.save()?;
     Ok(change)
 }

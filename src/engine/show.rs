@@ -2,41 +2,41 @@
 
 use anyhow::Result;
 
-use super::{Kind, Outcome, settle};
+use super::{Outcome, OutcomeKind, settle};
 use crate::{
     base::{problem::Problem, text, words::fill},
     checks::document,
     prompt,
     prompt::{Closing, resume},
-    run::Bench,
+    run::Checkout,
     store::{Change, index, schedule},
 };
 
 pub fn show(change: Change, stage: Option<usize>) -> Result<Outcome> {
-    let bench = &mut Bench::new(change.workspace);
-    let mut change = settle::settled(change, bench)?;
+    let checkout = &mut Checkout::new(change.workspace);
+    let mut change = settle::settled(change, checkout)?;
     change.unlock();
     if stage.is_some() || change.current_stage().is_none() {
-        return present(&change, stage, bench, None);
+        return present(&change, stage, checkout, None);
     }
     let front_matter = 200 + change.name.len() + change.workspace.project.name().len();
     let budget = resume::BYTES.saturating_sub(front_matter);
-    let outcome = present(&change, None, bench, Some(budget * 2 / 3))?;
+    let outcome = present(&change, None, checkout, Some(budget * 2 / 3))?;
     let used = outcome.prompt.as_ref().map_or(budget / 2, String::len);
-    Ok(outcome.led_by(resume::note(&change, bench, budget.saturating_sub(used))))
+    Ok(outcome.led_by(resume::note(&change, checkout, budget.saturating_sub(used))))
 }
 
 /// Settles and saves what was recorded, and presents the current step.
-pub fn conclude(change: &mut Change, bench: &mut Bench) -> Result<Outcome> {
-    settle::settle(change, bench)?;
+pub fn conclude(change: &mut Change, checkout: &mut Checkout) -> Result<Outcome> {
+    settle::settle(change, checkout)?;
     change.save()?;
-    Ok(after_saving(change, None, bench))
+    Ok(after_saving(change, None, checkout))
 }
 
 /// What is saved stays saved, so a fault in the next prompt must not read as a failure of this call.
-pub fn after_saving(change: &mut Change, stage: Option<usize>, bench: &mut Bench) -> Outcome {
+pub fn after_saving(change: &mut Change, stage: Option<usize>, checkout: &mut Checkout) -> Outcome {
     change.unlock();
-    let presented = present(change, stage, bench, None).unwrap_or_else(|error| {
+    let presented = present(change, stage, checkout, None).unwrap_or_else(|error| {
         Outcome::refused(change, change.current(), vec![error.into()]).then(change, change.words().next, "steprail run")
     });
     presented.recorded()
@@ -69,7 +69,12 @@ pub fn without_plan(change: &Change, stage: usize) -> Option<Outcome> {
         .then(|| refusal().then(change, change.words().next, &format!("steprail run {}", change.stages[stage].name)))
 }
 
-pub fn present(change: &Change, stage: Option<usize>, bench: &mut Bench, bytes: Option<usize>) -> Result<Outcome> {
+pub fn present(
+    change: &Change,
+    stage: Option<usize>,
+    checkout: &mut Checkout,
+    bytes: Option<usize>,
+) -> Result<Outcome> {
     let current = change.current_stage();
     let Some(stage) = stage.or(current).filter(|&stage| !change.is_complete(stage)) else {
         return Ok(complete(change, stage));
@@ -91,18 +96,19 @@ pub fn present(change: &Change, stage: Option<usize>, bench: &mut Bench, bytes: 
         None if questions.is_empty() => (Closing::Done, prompt::done_command(change, slot)),
         None => (Closing::Waiting(&questions), String::new()),
     };
-    let prompt = Some(prompt::compose(change, slot, closing, bench, bytes)?);
+    let prompt = Some(prompt::compose(change, slot, closing, checkout, bytes)?);
     let outcome = Outcome { prompt, next: Some(change.addressed(&next)), ..Outcome::about(change, Some(slot)) };
     if questions.is_empty() {
         return Ok(outcome);
     }
-    Ok(outcome.ending_as(Kind::Waiting).asking(change, &questions))
+    Ok(outcome.ending_as(OutcomeKind::Waiting).asking(change, &questions))
 }
 
 fn complete(change: &Change, stage: Option<usize>) -> Outcome {
     let words = change.words();
     let name = change.stages[stage.unwrap_or(change.stages.len() - 1)].name.clone();
-    let outcome = Outcome { stage: Some(name.clone()), ..Outcome::about(change, None) }.ending_as(Kind::Complete);
+    let outcome =
+        Outcome { stage: Some(name.clone()), ..Outcome::about(change, None) }.ending_as(OutcomeKind::Complete);
     if let Some(next) = change.current_stage() {
         let passed_over = stage.is_some_and(|stage| {
             change.is_passed_over(stage) && change.slots_of(stage).iter().all(|slot| change.record(slot).is_none())
@@ -110,7 +116,8 @@ fn complete(change: &Change, stage: Option<usize>) -> Outcome {
         let said = fill(if passed_over { words.stage_passed_over } else { words.stage_complete }, &[&name]);
         return outcome.led_by(said).then(change, words.next, &format!("steprail run {}", change.stages[next].name));
     }
-    let all = if change.has_company() { index::summaries(change.workspace).unwrap_or_default() } else { Vec::new() };
+    let all =
+        if change.others_are_open() { index::summaries(change.workspace).unwrap_or_default() } else { Vec::new() };
     let blocked = schedule::blocked(&all);
     let (unblocked, others): (Vec<_>, Vec<_>) = all
         .iter()

@@ -13,7 +13,7 @@ use crate::{
     },
     formats::{plan, plan::Plan, stage::Context},
     model::{Entry, Event, Start},
-    run::Bench,
+    run::Checkout,
     store::{Change, Workspace, cursor, index, pins},
 };
 
@@ -97,7 +97,7 @@ pub fn first_run(workspace: &mut Workspace, stage: &str, request: &Request) -> R
     let lock = Rc::new(workspace.project.lock()?);
     // Another call may have got here first.
     if !workspace.project.journal(FIRST_NAME).exists() {
-        begin(workspace, &new, None, lock, &mut Bench::new(workspace))?;
+        begin(workspace, &new, None, lock, &mut Checkout::new(workspace))?;
     }
     Ok(Some(format!("Started change {FIRST_NAME} at {stage}, in the flow {}.", new.flow.unwrap_or_default())))
 }
@@ -109,8 +109,8 @@ pub fn start(workspace: &mut Workspace, new: &NewChange) -> Result<Outcome> {
     changes::validate_needs(workspace, &new.name, &new.needs)?;
     workspace.create()?;
     let lock = Rc::new(workspace.project.lock()?);
-    let bench = &mut Bench::new(workspace);
-    let mut change = begin(workspace, new, plan.as_ref(), lock, bench)?;
+    let checkout = &mut Checkout::new(workspace);
+    let mut change = begin(workspace, new, plan.as_ref(), lock, checkout)?;
     let warnings = plan
         .into_iter()
         .flat_map(|plan| plan.warnings)
@@ -118,7 +118,7 @@ pub fn start(workspace: &mut Workspace, new: &NewChange) -> Result<Outcome> {
         .chain(changes::overlap_warnings(&change)?)
         .chain(starved_step(&change))
         .collect::<Vec<_>>();
-    Ok(show::after_saving(&mut change, None, bench).warning(warnings))
+    Ok(show::after_saving(&mut change, None, checkout).warning(warnings))
 }
 
 /// A plan from another tool may lack all the sections that a step is allowed to see.
@@ -159,7 +159,7 @@ fn begin<'w>(
     new: &NewChange,
     plan: Option<&Plan>,
     lock: Rc<Lock>,
-    bench: &mut Bench,
+    checkout: &mut Checkout,
 ) -> Result<Change<'w>> {
     require_free(workspace, &new.name)?;
     let mut start = Start { branch: git::branch_at(&workspace.project.root), ..course(workspace, new)? };
@@ -185,7 +185,7 @@ fn begin<'w>(
         let needs: BTreeSet<_> = new.needs.iter().cloned().collect();
         change.record_event(Event::Needs { changes: needs.into_iter().collect() });
     }
-    settle::settle(&mut change, bench)?;
+    settle::settle(&mut change, checkout)?;
     change.save()?;
     change.make_current()?;
     Ok(change)

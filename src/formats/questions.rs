@@ -19,18 +19,18 @@ const SHAPE: &str =
 /// Kept as the asker wrote it, so that a numeric id comes back as a number.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a whole number or a name")]
-pub enum Id {
+pub enum QuestionId {
     Number(u64),
     Name(String),
 }
 
-impl Default for Id {
+impl Default for QuestionId {
     fn default() -> Self {
         Self::Number(0)
     }
 }
 
-impl fmt::Display for Id {
+impl fmt::Display for QuestionId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(number) => number.fmt(formatter),
@@ -59,7 +59,7 @@ struct Input {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Item {
-    pub id: Id,
+    pub id: QuestionId,
     pub title: String,
     pub context: Option<String>,
     /// The work that it is part of, which the input gives once for all.

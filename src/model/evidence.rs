@@ -11,7 +11,7 @@ use crate::base::{
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
     pub check: String,
-    pub result: Standing,
+    pub result: CheckResult,
     #[serde(default, skip_serializing_if = "is_default")]
     pub run: Option<Run>,
 }
@@ -19,7 +19,7 @@ pub struct Evidence {
 /// How a check came to let its step through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Standing {
+pub enum CheckResult {
     Passed,
     /// `changed` failed, and the agent gave its reason.
     Excused,
@@ -56,16 +56,18 @@ impl Run {
 impl Words {
     pub fn evidence(&self, Evidence { check, result, run }: &Evidence) -> String {
         let check = check.trim_end_matches(" **");
-        let standing = match (result, run) {
-            (Standing::Passed, None) => return check.to_owned(),
-            (Standing::Passed, Some(run)) if run.exit != Some(0) => return fill(self.ran_failed, &[check]),
-            (Standing::Passed, Some(run)) if run.reused => return fill(self.ran_reused, &[check]),
-            (Standing::Passed, Some(run)) => return fill(self.ran_passed, &[check, &text::duration(run.duration_ms)]),
-            (Standing::Excused, _) => self.standing_excused,
-            (Standing::Waived, _) => self.standing_waived,
-            (Standing::Warned | Standing::Advised, _) => self.standing_warned,
-            (Standing::Off, _) => self.standing_off,
+        let how = match (result, run) {
+            (CheckResult::Passed, None) => return check.to_owned(),
+            (CheckResult::Passed, Some(run)) if run.exit != Some(0) => return fill(self.ran_failed, &[check]),
+            (CheckResult::Passed, Some(run)) if run.reused => return fill(self.ran_reused, &[check]),
+            (CheckResult::Passed, Some(run)) => {
+                return fill(self.ran_passed, &[check, &text::duration(run.duration_ms)]);
+            }
+            (CheckResult::Excused, _) => self.result_excused,
+            (CheckResult::Waived, _) => self.result_waived,
+            (CheckResult::Warned | CheckResult::Advised, _) => self.result_warned,
+            (CheckResult::Off, _) => self.result_off,
         };
-        format!("{check} {standing}")
+        format!("{check} {how}")
     }
 }

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{syntax::is_default, words::Words},
-    formats::questions::{Id, Item, Location, Offer},
+    formats::questions::{Item, Location, Offer, QuestionId},
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Kind {
+pub enum QuestionKind {
     /// Asked by the agent through `decide`.
     #[default]
     Decision,
@@ -26,8 +26,8 @@ pub enum Kind {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Question {
-    pub id: Id,
-    pub kind: Kind,
+    pub id: QuestionId,
+    pub kind: QuestionKind,
     pub title: String,
     #[serde(skip_serializing_if = "is_default")]
     pub context: String,
@@ -56,7 +56,7 @@ pub struct Choice {
     #[serde(skip_serializing_if = "is_default")]
     pub cons: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
-    pub effect: Option<Effect>,
+    pub effect: Option<AnswerEffect>,
     /// The step that it reopens, as `stage/step`.
     #[serde(skip_serializing_if = "is_default")]
     pub back: Option<String>,
@@ -76,7 +76,7 @@ impl From<Item> for Question {
 }
 
 impl Choice {
-    pub fn new(value: &str, label: impl Into<String>, effect: Option<Effect>) -> Self {
+    pub fn new(value: &str, label: impl Into<String>, effect: Option<AnswerEffect>) -> Self {
         Self { value: value.to_owned(), label: label.into(), effect, ..Self::default() }
     }
 
@@ -88,7 +88,7 @@ impl Choice {
 /// What an answer does, beyond being on record.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Effect {
+pub enum AnswerEffect {
     /// The digest of each approved document.
     Approve(BTreeMap<String, String>),
     /// Each changed setting's new value, or none where it was removed.
@@ -109,7 +109,7 @@ pub enum Effect {
     WaiveScenario(String),
 }
 
-impl Effect {
+impl AnswerEffect {
     pub fn is_waiver(&self) -> bool {
         matches!(self, Self::Waive { .. } | Self::WaiveScenario(_))
     }
@@ -136,8 +136,8 @@ pub enum Channel {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
-    pub question: Id,
-    pub kind: Kind,
+    pub question: QuestionId,
+    pub kind: QuestionKind,
     pub title: String,
     pub value: String,
     pub label: String,
@@ -148,13 +148,13 @@ pub struct Answer {
     #[serde(default, skip_serializing_if = "is_default")]
     pub file: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub effect: Option<Effect>,
+    pub effect: Option<AnswerEffect>,
 }
 
 /// An answer as `decide result` gives it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Decision {
-    pub id: Id,
+    pub id: QuestionId,
     pub chosen: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub note: String,
@@ -163,7 +163,7 @@ pub struct Decision {
 /// A question as output shows it, without what its answers do.
 #[derive(Debug, Serialize)]
 pub struct QuestionView {
-    pub id: Id,
+    pub id: QuestionId,
     pub title: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub context: String,

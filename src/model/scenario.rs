@@ -43,7 +43,7 @@ impl Words {
             ScenarioStatus::NotRun => self.scenario_not_run,
             ScenarioStatus::Stale => self.earlier_tree,
             ScenarioStatus::Passed => self.scenario_passed,
-            ScenarioStatus::Waived => self.standing_waived,
+            ScenarioStatus::Waived => self.result_waived,
         }
     }
 }

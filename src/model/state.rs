@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{syntax::is_default, text},
-    formats::questions::Id,
+    formats::questions::QuestionId,
     model::{
-        Answer, Case, Completion, Decision, Effect, Entry, Event, Evidence, Kind, NoteKind, Question, Reopening, Start,
-        Submission, Time, Tree, Worker,
+        Answer, AnswerEffect, Case, Completion, Decision, Entry, Event, Evidence, NoteKind, Question, QuestionKind,
+        Reopening, Start, Submission, Time, Tree, Worker,
     },
 };
 
@@ -57,7 +57,7 @@ pub struct State {
 #[serde(default)]
 pub struct StepState {
     #[serde(skip_serializing_if = "is_default")]
-    pub record: Option<Record>,
+    pub record: Option<StepRecord>,
     #[serde(skip_serializing_if = "is_default")]
     pub attempts: u32,
     #[serde(skip_serializing_if = "is_default")]
@@ -76,7 +76,7 @@ pub struct StepState {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct StepRecord {
     pub at: Time,
     #[serde(skip_serializing_if = "is_default")]
     pub skipped: bool,
@@ -117,7 +117,7 @@ pub fn repeated_step(key: &str) -> &str {
     key.rsplit_once('-').map_or(key, |(step, _)| step)
 }
 
-fn round_key(id: &Id, title: &str) -> String {
+fn round_key(id: &QuestionId, title: &str) -> String {
     text::digest(format!("{id}\n{title}"))
 }
 
@@ -126,7 +126,7 @@ impl State {
         !self.finished && !self.abandoned
     }
 
-    pub fn served_stages(&self) -> &[String] {
+    pub fn stages_taken(&self) -> &[String] {
         self.start.stages.get(self.start.passed_over..).unwrap_or_default()
     }
 
@@ -160,8 +160,8 @@ impl State {
             }
             Event::Reopened(reopening) => self.reopen(reopening),
             Event::Asked { question } => {
-                if question.kind == Kind::Decision {
-                    if self.questions.iter().all(|open| open.kind != Kind::Decision) {
+                if question.kind == QuestionKind::Decision {
+                    if self.questions.iter().all(|open| open.kind != QuestionKind::Decision) {
                         self.round.clear();
                     }
                     self.round.insert(round_key(&question.id, &question.title), None);
@@ -192,7 +192,7 @@ impl State {
             Event::Claimed(worker) => self.claim = Some(worker),
             Event::Released => self.claim = None,
             Event::Abandoned { .. } => (self.abandoned, self.claim) = (true, None),
-            Event::Finished { stages } if stages == self.served_stages() => {
+            Event::Finished { stages } if stages == self.stages_taken() => {
                 (self.finished, self.claim, self.commit_base) = (true, None, None);
             }
             Event::Finished { .. } => {}
@@ -211,7 +211,7 @@ impl State {
         spans.extend(tree.map(|ended| (began.unwrap_or_else(|| ended.without_files()), ended.without_files())));
         spans.drain(..spans.len().saturating_sub(RECENT_ROUNDS));
         *step = StepState {
-            record: Some(Record { at, skipped, imported, submission, evidence }),
+            record: Some(StepRecord { at, skipped, imported, submission, evidence }),
             spans,
             ..StepState::default()
         };
@@ -247,39 +247,39 @@ impl State {
     }
 
     /// Two branches may each have asked for a decision under one id, so those go by their title too.
-    fn close(&mut self, id: &Id, title: &str) {
-        self.questions.retain(|open| open.id != *id || (open.kind == Kind::Decision && open.title != title));
+    fn close(&mut self, id: &QuestionId, title: &str) {
+        self.questions.retain(|open| open.id != *id || (open.kind == QuestionKind::Decision && open.title != title));
     }
 
     fn answer(&mut self, mut answer: Answer) {
-        if answer.effect != Some(Effect::Stop) {
+        if answer.effect != Some(AnswerEffect::Stop) {
             self.close(&answer.question, &answer.title);
         }
         match answer.effect.clone() {
-            Some(Effect::Approve(files)) => self.approvals.extend(files),
-            Some(Effect::Pin(settings)) => {
+            Some(AnswerEffect::Approve(files)) => self.approvals.extend(files),
+            Some(AnswerEffect::Pin(settings)) => {
                 self.start.pins.retain(|key, _| !settings.contains_key(key));
                 self.start.pins.extend(settings.into_iter().filter_map(|(key, value)| Some((key, value?))));
             }
-            Some(Effect::Allow(packages)) => self.packages.extend(packages),
-            Some(Effect::Waive { step, checks }) => {
+            Some(AnswerEffect::Allow(packages)) => self.packages.extend(packages),
+            Some(AnswerEffect::Waive { step, checks }) => {
                 let step = self.steps.entry(step).or_default();
                 step.waived.extend(checks);
                 (step.attempts, step.rounds) = (0, 0);
             }
-            Some(Effect::Retry(step)) => {
+            Some(AnswerEffect::Retry(step)) => {
                 let step = self.steps.entry(step).or_default();
                 (step.attempts, step.rounds) = (0, 0);
             }
-            Some(Effect::Observe { scenario, passed, tree }) => {
+            Some(AnswerEffect::Observe { scenario, passed, tree }) => {
                 self.scenarios.entry(scenario).and_modify(|scenario| scenario.observed = Some((passed, tree)));
             }
-            Some(Effect::WaiveScenario(scenario)) => {
+            Some(AnswerEffect::WaiveScenario(scenario)) => {
                 self.scenarios.entry(scenario).and_modify(|scenario| scenario.waived = true);
             }
-            Some(Effect::Stop) | None => {}
+            Some(AnswerEffect::Stop) | None => {}
         }
-        if answer.kind == Kind::Decision {
+        if answer.kind == QuestionKind::Decision {
             let decision =
                 Decision { id: answer.question.clone(), chosen: answer.value.clone(), note: answer.note.clone() };
             self.round.insert(round_key(&answer.question, &answer.title), Some(decision));
@@ -288,7 +288,7 @@ impl State {
         self.answers.push(answer);
         if self.answers.len() > RECENT_ANSWERS {
             // `status` must go on showing what let work through unchecked, so other answers make room first.
-            let is_ordinary = |answer: &Answer| !answer.effect.as_ref().is_some_and(Effect::is_exception);
+            let is_ordinary = |answer: &Answer| !answer.effect.as_ref().is_some_and(AnswerEffect::is_exception);
             self.answers.remove(self.answers[..RECENT_ANSWERS].iter().position(is_ordinary).unwrap_or(0));
             self.has_older_answers = true;
         }

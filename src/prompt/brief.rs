@@ -13,10 +13,10 @@ use crate::{
     },
     model::Tree,
     run::{
-        Bench,
+        Checkout,
         tree::{FileChange, WorkTree},
     },
-    store::{Change, Slot, journal},
+    store::{Change, Step, journal},
 };
 
 const MOST_BYTES: usize = 24_000;
@@ -50,7 +50,7 @@ impl Part {
 }
 
 /// `reply` replaces the usual request for a summary, for a caller that parses the answer.
-pub fn compose(change: &Change, slot: &Slot, bench: &mut Bench, reply: Option<&str>) -> Result<String> {
+pub fn compose(change: &Change, slot: &Step, checkout: &mut Checkout, reply: Option<&str>) -> Result<String> {
     let (words, step, workspace) = (change.words(), change.step(slot), change.workspace);
     let stage = &change.stages[slot.stage];
     let fragment = |name: &str| workspace.library.fragment(name).map(Option::unwrap_or_default);
@@ -66,7 +66,7 @@ pub fn compose(change: &Change, slot: &Slot, bench: &mut Bench, reply: Option<&s
     ];
     let tasks = whole_tasks(change, slot)?;
     for context in if step.context.is_empty() { &USUAL[..] } else { &step.context } {
-        parts.extend(supply(context, change, slot, &tasks, bench)?);
+        parts.extend(supply(context, change, slot, &tasks, checkout)?);
     }
     let commands = workspace
         .config
@@ -74,7 +74,7 @@ pub fn compose(change: &Change, slot: &Slot, bench: &mut Bench, reply: Option<&s
         .iter()
         .filter_map(|(name, setting)| Some(format!("- {name}: `{}`", setting.0.as_ref()?.run)));
     let templates = Templates::new()?;
-    let task = Instructions::new(&templates, change, slot, bench)?.lines(Room::AMPLE)?;
+    let task = Instructions::new(&templates, change, slot, checkout)?.lines(Room::AMPLE)?;
     let verdicts = change.verdict_rule(slot).map(|rule| fill(words.reply_verdict, &[&rule.all().join(words.comma)]));
     let usual_reply =
         fill(words.reply, &[step.output_hint.as_deref().unwrap_or(words.summary)]) + &verdicts.unwrap_or_default();
@@ -89,7 +89,7 @@ pub fn compose(change: &Change, slot: &Slot, bench: &mut Bench, reply: Option<&s
 }
 
 /// The step's open tasks with their text, which the cursor's copy of the plan lacks.
-fn whole_tasks(change: &Change, slot: &Slot) -> Result<Vec<Task>> {
+fn whole_tasks(change: &Change, slot: &Step) -> Result<Vec<Task>> {
     let open = change.task_keys(slot);
     let plan =
         Plan::find(&change.document("")).filter(|_| !open.is_empty()).map(|path| Plan::read(&path)).transpose()?;
@@ -100,7 +100,13 @@ fn bulleted(lines: &[String], bytes: usize) -> String {
     lines.iter().map(|line| format!("- {}", text::line(line, bytes))).collect::<Vec<_>>().join("\n")
 }
 
-fn supply(context: &Context, change: &Change, slot: &Slot, tasks: &[Task], bench: &mut Bench) -> Result<Vec<Part>> {
+fn supply(
+    context: &Context,
+    change: &Change,
+    slot: &Step,
+    tasks: &[Task],
+    checkout: &mut Checkout,
+) -> Result<Vec<Part>> {
     let (words, config) = (change.words(), &change.workspace.config);
     let of_tasks = |text: &dyn Fn(&Task) -> String| tasks.iter().map(text).collect::<Vec<_>>().join("\n\n");
     Ok(vec![match context {
@@ -114,7 +120,7 @@ fn supply(context: &Context, change: &Change, slot: &Slot, tasks: &[Task], bench
         Context::Summaries => Part::own(words.title_summaries, bulleted(&sources::summaries(change), 600)),
         Context::Documents => Part::own(words.title_documents, sources::documents(change)),
         Context::Memory => Part::quoted(words.title_memory, change.state.memory.clone()),
-        Context::Scenarios => Part::own(words.title_scenarios, bulleted(&sources::scenarios(change, bench), 400)),
+        Context::Scenarios => Part::own(words.title_scenarios, bulleted(&sources::scenarios(change, checkout), 400)),
         Context::TestConventions => Part::own(words.title_test_conventions, config.context.test_conventions.clone()),
         Context::Constraints => {
             let eager = knowledge::index(&change.workspace.project)?.into_iter().filter(|entry| entry.eager);
@@ -144,14 +150,17 @@ fn supply(context: &Context, change: &Change, slot: &Slot, tasks: &[Task], bench
         Context::Diff(step) => {
             let title =
                 step.as_ref().map_or_else(|| words.title_diff.to_owned(), |step| fill(words.title_step_diff, &[step]));
-            Part::quoted(&title, diff(change, slot, step.as_deref(), bench).unwrap_or_else(|error| error.to_string()))
+            Part::quoted(
+                &title,
+                diff(change, slot, step.as_deref(), checkout).unwrap_or_else(|error| error.to_string()),
+            )
         }
         Context::Knowledge => {
             let (eager, lazy): (Vec<_>, Vec<_>) =
                 knowledge::index(&change.workspace.project)?.into_iter().partition(|entry| entry.eager);
             let listed = Part::own(
                 words.title_knowledge,
-                bulleted(&lazy.iter().map(knowledge::Entry::line).collect::<Vec<_>>(), 300),
+                bulleted(&lazy.iter().map(knowledge::Article::line).collect::<Vec<_>>(), 300),
             );
             let eager = eager.into_iter().filter(|_| !change.step(slot).sees(&Context::Constraints));
             return Ok(eager.map(|entry| Part::quoted(&entry.title, entry.text)).chain([listed]).collect());
@@ -160,9 +169,9 @@ fn supply(context: &Context, change: &Change, slot: &Slot, tasks: &[Task], bench
 }
 
 /// What a step changed over all the times that it was done, or what the whole change has.
-fn diff(change: &Change, slot: &Slot, step: Option<&str>, bench: &mut Bench) -> Result<String> {
+fn diff(change: &Change, slot: &Step, step: Option<&str>, checkout: &mut Checkout) -> Result<String> {
     let Some(step) = step else {
-        let (work, now) = bench.tree()?;
+        let (work, now) = checkout.tree()?;
         let then = trees::baseline(change, slot, Some(SINCE_START), work)?;
         return work.edits(&then, now)?.iter().map(|edit| work.patch(edit, &then)).collect();
     };

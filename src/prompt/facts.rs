@@ -22,8 +22,8 @@ use crate::{
     },
     model::{Run, ScenarioStatus},
     run,
-    run::Bench,
-    store::{Change, Slot, index},
+    run::Checkout,
+    store::{Change, Step, index},
 };
 
 const PROJECT_FILES: [&str; 8] = [
@@ -53,10 +53,10 @@ impl Facts {
     pub fn gather(
         names: impl IntoIterator<Item = String>,
         change: &Change,
-        slot: &Slot,
-        bench: &mut Bench,
+        slot: &Step,
+        checkout: &mut Checkout,
     ) -> Result<Self> {
-        let facts = names.into_iter().map(|name| fact(&name, change, slot, bench).map(|fact| (name, fact)));
+        let facts = names.into_iter().map(|name| fact(&name, change, slot, checkout).map(|fact| (name, fact)));
         facts.collect::<Result<_>>().map(Self)
     }
 
@@ -75,7 +75,7 @@ fn list(items: impl IntoIterator<Item = String>, rest: &'static str) -> Fact {
     Fact::List(List::new(items, rest))
 }
 
-fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<Fact> {
+fn fact(name: &str, change: &Change, slot: &Step, checkout: &mut Checkout) -> Result<Fact> {
     let (workspace, state) = (change.workspace, &change.state);
     let project = &workspace.project;
     Ok(match name {
@@ -88,7 +88,7 @@ fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<F
             Fact::Exact(paths.map(|path| project.shown(&path)).collect::<Vec<_>>().join(", "))
         }
         "open_changes" => {
-            let all = if change.has_company() { index::summaries(workspace)? } else { Vec::new() };
+            let all = if change.others_are_open() { index::summaries(workspace)? } else { Vec::new() };
             let others = all.into_iter().filter(|other| other.is_open() && other.name != change.name);
             list(others.map(|other| format!("{} ({}) {}", other.name, other.stage, other.goal)), "steprail change list")
         }
@@ -113,7 +113,9 @@ fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<F
         }
         "packages" => Fact::Prose(change.readable_plan().map(|plan| plan.packages.clone()).unwrap_or_default()),
         "test" => Fact::Prose(workspace.config.command("test").map(|command| command.run.clone()).unwrap_or_default()),
-        "knowledge" => list(knowledge::index(project)?.iter().map(knowledge::Entry::line), "steprail knowledge index"),
+        "knowledge" => {
+            list(knowledge::index(project)?.iter().map(knowledge::Article::line), "steprail knowledge index")
+        }
         "memory" => list(
             state
                 .memory
@@ -122,7 +124,7 @@ fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<F
                 .map(|line| line.trim_start_matches("- ").to_owned()),
             "steprail memory get",
         ),
-        "scenarios" => list(sources::scenarios(change, bench), "steprail scenario list"),
+        "scenarios" => list(sources::scenarios(change, checkout), "steprail scenario list"),
         "failing" => {
             let failing =
                 state.scenarios.iter().filter(|(_, scenario)| scenario.status(None) == ScenarioStatus::Failed);
@@ -130,7 +132,7 @@ fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<F
         }
         "notes_since_test" => Fact::Count(state.notes_since_test),
         "unreflected" => Fact::Count(state.unreflected.into()),
-        "git" => Fact::Exact(bench.tree().map_or_else(
+        "git" => Fact::Exact(checkout.tree().map_or_else(
             |_| String::new(),
             |(work, tree)| {
                 let branch = git::branch(&work.repository).unwrap_or_else(|| "HEAD".to_owned());
@@ -141,8 +143,10 @@ fn fact(name: &str, change: &Change, slot: &Slot, bench: &mut Bench) -> Result<F
             git::open(&project.root).map(|repository| git::unpushed(&repository)).unwrap_or_default(),
             "git log @{u}..",
         ),
-        "changed_files" => Fact::Prose(text::listed(&since_start(change, slot, bench, false).unwrap_or_default(), 12)),
-        "markers" => list(since_start(change, slot, bench, true).unwrap_or_default(), "git diff"),
+        "changed_files" => {
+            Fact::Prose(text::listed(&since_start(change, slot, checkout, false).unwrap_or_default(), 12))
+        }
+        "markers" => list(since_start(change, slot, checkout, true).unwrap_or_default(), "git diff"),
         "evidence" => list(evidence(change), "steprail status"),
         "changelog" => {
             let rules = change.step(slot).checks.iter().filter(|check| check.if_exists).map(|check| &check.rule);
@@ -171,7 +175,7 @@ fn waves(change: &Change) -> Vec<String> {
 }
 
 /// The step's open tasks, or the whole plan's for a step that is not repeated.
-fn tasks(change: &Change, slot: &Slot) -> Vec<String> {
+fn tasks(change: &Change, slot: &Step) -> Vec<String> {
     let step = change.step(slot);
     let with_files = step.sees(&Context::Task) || step.sees(&Context::TaskSection(Section::Files));
     let line = |task: &Task| {
@@ -188,8 +192,8 @@ fn tasks(change: &Change, slot: &Slot) -> Vec<String> {
 }
 
 /// The files that the change has edited, or the debt markers that it added to them.
-fn since_start(change: &Change, slot: &Slot, bench: &mut Bench, markers: bool) -> Result<Vec<String>> {
-    let (work, now) = bench.tree()?;
+fn since_start(change: &Change, slot: &Step, checkout: &mut Checkout, markers: bool) -> Result<Vec<String>> {
+    let (work, now) = checkout.tree()?;
     let then = trees::baseline(change, slot, Some(SINCE_START), work)?;
     let edits = work.edits(&then, now)?;
     if markers {

@@ -16,7 +16,7 @@ use crate::{
 };
 
 #[derive(Debug, Serialize)]
-pub struct Entry {
+pub struct Article {
     pub name: String,
     pub title: String,
     pub path: String,
@@ -26,19 +26,19 @@ pub struct Entry {
     pub text: String,
 }
 
-impl Entry {
+impl Article {
     pub fn line(&self) -> String {
         format!("{}: {}", self.path, self.title)
     }
 }
 
-pub fn index(project: &Project) -> Result<Vec<Entry>> {
+pub fn index(project: &Project) -> Result<Vec<Article>> {
     let mut entries = Vec::new();
     collect(project, &project.path("knowledge"), "", &mut entries)?;
     Ok(entries)
 }
 
-fn collect(project: &Project, folder: &Path, prefix: &str, entries: &mut Vec<Entry>) -> Result<()> {
+fn collect(project: &Project, folder: &Path, prefix: &str, entries: &mut Vec<Article>) -> Result<()> {
     for file in files::names_in(folder)? {
         let path = folder.join(&file);
         if path.is_dir() && !path.is_symlink() {
@@ -60,13 +60,13 @@ fn collect(project: &Project, folder: &Path, prefix: &str, entries: &mut Vec<Ent
                 markdown::lines(&text).find(|(_, line)| line.level().is_some()).map(|(_, line)| line.text.to_owned())
             };
             let title = text::line(&property("title").or_else(heading).unwrap_or_else(|| stem.to_owned()), 120);
-            entries.push(Entry { name: format!("{prefix}{stem}"), title, path: project.shown(&path), eager, text });
+            entries.push(Article { name: format!("{prefix}{stem}"), title, path: project.shown(&path), eager, text });
         }
     }
     Ok(())
 }
 
-pub fn find(project: &Project, name: &str) -> Result<Entry> {
+pub fn find(project: &Project, name: &str) -> Result<Article> {
     let mut entries = index(project)?;
     match entries.iter().position(|entry| entry.name == name.trim_end_matches(".md") || entry.path == name) {
         Some(at) => Ok(entries.swap_remove(at)),

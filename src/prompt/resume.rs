@@ -10,16 +10,16 @@ use super::{
 use crate::{
     base::{git, text, words::fill},
     checks::trees,
-    run::Bench,
+    run::Checkout,
     store::Change,
 };
 
 /// The whole resume view stays under 2 KB.
 pub const BYTES: usize = 2000;
 
-pub fn note(change: &Change, bench: &mut Bench, bytes: usize) -> String {
+pub fn note(change: &Change, checkout: &mut Checkout, bytes: usize) -> String {
     let (words, state) = (change.words(), &change.state);
-    let (documents, begun) = (sources::documents(change), begun(change, bench));
+    let (documents, begun) = (sources::documents(change), begun(change, checkout));
     let decisions = List::new(sources::decisions(change, state.answers.iter()), "steprail report");
     let approved: Vec<_> = state.approvals.keys().collect();
     let summaries = sources::summaries(change);
@@ -46,11 +46,11 @@ pub fn note(change: &Change, bench: &mut Bench, bytes: usize) -> String {
 }
 
 /// Says that the step was begun and what changed since, so that finished work is not done again.
-fn begun(change: &Change, bench: &mut Bench) -> Option<String> {
+fn begun(change: &Change, checkout: &mut Checkout) -> Option<String> {
     let slot = change.current()?;
     let began = change.state.began.as_ref().filter(|began| began.step == slot.key)?;
     let (words, at) = (change.words(), text::time(began.at));
-    let (work, now) = bench.tree().ok()?;
+    let (work, now) = checkout.tree().ok()?;
     let edits = work.edits(&trees::baseline(change, slot, None, work).ok()?, now).ok()?;
     if edits.is_empty() {
         return Some(fill(words.begun_untouched, &[&at]));

@@ -6,9 +6,9 @@ use crate::{
     base::{files, limits, text, words::fill},
     checks::{document, scenarios::statuses},
     formats::{markdown, stage::Context},
-    model::{Answer, Channel, Effect, Kind, Scenario},
-    run::Bench,
-    store::{Change, Slot},
+    model::{Answer, AnswerEffect, Channel, QuestionKind, Scenario},
+    run::Checkout,
+    store::{Change, Step},
 };
 
 /// The change's documents on one line, or nothing.
@@ -22,13 +22,13 @@ pub fn documents(change: &Change) -> String {
     }
 }
 
-pub fn position(change: &Change, slot: &Slot) -> String {
+pub fn position(change: &Change, slot: &Step) -> String {
     let [number, total] = [slot.stage + 1, change.stages.len()].map(|number| number.to_string());
     fill(change.words().position, &[&number, &total, &change.state.start.flow])
 }
 
 /// The persona and guardrails of the step's role: from config, else the two paragraphs of its fragment.
-pub fn role(change: &Change, slot: &Slot) -> Result<Vec<String>> {
+pub fn role(change: &Change, slot: &Step) -> Result<Vec<String>> {
     let Some(name) = &change.step(slot).role else { return Ok(Vec::new()) };
     let fragment = change.workspace.library.fragment(&format!("role-{name}"))?;
     let fragment = fragment.unwrap_or_else(|| fill(change.words().plain_role, &[name]));
@@ -49,7 +49,7 @@ pub fn document(change: &Change, file: &str, section: Option<&str>) -> Result<St
 }
 
 /// The document sections in the step's context: a line for each, or one section's own lines.
-pub fn key_sections(change: &Change, slot: &Slot) -> Result<Vec<String>> {
+pub fn key_sections(change: &Change, slot: &Step) -> Result<Vec<String>> {
     let mut sections = Vec::new();
     for context in &change.step(slot).context {
         if let Context::Document { file, section: Some(section) } = context {
@@ -70,9 +70,9 @@ pub fn key_sections(change: &Change, slot: &Slot) -> Result<Vec<String>> {
 /// The answers that bear on the work, newest first. A relayed approval's note is only the person's yes.
 pub fn decisions<'a>(change: &Change, answers: impl DoubleEndedIterator<Item = &'a Answer>) -> Vec<String> {
     let bears = |answer: &&Answer| match (&answer.effect, answer.kind) {
-        (_, Kind::Decision) => true,
-        (Some(Effect::Approve(_)), _) => answer.channel != Channel::Relayed && !answer.note.is_empty(),
-        (Some(Effect::Observe { passed: false, .. }), _) | (_, Kind::Packages) => true,
+        (_, QuestionKind::Decision) => true,
+        (Some(AnswerEffect::Approve(_)), _) => answer.channel != Channel::Relayed && !answer.note.is_empty(),
+        (Some(AnswerEffect::Observe { passed: false, .. }), _) | (_, QuestionKind::Packages) => true,
         _ => false,
     };
     let line = |answer: &Answer| {
@@ -85,13 +85,13 @@ pub fn decisions<'a>(change: &Change, answers: impl DoubleEndedIterator<Item = &
 
 /// What each finished step reported, in the flow's order.
 pub fn summaries(change: &Change) -> Vec<String> {
-    let summary = |slot: &Slot| Some(format!("{}: {}", slot.key, change.record(slot)?.submission.output.as_ref()?));
+    let summary = |slot: &Step| Some(format!("{}: {}", slot.key, change.record(slot)?.submission.output.as_ref()?));
     change.slots.iter().filter_map(summary).collect()
 }
 
-pub fn scenarios(change: &Change, bench: &mut Bench) -> Vec<String> {
+pub fn scenarios(change: &Change, checkout: &mut Checkout) -> Vec<String> {
     let line = |(name, scenario, status): (_, &Scenario, _)| {
         format!("{name} ({}) {}", change.words().scenario(status), scenario.description)
     };
-    statuses(change, bench).into_iter().map(line).collect()
+    statuses(change, checkout).into_iter().map(line).collect()
 }

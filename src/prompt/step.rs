@@ -12,9 +12,9 @@ use crate::{
     base::{problem::fail, text, words::fill},
     checks::describe,
     formats::stage::{Context, Rule, template::Templates},
-    model::{Kind, Question},
-    run::Bench,
-    store::{Change, Slot},
+    model::{Question, QuestionKind},
+    run::Checkout,
+    store::{Change, Step},
 };
 
 /// With the blank line after the front matter, this makes 30.
@@ -34,13 +34,13 @@ pub(super) struct Instructions<'a> {
     template: minijinja::Template<'a, 'a>,
     facts: Facts,
     change: &'a Change<'a>,
-    slot: &'a Slot,
+    slot: &'a Step,
 }
 
 impl<'a> Instructions<'a> {
-    pub fn new(templates: &'a Templates, change: &'a Change, slot: &'a Slot, bench: &mut Bench) -> Result<Self> {
+    pub fn new(templates: &'a Templates, change: &'a Change, slot: &'a Step, checkout: &mut Checkout) -> Result<Self> {
         let template = templates.compile(&change.step(slot).prompt)?;
-        let facts = Facts::gather(template.undeclared_variables(false), change, slot, bench)?;
+        let facts = Facts::gather(template.undeclared_variables(false), change, slot, checkout)?;
         Ok(Self { template, facts, change, slot })
     }
 
@@ -57,7 +57,8 @@ impl<'a> Instructions<'a> {
         let own = change.workspace.config.prompts.get(&key).map_or("", String::as_str);
         let mut lines = Vec::new();
         let asks_approval = change.step(slot).rules().any(|rule| matches!(rule, Rule::Approved(_)));
-        let last_approval = change.state.answers.iter().rfind(|answer| asks_approval && answer.kind == Kind::Approval);
+        let last_approval =
+            change.state.answers.iter().rfind(|answer| asks_approval && answer.kind == QuestionKind::Approval);
         if let Some(objection) = last_approval.filter(|answer| answer.effect.is_none() && !answer.note.is_empty()) {
             lines.push(fill(words.objection, &[&text::line(&objection.note, room.bytes)]));
         }
@@ -80,7 +81,7 @@ impl<'a> Instructions<'a> {
     }
 }
 
-pub fn done_command(change: &Change, slot: &Slot) -> String {
+pub fn done_command(change: &Change, slot: &Step) -> String {
     let verdict = change.verdict_rule(slot).map(|rule| format!(" --verdict \"<{}>\"", rule.all().join("|")));
     let hint = change.step(slot).output_hint.as_deref().unwrap_or(change.words().summary);
     format!(
@@ -92,7 +93,7 @@ pub fn done_command(change: &Change, slot: &Slot) -> String {
 }
 
 /// The step's number in its stage, and how many that has.
-pub fn number(change: &Change, slot: &Slot) -> (usize, usize) {
+pub fn number(change: &Change, slot: &Step) -> (usize, usize) {
     let slots = change.slots_of(slot.stage);
     (slots.iter().position(|other| other.key == slot.key).map_or(0, |at| at + 1), slots.len())
 }
@@ -100,14 +101,14 @@ pub fn number(change: &Change, slot: &Slot) -> (usize, usize) {
 /// `bytes` is a further budget, for a resume note that shows the decisions itself.
 pub fn compose(
     change: &Change,
-    slot: &Slot,
+    slot: &Step,
     closing: Closing,
-    bench: &mut Bench,
+    checkout: &mut Checkout,
     bytes: Option<usize>,
 ) -> Result<String> {
     let (words, step) = (change.words(), change.step(slot));
     let templates = Templates::new()?;
-    let instructions = Instructions::new(&templates, change, slot, bench)?;
+    let instructions = Instructions::new(&templates, change, slot, checkout)?;
     let (index, total) = number(change, slot);
     let heading =
         fill(words.step_heading, &[&index.to_string(), &total.to_string(), &text::line(&change.step_name(slot), 120)]);

@@ -4,7 +4,7 @@ use super::fit::{List, Room};
 use crate::{
     base::{text, words::fill},
     formats::config::Approvals,
-    model::{Choice, Effect, Kind, Question},
+    model::{AnswerEffect, Choice, Question, QuestionKind},
     store::Change,
 };
 
@@ -13,7 +13,7 @@ pub fn needs_person(change: &Change, option: &Choice) -> bool {
     // The pinned value counts too, so that relaying cannot be switched on by a relayed answer.
     let direct =
         change.workspace.config.approvals == Approvals::Direct || change.state.start.pins.contains_key("approvals");
-    direct && option.effect.as_ref().is_some_and(Effect::grants)
+    direct && option.effect.as_ref().is_some_and(AnswerEffect::grants)
 }
 
 fn command(change: &Change, question: &Question, value: &str) -> String {
@@ -39,7 +39,7 @@ pub(super) fn lines(change: &Change, questions: &[Question], room: Room, most: u
             .push(fill(if direct { words.ask_direct } else { words.ask }, &[&text::line(&question.title, room.bytes)]));
         lines.extend(List::new(question.context.lines().map(str::to_owned), "steprail status").lines(room, words));
         let options = &question.options[..question.options.len().min(room.items.max(3))];
-        if question.kind != Kind::Approval
+        if question.kind != QuestionKind::Approval
             && options.iter().any(|option| option.label != option.value || question.recommend.is_some())
         {
             let marked = |option: &Choice| {

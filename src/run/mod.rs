@@ -32,7 +32,7 @@ use crate::{
 const KEPT_PASSES: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum RunResult {
     Passed,
     Failed,
     TimedOut,
@@ -44,9 +44,9 @@ pub enum Verdict {
 }
 
 #[derive(Debug, Clone)]
-pub struct Outcome {
+pub struct Ran {
     pub run: Run,
-    pub verdict: Verdict,
+    pub result: RunResult,
 }
 
 #[derive(Clone, Copy)]
@@ -58,7 +58,7 @@ pub struct Job<'a> {
 }
 
 /// One call's view of the work tree. It scans once, and once more if it ran commands.
-pub struct Bench<'w> {
+pub struct Checkout<'w> {
     workspace: &'w Workspace,
     scanned: Option<Result<(WorkTree, Tree), Problem>>,
     /// Held from the first command to `finish`, so that two calls never run a suite at once.
@@ -78,7 +78,7 @@ pub fn log_path(project: &Project, run: &Run) -> PathBuf {
     project.runtime("logs").join(&run.log)
 }
 
-impl<'w> Bench<'w> {
+impl<'w> Checkout<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
         Self { workspace, scanned: None, running: None, ran: false }
     }
@@ -100,7 +100,7 @@ impl<'w> Bench<'w> {
         self.tree().ok().map(|(work, tree)| work.remember(tree)).transpose()
     }
 
-    pub fn run(&mut self, job: Job) -> Result<Outcome> {
+    pub fn run(&mut self, job: Job) -> Result<Ran> {
         let project = &self.workspace.project;
         if self.running.is_none() {
             let asked = Instant::now();
@@ -113,12 +113,12 @@ impl<'w> Bench<'w> {
         let key = text::digest(syntax::json(&(job.command, job.args, &tree)));
         let mut passes = Cache::<IndexMap<String, Run>>::load(project.runtime("evidence.json"));
         if let Some(run) = passes.value.get(&key).filter(|_| job.reuse) {
-            return Ok(Outcome { run: Run { reused: true, ..run.clone() }, verdict: Verdict::Passed });
+            return Ok(Ran { run: Run { reused: true, ..run.clone() }, result: RunResult::Passed });
         }
         self.ran = true;
         let outcome = self.execute(job, tree)?;
         passes.value.shift_remove(&key);
-        if outcome.verdict == Verdict::Passed && outcome.run.tree.is_some() {
+        if outcome.result == RunResult::Passed && outcome.run.tree.is_some() {
             passes.value.insert(key, outcome.run.clone());
             passes.value.drain(..passes.value.len().saturating_sub(KEPT_PASSES));
         }
@@ -131,7 +131,7 @@ impl<'w> Bench<'w> {
         Ok(outcome)
     }
 
-    fn execute(&self, Job { name, command, args, .. }: Job, tree: Option<String>) -> Result<Outcome> {
+    fn execute(&self, Job { name, command, args, .. }: Job, tree: Option<String>) -> Result<Ran> {
         let expected = command.expect.as_deref().map(pattern::regex).transpose()?;
         let (log, path, file) = log::create(&self.workspace.project, name)?;
         let launch = Launch {
@@ -145,15 +145,15 @@ impl<'w> Bench<'w> {
             output: file,
         };
         let (ending, duration_ms) = process::run(self.workspace, launch)?;
-        let verdict = match (ending, expected) {
-            (Ending::TimedOut, _) => Verdict::TimedOut,
-            (Ending::Signalled | Ending::NotFound, _) => Verdict::DidNotRun,
-            (Ending::Exited(0), Some(expected)) if log::matches(&path, &expected)? => Verdict::Passed,
-            (Ending::Exited(0), Some(_)) => Verdict::Unexpected,
+        let result = match (ending, expected) {
+            (Ending::TimedOut, _) => RunResult::TimedOut,
+            (Ending::Signalled | Ending::NotFound, _) => RunResult::DidNotRun,
+            (Ending::Exited(0), Some(expected)) if log::matches(&path, &expected)? => RunResult::Passed,
+            (Ending::Exited(0), Some(_)) => RunResult::Unexpected,
             (Ending::Exited(0), None) if (name == "test" || !args.is_empty()) && runners::ran_no_test(&path)? => {
-                Verdict::NoTests
+                RunResult::NoTests
             }
-            (Ending::Exited(0), None) => Verdict::Passed,
+            (Ending::Exited(0), None) => RunResult::Passed,
             (Ending::Exited(_), _) => runners::failure(&log::tail(&path).join("\n")),
         };
         let exit = if let Ending::Exited(code) = ending { Some(code) } else { None };
@@ -161,7 +161,7 @@ impl<'w> Bench<'w> {
             .chain(args.iter().map(|arg| text::quoted(arg)))
             .collect::<Vec<_>>()
             .join(" ");
-        Ok(Outcome { run: Run { command, exit, duration_ms, tree, log, reused: false }, verdict })
+        Ok(Ran { run: Run { command, exit, duration_ms, tree, log, reused: false }, result })
     }
 
     /// Notes what the commands wrote, and lets other calls run theirs.
@@ -176,46 +176,46 @@ impl<'w> Bench<'w> {
     }
 }
 
-impl Outcome {
+impl Ran {
     /// Why this is no pass, with the end of the output.
     pub fn problem(&self, project: &Project, name: &str) -> Problem {
         let command = format!("`{}`", text::line(&self.run.command, 200));
-        let (code, message, fix) = match self.verdict {
-            Verdict::Passed => (
+        let (code, message, fix) = match self.result {
+            RunResult::Passed => (
                 "command-passed",
                 format!("{command} passes, but it must fail at this step"),
                 "Write a test that fails until the new behaviour exists, and take out any code written for it. \
                  If the behaviour already exists, send `--blocked \"<why>\"` in place of `--done`, for the user to decide."
                     .to_owned(),
             ),
-            Verdict::Failed => (
+            RunResult::Failed => (
                 "command-failed",
                 format!("{command} failed with exit {}", self.run.exit.unwrap_or_default()),
                 "Fix what its output shows.".to_owned(),
             ),
-            Verdict::TimedOut => (
+            RunResult::TimedOut => (
                 "command-timeout",
                 format!("{command} was stopped after {}", text::duration(self.run.duration_ms)),
                 format!("Fix what hangs. If it is only slow: `steprail config set commands.{name}.timeout SECONDS`"),
             ),
-            Verdict::DidNotRun => (
+            RunResult::DidNotRun => (
                 "command-missing",
                 format!("{command} could not run to its end"),
                 format!("Install what it needs, or correct it: `steprail config set commands.{name} \"<command>\"`"),
             ),
-            Verdict::NoTests => (
+            RunResult::NoTests => (
                 "no-tests",
                 format!("{command} ran no test, or skipped them all"),
                 "Add a test where the runner finds it, and do not skip it.".to_owned(),
             ),
-            Verdict::Unexpected => (
+            RunResult::Unexpected => (
                 "unexpected-output",
                 format!("{command} exited with 0, but its output does not match the `expect` pattern in config.toml"),
                 "Make sure that it really runs what it should.".to_owned(),
             ),
         };
         let path = log_path(project, &self.run);
-        let mut detail = if self.verdict == Verdict::Passed { Vec::new() } else { log::tail(&path) };
+        let mut detail = if self.result == RunResult::Passed { Vec::new() } else { log::tail(&path) };
         detail.push(format!("Whole log: {}", project.shown(&path)));
         Problem::new(code, message, fix).with_detail(detail)
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::{Verdict, log};
+use super::{RunResult, log};
 
 struct Runner {
     /// Shows that this runner reported.
@@ -93,15 +93,15 @@ pub fn ran_no_test(log: &Path) -> Result<bool> {
 }
 
 /// Tells tests that failed from a runner that found none or never started, by the end of its output.
-pub fn failure(tail: &str) -> Verdict {
+pub fn failure(tail: &str) -> RunResult {
     let no_tests = r"^(?:=+ )?no tests ran|^NO TESTS RAN|^No test(?:s| files) found";
     let not_started = r"^\S*python[\d.]*(?:\.exe)?: (?:No module named|can't open file)|^npm .*Missing script: |^error: no such command";
     let shows = |pattern| compile(pattern).is_ok_and(|pattern| pattern.is_match(tail.as_bytes()));
     match () {
         // A failing test may well print any of the rest.
-        () if shows(r"\b[1-9]\d* (?:failed|failing)\b|^FAILED|^(?:#|ℹ) fail [1-9]") => Verdict::Failed,
-        () if shows(no_tests) => Verdict::NoTests,
-        () if shows(not_started) => Verdict::DidNotRun,
-        () => Verdict::Failed,
+        () if shows(r"\b[1-9]\d* (?:failed|failing)\b|^FAILED|^(?:#|ℹ) fail [1-9]") => RunResult::Failed,
+        () if shows(no_tests) => RunResult::NoTests,
+        () if shows(not_started) => RunResult::DidNotRun,
+        () => RunResult::Failed,
     }
 }

@@ -2,17 +2,17 @@
 
 use std::{borrow::Cow, collections::BTreeSet};
 
-use super::{Change, Slot};
+use super::{Change, Step};
 use crate::{
     base::{files, pattern},
     formats::stage::{
-        Check, Rule, Step,
-        check::{TEST_FILES, Verdict},
+        Check, Rule, StepDefinition,
+        check::{TEST_FILES, VerdictRule},
     },
 };
 
 impl Change<'_> {
-    pub fn checks<'a>(&'a self, slot: &Slot) -> Vec<Cow<'a, Check>> {
+    pub fn checks<'a>(&'a self, slot: &Step) -> Vec<Cow<'a, Check>> {
         self.step(slot).checks.iter().filter_map(|check| self.applicable(check)).collect()
     }
 
@@ -38,7 +38,7 @@ impl Change<'_> {
     /// Whether a stage that this change passed over was the one to write the document.
     fn was_passed_over(&self, file: &str) -> bool {
         let passed_over = self.stages.iter().take(self.state.start.passed_over);
-        let mut rules = passed_over.flat_map(|stage| &stage.steps).flat_map(Step::rules);
+        let mut rules = passed_over.flat_map(|stage| &stage.steps).flat_map(StepDefinition::rules);
         rules.any(|rule| matches!(rule, Rule::Document(rule) if rule.file == file))
     }
 
@@ -68,12 +68,12 @@ impl Change<'_> {
         pattern::validate_globs(&expanded).map(|()| expanded)
     }
 
-    pub fn verdict_rule(&self, slot: &Slot) -> Option<&Verdict> {
+    pub fn verdict_rule(&self, slot: &Step) -> Option<&VerdictRule> {
         self.step(slot).rules().find_map(|rule| if let Rule::Verdict(rule) = rule { Some(rule) } else { None })
     }
 
     /// Whether the step needs the work tree as it was when the step began.
-    pub fn watches_tree(&self, slot: &Slot) -> bool {
+    pub fn watches_tree(&self, slot: &Step) -> bool {
         let step = self.step(slot);
         step.rules().any(Rule::compares_trees) || step.autonomous
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use super::{Change, Slot, StageState, Status, selection::Selection};
+use super::{Change, StageStatus, Step, StepStatus, selection::Selection};
 use crate::{
     base::{files, problem::fail, syntax, text},
     formats::plan::Plan,
@@ -55,7 +55,7 @@ struct Written<'a> {
 
 #[derive(Serialize)]
 struct StageProgress<'a> {
-    status: StageState,
+    status: StageStatus,
     steps: Vec<StepProgress<'a>>,
 }
 
@@ -64,7 +64,7 @@ struct StageProgress<'a> {
 struct StepProgress<'a> {
     id: &'a str,
     name: String,
-    status: Status,
+    status: StepStatus,
     #[serde(skip_serializing_if = "Option::is_none")]
     completed_at: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -123,11 +123,11 @@ impl Change<'_> {
             let (status, record) = (self.status(slot), self.record(slot));
             let at = record.map_or(self.state.started_at, |record| record.at);
             StepProgress {
-                id: Slot::id(slot),
+                id: Step::id(slot),
                 name: self.step_name(slot),
                 status,
-                completed_at: (status == Status::Completed).then_some(at),
-                skipped_at: (status == Status::Skipped).then_some(at),
+                completed_at: (status == StepStatus::Completed).then_some(at),
+                skipped_at: (status == StepStatus::Skipped).then_some(at),
                 output: record.and_then(|record| record.submission.output.as_deref()),
             }
         };

@@ -23,7 +23,7 @@ use crate::{
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Phase {
+pub enum ChangeStatus {
     #[default]
     Open,
     Finished,
@@ -35,7 +35,7 @@ pub enum Phase {
 pub struct Summary {
     pub name: String,
     pub flow: String,
-    pub status: Phase,
+    pub status: ChangeStatus,
     #[serde(skip_serializing_if = "is_default")]
     pub goal: String,
     /// The current stage, and the name of its current step.
@@ -65,7 +65,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn is_open(&self) -> bool {
-        self.status == Phase::Open
+        self.status == ChangeStatus::Open
     }
 
     pub fn progress(&self) -> (usize, usize) {
@@ -74,7 +74,7 @@ impl Summary {
 
     fn of(change: &Change) -> Self {
         let state = &change.state;
-        let served = (0..change.stages.len()).filter(|&stage| !change.is_passed_over(stage));
+        let taken = (0..change.stages.len()).filter(|&stage| !change.is_passed_over(stage));
         let finished: HashSet<_> = change.finished_tasks().iter().map(|task| &task.key).collect();
         let tasks = change.readable_plan().into_iter().flat_map(|plan| &plan.tasks);
         let open_tasks = tasks.filter(|task| {
@@ -84,11 +84,11 @@ impl Summary {
         Self {
             name: change.name.clone(),
             flow: state.start.flow.clone(),
-            status: change.phase(),
+            status: change.change_status(),
             goal: text::line(&state.start.goal, 120),
             stage: change.current_stage().map(|stage| change.stages[stage].name.clone()).unwrap_or_default(),
             step: change.current().map(|slot| change.step_name(slot)).unwrap_or_default(),
-            stages: served
+            stages: taken
                 .map(|at| {
                     let (done, total) = change.progress(at);
                     (change.stages[at].name.clone(), done, total)
@@ -169,11 +169,11 @@ fn read_row(workspace: &Workspace, name: String, journal: Stamp) -> Row {
 }
 
 impl Words {
-    pub fn phase(&self, phase: Phase) -> &'static str {
-        match phase {
-            Phase::Open => self.open,
-            Phase::Finished => self.finished,
-            Phase::Abandoned => self.abandoned,
+    pub fn change_status(&self, status: ChangeStatus) -> &'static str {
+        match status {
+            ChangeStatus::Open => self.open,
+            ChangeStatus::Finished => self.finished,
+            ChangeStatus::Abandoned => self.abandoned,
         }
     }
 }

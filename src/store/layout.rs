@@ -9,14 +9,14 @@ use crate::{
     base::text,
     formats::{
         plan::{Plan, Task},
-        stage::{ForEach, Stage, Step},
+        stage::{ForEach, Stage, StepDefinition},
     },
-    model::{Record, StepState, Tasks, repeated_step},
+    model::{StepRecord, StepState, Tasks, repeated_step},
 };
 
 /// One step as it is served. A repeated step has a slot for each wave or task.
 #[derive(Debug, Clone)]
-pub struct Slot {
+pub struct Step {
     pub stage: usize,
     pub step: usize,
     /// `stage/id`, where a repeated step's id ends in a digest of its tasks.
@@ -26,7 +26,7 @@ pub struct Slot {
     pub repeat: usize,
 }
 
-impl Slot {
+impl Step {
     pub fn id(&self) -> &str {
         self.key.split_once('/').map_or("", |(_, id)| id)
     }
@@ -34,7 +34,7 @@ impl Slot {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum StepStatus {
     Pending,
     Completed,
     Skipped,
@@ -42,13 +42,13 @@ pub enum Status {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum StageState {
+pub enum StageStatus {
     Pending,
     InProgress,
     Completed,
 }
 
-pub fn lay_out(stages: &[Rc<Stage>], plan: Option<&Plan>) -> Vec<Slot> {
+pub fn lay_out(stages: &[Rc<Stage>], plan: Option<&Plan>) -> Vec<Step> {
     let mut slots = Vec::new();
     for (at, stage) in stages.iter().enumerate() {
         let numbered: Vec<_> = stage.steps.iter().enumerate().collect();
@@ -69,7 +69,7 @@ pub fn lay_out(stages: &[Rc<Stage>], plan: Option<&Plan>) -> Vec<Slot> {
                 } else {
                     format!("-{}", &text::digest(keys.concat())[..digits])
                 };
-                slots.extend(group.iter().map(|(step, definition)| Slot {
+                slots.extend(group.iter().map(|(step, definition)| Step {
                     stage: at,
                     step: *step,
                     key: [&stage.name, "/", &definition.id, &suffix].concat(),
@@ -88,15 +88,15 @@ fn is_same(task: &Task, files: &str) -> bool {
 }
 
 impl Change<'_> {
-    pub fn step(&self, slot: &Slot) -> &Step {
+    pub fn step(&self, slot: &Step) -> &StepDefinition {
         &self.stages[slot.stage].steps[slot.step]
     }
 
-    pub fn stage_name(&self, slot: &Slot) -> &str {
+    pub fn stage_name(&self, slot: &Step) -> &str {
         &self.stages[slot.stage].name
     }
 
-    pub fn step_name(&self, slot: &Slot) -> String {
+    pub fn step_name(&self, slot: &Step) -> String {
         let step = self.step(slot);
         match (step.for_each, self.tasks(slot).next()) {
             (Some(ForEach::Task), Some(task)) => format!("{} ({})", step.name, text::line(&task.id, 30)),
@@ -105,43 +105,43 @@ impl Change<'_> {
         }
     }
 
-    pub fn slot(&self, key: &str) -> Option<&Slot> {
+    pub fn slot(&self, key: &str) -> Option<&Step> {
         self.slots.iter().find(|slot| slot.key == key)
     }
 
-    pub fn slots_of(&self, stage: usize) -> &[Slot] {
+    pub fn slots_of(&self, stage: usize) -> &[Step] {
         let start = self.slots.partition_point(|slot| slot.stage < stage);
         &self.slots[start..self.slots.partition_point(|slot| slot.stage <= stage)]
     }
 
-    pub fn position(&self, slot: &Slot) -> usize {
+    pub fn position(&self, slot: &Step) -> usize {
         self.slots.iter().position(|other| other.key == slot.key).unwrap_or(self.slots.len())
     }
 
-    pub fn tasks<'a>(&'a self, slot: &'a Slot) -> impl Iterator<Item = &'a Task> {
+    pub fn tasks<'a>(&'a self, slot: &'a Step) -> impl Iterator<Item = &'a Task> {
         self.readable_plan().into_iter().flat_map(|plan| slot.tasks.iter().map(|&task| &plan.tasks[task]))
     }
 
     /// The key of the step that finished this task's part in a repeated step.
-    fn finisher(&self, slot: &Slot, task: &Task) -> Option<&str> {
+    fn finisher(&self, slot: &Step, task: &Task) -> Option<&str> {
         let (files, step) = self.state.tasks.get(repeated_step(&slot.key))?.get(&task.key)?;
         is_same(task, files).then_some(step)
     }
 
-    pub fn is_served(&self, slot: &Slot, task: &Task) -> bool {
+    pub fn is_left_to_do(&self, slot: &Step, task: &Task) -> bool {
         let adopted = self.state.start.adopted.get(&task.key).is_some_and(|files| is_same(task, files));
         !adopted && self.finisher(slot, task).is_none()
     }
 
-    pub fn open_tasks<'a>(&'a self, slot: &'a Slot) -> impl Iterator<Item = &'a Task> {
-        self.tasks(slot).filter(|task| self.is_served(slot, task))
+    pub fn open_tasks<'a>(&'a self, slot: &'a Step) -> impl Iterator<Item = &'a Task> {
+        self.tasks(slot).filter(|task| self.is_left_to_do(slot, task))
     }
 
-    pub fn task_keys(&self, slot: &Slot) -> Tasks {
+    pub fn task_keys(&self, slot: &Step) -> Tasks {
         self.open_tasks(slot).map(|task| (task.key.clone(), task.files_digest())).collect::<BTreeMap<_, _>>()
     }
 
-    pub fn step_state(&self, slot: &Slot) -> &StepState {
+    pub fn step_state(&self, slot: &Step) -> &StepState {
         static UNTOUCHED: StepState = StepState {
             record: None,
             attempts: 0,
@@ -155,7 +155,7 @@ impl Change<'_> {
     }
 
     /// The record of a step that is done. A wave that was regrouped shows that of its latest task.
-    pub fn record(&self, slot: &Slot) -> Option<&Record> {
+    pub fn record(&self, slot: &Step) -> Option<&StepRecord> {
         if slot.tasks.is_empty() {
             return self.step_state(slot).record.as_ref();
         }
@@ -170,22 +170,22 @@ impl Change<'_> {
         stage < self.state.start.passed_over
     }
 
-    pub fn status(&self, slot: &Slot) -> Status {
+    pub fn status(&self, slot: &Step) -> StepStatus {
         match self.record(slot) {
-            Some(record) if record.skipped => Status::Skipped,
-            Some(_) => Status::Completed,
-            None if self.is_passed_over(slot.stage) => Status::Skipped,
-            None if !slot.tasks.is_empty() && self.open_tasks(slot).next().is_none() => Status::Skipped,
+            Some(record) if record.skipped => StepStatus::Skipped,
+            Some(_) => StepStatus::Completed,
+            None if self.is_passed_over(slot.stage) => StepStatus::Skipped,
+            None if !slot.tasks.is_empty() && self.open_tasks(slot).next().is_none() => StepStatus::Skipped,
             // A step added to a stage file does not reopen the changes that were finished before it.
             None if slot.tasks.is_empty() && self.state.finished && !self.state.steps.contains_key(&slot.key) => {
-                Status::Skipped
+                StepStatus::Skipped
             }
-            None => Status::Pending,
+            None => StepStatus::Pending,
         }
     }
 
-    pub fn is_pending(&self, slot: &Slot) -> bool {
-        self.status(slot) == Status::Pending
+    pub fn is_pending(&self, slot: &Step) -> bool {
+        self.status(slot) == StepStatus::Pending
     }
 
     /// A stage that repeats over a plan is never complete while that plan cannot be read.
@@ -198,11 +198,11 @@ impl Change<'_> {
         !self.lacks_plan(stage) && !self.slots_of(stage).iter().any(|slot| self.is_pending(slot))
     }
 
-    pub fn stage_status(&self, stage: usize) -> StageState {
+    pub fn stage_status(&self, stage: usize) -> StageStatus {
         match () {
-            () if self.is_complete(stage) => StageState::Completed,
-            () if self.progress(stage).0 > 0 || self.current_stage() == Some(stage) => StageState::InProgress,
-            () => StageState::Pending,
+            () if self.is_complete(stage) => StageStatus::Completed,
+            () if self.progress(stage).0 > 0 || self.current_stage() == Some(stage) => StageStatus::InProgress,
+            () => StageStatus::Pending,
         }
     }
 
@@ -216,7 +216,7 @@ impl Change<'_> {
     }
 
     /// The stage's first pending step, or the focused task's step in the same repeated group.
-    pub fn next_in(&self, stage: usize) -> Option<&Slot> {
+    pub fn next_in(&self, stage: usize) -> Option<&Step> {
         let mut pending = self.slots_of(stage).iter().filter(|slot| self.is_pending(slot)).peekable();
         let first = *pending.peek()?;
         let Some(focus) = &self.state.focus else { return Some(first) };
@@ -224,7 +224,7 @@ impl Change<'_> {
         repeated.find(|slot| self.tasks(slot).any(|task| task.key == *focus)).or(Some(first))
     }
 
-    pub fn current(&self) -> Option<&Slot> {
+    pub fn current(&self) -> Option<&Step> {
         self.next_in(self.current_stage().filter(|&stage| !self.lacks_plan(stage))?)
     }
 
@@ -235,7 +235,7 @@ impl Change<'_> {
     }
 
     /// Resolves `step` or `stage/step` to its latest slot up to `from`, for the same task where there is one.
-    pub fn route(&self, from: &Slot, target: &str) -> Option<&Slot> {
+    pub fn route(&self, from: &Step, target: &str) -> Option<&Step> {
         let (stage, id) = target.split_once('/').unwrap_or((self.stage_name(from), target));
         let mut earlier = self.slots.iter().take(self.position(from) + 1).rev();
         earlier.find(|slot| self.stage_name(slot) == stage && self.step(slot).id == id)

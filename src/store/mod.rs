@@ -15,9 +15,9 @@ use std::{path::PathBuf, rc::Rc};
 
 use anyhow::Result;
 
-use self::index::Phase;
+use self::index::ChangeStatus;
 pub use self::{
-    layout::{Slot, StageState, Status},
+    layout::{StageStatus, Step, StepStatus},
     open::unknown,
     selection::Selection,
     standing::{approved_copy, pins},
@@ -43,7 +43,7 @@ pub struct Change<'w> {
     pub stages: Vec<Rc<Stage>>,
     /// `None` where the change has no plan file.
     pub plan: Option<Result<Plan, Problem>>,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<Step>,
     /// Present on the current change.
     pub selection: Option<Selection>,
     plan_digest: String,
@@ -142,16 +142,16 @@ impl<'w> Change<'w> {
         self.workspace.project.journal(&self.name)
     }
 
-    pub fn phase(&self) -> Phase {
+    pub fn change_status(&self) -> ChangeStatus {
         match (self.state.abandoned, self.current_stage()) {
-            (true, _) => Phase::Abandoned,
-            (false, None) => Phase::Finished,
-            (false, Some(_)) => Phase::Open,
+            (true, _) => ChangeStatus::Abandoned,
+            (false, None) => ChangeStatus::Finished,
+            (false, Some(_)) => ChangeStatus::Open,
         }
     }
 
     /// Whether printed commands must name this change.
-    pub fn has_company(&self) -> bool {
+    pub fn others_are_open(&self) -> bool {
         !self.selection.as_ref().is_some_and(|selection| selection.alone)
     }
 
@@ -161,7 +161,7 @@ impl<'w> Change<'w> {
             "run", "answer", "decide", "check", "brief", "note", "memory", "scenario", "status", "tasks", "log",
             "report", "audit",
         ];
-        if !self.has_company() {
+        if !self.others_are_open() {
             return text.to_owned();
         }
         text::map_commands(text, |command| {

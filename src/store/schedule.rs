@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{
     Change,
-    index::{Phase, Summary},
+    index::{ChangeStatus, Summary},
     open::state_of,
 };
 use crate::base::{graph, problem::fail, text};
@@ -53,7 +53,9 @@ pub fn overlaps(changes: &[Summary]) -> Vec<Overlap> {
 /// For each open change that is blocked, the unfinished changes that it needs.
 pub fn blocked(changes: &[Summary]) -> BTreeMap<String, Vec<String>> {
     let is_finished = |name: &String| {
-        changes.binary_search_by(|change| change.name.cmp(name)).is_ok_and(|at| changes[at].status == Phase::Finished)
+        changes
+            .binary_search_by(|change| change.name.cmp(name))
+            .is_ok_and(|at| changes[at].status == ChangeStatus::Finished)
     };
     let waits = changes.iter().filter(|change| change.is_open() && !change.needs.iter().all(is_finished));
     waits

@@ -7,7 +7,7 @@ use std::{
     rc::Rc,
 };
 
-use super::{Change, Slot, Workspace};
+use super::{Change, Step, Workspace};
 use crate::{
     base::{
         files, limits,
@@ -17,10 +17,10 @@ use crate::{
     },
     formats::{
         plan,
-        questions::Id,
-        stage::{Library, Rule, Stage, Step, check::Approved},
+        questions::QuestionId,
+        stage::{Library, Rule, Stage, StepDefinition, check::ApprovedRule},
     },
-    model::{Choice, Effect, Kind, Question},
+    model::{AnswerEffect, Choice, Question, QuestionKind},
 };
 
 const REMOVED: &str = "no checks";
@@ -37,7 +37,11 @@ pub fn pins(workspace: &Workspace, stages: &[Rc<Stage>]) -> BTreeMap<String, Str
 }
 
 fn gates(stage: &Stage) -> BTreeMap<String, String> {
-    stage.steps.iter().filter_map(|step| Some((format!("{}/{}", stage.name, step.id), Step::gate(step)?))).collect()
+    stage
+        .steps
+        .iter()
+        .filter_map(|step| Some((format!("{}/{}", stage.name, step.id), StepDefinition::gate(step)?)))
+        .collect()
 }
 
 fn built_in_gates(stage: &str) -> BTreeMap<String, String> {
@@ -88,13 +92,13 @@ impl Change<'_> {
         let context = lines.collect::<Vec<_>>().join("\n");
         let changed: BTreeMap<_, _> = keys.iter().map(|&key| (key.clone(), now.get(key).cloned())).collect();
         Some(Question {
-            id: Id::Name(format!("settings-{:.6}", text::digest(format!("{changed:?}")))),
-            kind: Kind::Settings,
+            id: QuestionId::Name(format!("settings-{:.6}", text::digest(format!("{changed:?}")))),
+            kind: QuestionKind::Settings,
             title: fill(words.settings_changed, &[&keys.into_iter().cloned().collect::<Vec<_>>().join(", ")]),
             context,
             options: vec![
-                Choice::new("accept", words.accept_settings, Some(Effect::Pin(changed))),
-                Choice::new("reject", words.reject_settings, Some(Effect::Stop)),
+                Choice::new("accept", words.accept_settings, Some(AnswerEffect::Pin(changed))),
+                Choice::new("reject", words.reject_settings, Some(AnswerEffect::Stop)),
             ],
             ..Question::default()
         })
@@ -114,7 +118,7 @@ impl Change<'_> {
     }
 
     /// For each document whose approval is in force at this step, the step and check that asked for it.
-    pub fn approvals_in_force(&self, at: Option<&Slot>) -> BTreeMap<&str, (&Slot, &Approved)> {
+    pub fn approvals_in_force(&self, at: Option<&Step>) -> BTreeMap<&str, (&Step, &ApprovedRule)> {
         let mut in_force = BTreeMap::new();
         for slot in &self.slots {
             let (step, reached) = (self.step(slot), at.is_some_and(|at| at.key == slot.key));
@@ -134,7 +138,7 @@ impl Change<'_> {
         in_force
     }
 
-    fn approval_question(&self, slot: &Slot) -> Option<Question> {
+    fn approval_question(&self, slot: &Step) -> Option<Question> {
         if self.workspace.config.advises() {
             return None;
         }
@@ -157,16 +161,16 @@ impl Change<'_> {
         let digest = |file: &&str| ((*file).to_owned(), text::digest(self.approvable(file).unwrap_or_default()));
         let digests: BTreeMap<_, _> = files.iter().map(digest).collect();
         let before = self.slots[..self.position(asker)].last().unwrap_or(asker);
-        let back = |route: &Option<String>, default: &Slot| {
+        let back = |route: &Option<String>, default: &Step| {
             Some(route.as_ref().and_then(|route| self.route(asker, route)).unwrap_or(default).key.clone())
         };
         Some(Question {
-            id: Id::Name(format!("approve-{:.6}", text::digest(format!("{digests:?}")))),
-            kind: Kind::Approval,
+            id: QuestionId::Name(format!("approve-{:.6}", text::digest(format!("{digests:?}")))),
+            kind: QuestionKind::Approval,
             title: fill(title, &[&files.join(", ")]),
             step: Some(asker.key.clone()),
             options: vec![
-                Choice::new("approve", words.approve_option, Some(Effect::Approve(digests))),
+                Choice::new("approve", words.approve_option, Some(AnswerEffect::Approve(digests))),
                 Choice::new("revise", words.revise_option, None).back_to(back(&rule.revise, before)),
                 Choice::new("redo", words.redo_option, None).back_to(back(&rule.redo, &self.slots_of(asker.stage)[0])),
             ],

@@ -8,9 +8,9 @@ use proptest::{collection::vec, prelude::*};
 use serde_json::Value;
 use steprail::{
     engine::{
-        Action, NewChange, Reply, Request,
+        Action, GivenAnswer, NewChange, Request,
         notice::Exit,
-        views::status::Status,
+        views::status::ChangeView,
         {self},
     },
     model::{Channel, Submission},
@@ -95,7 +95,7 @@ fn call(app: &Sandbox, action: Action) -> Exit {
 fn status(app: &Sandbox, from_journal: bool) -> Value {
     let workspace = Workspace::open(&app.root).unwrap();
     let change = if from_journal { Change::replayed(&workspace, "demo") } else { Change::open(&workspace, None) };
-    let mut status = serde_json::to_value(Status::of(&change.unwrap())).unwrap();
+    let mut status = serde_json::to_value(ChangeView::of(&change.unwrap())).unwrap();
     status["next"].take();
     status
 }
@@ -111,7 +111,7 @@ fn play(app: &mut Sandbox, model: &mut Model, next: Move) {
     let (before, at) = (status(app, false), model.current());
     let (question, step) = (&before["questions"][0], at.map(|at| model.steps()[at].clone()));
     let answer = |value: &Value| {
-        let reply = Reply {
+        let reply = GivenAnswer {
             question: question["id"].as_str().unwrap().into(),
             value: value.as_str().unwrap().into(),
             note: "yes".into(),

@@ -83,7 +83,7 @@ proptest! {
     fn a_damaged_reply_is_refused_or_has_a_status(bytes in damaged("Chatter\n---\nstatus: blocked\nsummary: |\n  Text\nquestions:\n  - title: A?\n    options: [a, b c]\n---\n".to_owned())) {
         let output = String::from_utf8_lossy(&bytes);
         if let Ok(reply) = steprail::front::drive::reply::parse(&output) {
-            prop_assert!(output.contains("blocked") && reply.status == steprail::front::drive::reply::Status::Blocked);
+            prop_assert!(output.contains("blocked") && reply.status == steprail::front::drive::reply::ReplyStatus::Blocked);
             prop_assert!(reply.choices().is_none_or(|json| serde_json::from_str::<serde_json::Value>(&json).is_ok()));
         }
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::{
-    model::{Decision, Kind, QuestionView},
+    model::{Decision, QuestionKind, QuestionView},
     prompt::waiting,
     store::{Change, Workspace, journal::Identity},
 };
@@ -22,7 +22,8 @@ pub struct Decisions {
 
 impl Decisions {
     pub fn of(change: &Change) -> Self {
-        let open: Vec<_> = change.questions().into_iter().filter(|question| question.kind == Kind::Decision).collect();
+        let open: Vec<_> =
+            change.questions().into_iter().filter(|question| question.kind == QuestionKind::Decision).collect();
         Self {
             decisions: change.state.round.values().flatten().cloned().collect(),
             waiting: if open.is_empty() { String::new() } else { change.addressed(&waiting::all(change, &open)) },

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     base::{text, words::fill},
-    model::{Answer, Channel, Effect, Standing},
+    model::{Answer, AnswerEffect, Channel, CheckResult},
     store::Change,
 };
 
@@ -42,11 +42,11 @@ pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
     for (slot, record) in records() {
         for evidence in &record.evidence {
             match evidence.result {
-                Standing::Excused => add(
+                CheckResult::Excused => add(
                     "noChange",
                     fill(words.excused, &[&slot.key, record.submission.no_change.as_deref().unwrap_or_default()]),
                 ),
-                Standing::Advised | Standing::Warned => {
+                CheckResult::Advised | CheckResult::Warned => {
                     add("warned", fill(words.warned, &[&slot.key, &evidence.check]));
                 }
                 _ => {}
@@ -55,9 +55,11 @@ pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
     }
     for answer in answers {
         let (kind, what) = match &answer.effect {
-            Some(Effect::Waive { step, checks }) => ("waiver", fill(words.waived_check, &[&checks.join(", "), step])),
-            Some(Effect::WaiveScenario(scenario)) => ("waiver", fill(words.waived_scenario, &[scenario])),
-            Some(Effect::Pin(settings)) => {
+            Some(AnswerEffect::Waive { step, checks }) => {
+                ("waiver", fill(words.waived_check, &[&checks.join(", "), step]))
+            }
+            Some(AnswerEffect::WaiveScenario(scenario)) => ("waiver", fill(words.waived_scenario, &[scenario])),
+            Some(AnswerEffect::Pin(settings)) => {
                 let changed = settings
                     .iter()
                     .map(|(key, value)| format!("{key} = {}", value.as_deref().unwrap_or(words.not_set)));

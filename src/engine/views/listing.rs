@@ -38,20 +38,20 @@ impl Changes {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Tasks {
-    pub waves: Vec<Wave>,
+pub struct PlanView {
+    pub waves: Vec<WaveView>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Wave {
+pub struct WaveView {
     pub title: String,
-    pub tasks: Vec<TaskLine>,
+    pub tasks: Vec<TaskView>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct TaskLine {
+pub struct TaskView {
     pub id: String,
     pub title: String,
     pub done: bool,
@@ -62,22 +62,22 @@ pub struct TaskLine {
     pub line: usize,
 }
 
-impl From<&Task> for TaskLine {
+impl From<&Task> for TaskView {
     fn from(task: &Task) -> Self {
         let Task { id, title, done, files, needs, model, line, .. } = task.clone();
         Self { id, title, done, files, needs, model, line }
     }
 }
 
-impl Tasks {
+impl PlanView {
     pub fn of(change: &Change) -> Result<Self> {
         Ok(change.readable_plan().ok_or_else(|| change.plan_problem())?.into())
     }
 }
 
-impl From<&Plan> for Tasks {
+impl From<&Plan> for PlanView {
     fn from(plan: &Plan) -> Self {
-        let wave = |(at, wave): (usize, &crate::formats::plan::Wave)| Wave {
+        let wave = |(at, wave): (usize, &crate::formats::plan::Wave)| WaveView {
             title: if wave.title.is_empty() { format!("Wave {}", at + 1) } else { wave.title.clone() },
             tasks: wave.tasks.iter().map(|&task| (&plan.tasks[task]).into()).collect(),
         };
@@ -88,11 +88,11 @@ impl From<&Plan> for Tasks {
 #[derive(Debug, Serialize)]
 pub struct Catalogue {
     pub flows: IndexMap<String, Flow>,
-    pub stages: Vec<StageLine>,
+    pub stages: Vec<StageDescription>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct StageLine {
+pub struct StageDescription {
     pub name: String,
     pub title: String,
     pub description: String,
@@ -106,7 +106,7 @@ impl Catalogue {
         let line = |name: String| {
             let stage = workspace.library.stage(&name)?;
             let steps = stage.steps.iter().map(|step| step.id.clone()).collect();
-            Ok(StageLine {
+            Ok(StageDescription {
                 name,
                 title: stage.title.clone(),
                 description: stage.description.clone(),

@@ -8,7 +8,7 @@ use crate::{
     checks::document,
     engine::notice::Notice,
     prompt::{brief, knowledge},
-    run::Bench,
+    run::Checkout,
     store::Change,
 };
 
@@ -22,7 +22,7 @@ pub fn brief(change: &Change) -> Result<Notice> {
         };
     };
     document::write_skeletons(change, slot)?;
-    let brief = brief::compose(change, slot, &mut Bench::new(change.workspace), None)?;
+    let brief = brief::compose(change, slot, &mut Checkout::new(change.workspace), None)?;
     Ok(Notice::value("brief", &brief, &brief)
         .with("change", &change.name)
         .with("step", &slot.key)
@@ -30,7 +30,7 @@ pub fn brief(change: &Change) -> Result<Notice> {
 }
 
 pub fn scenarios(change: &Change) -> Notice {
-    let scenarios = report::scenarios(change, &mut Bench::new(change.workspace));
+    let scenarios = report::scenarios(change, &mut Checkout::new(change.workspace));
     let lines = scenarios.iter().flat_map(|scenario| {
         let (mark, status) =
             (if scenario.status.holds() { '✓' } else { '✗' }, change.words().scenario(scenario.status));
@@ -47,7 +47,7 @@ pub fn knowledge(project: &Project, name: Option<&str>) -> Result<Notice> {
         return Ok(Notice::value("text", &entry.text, &entry.text).with("document", &entry));
     }
     let entries = knowledge::index(project)?;
-    let line = |entry: &knowledge::Entry| {
+    let line = |entry: &knowledge::Article| {
         format!("{} ({}): {}", text::line(&entry.name, 200), if entry.eager { "eager" } else { "lazy" }, entry.title)
     };
     let text = entries.iter().map(line).collect::<Vec<_>>().join("\n");

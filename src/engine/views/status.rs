@@ -7,18 +7,18 @@ use crate::{
     base::words::Language,
     model::{Evidence, QuestionView, Time},
     prompt::waiting,
-    store::{Change, Slot, StageState, Status as StepStatus, index::Phase},
+    store::{Change, StageStatus, Step, StepStatus, index::ChangeStatus},
 };
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Status {
+pub struct ChangeView {
     pub change: String,
     pub flow: String,
     pub goal: String,
-    pub status: Phase,
+    pub status: ChangeStatus,
     pub current_stage: Option<String>,
-    pub stages: Vec<StageStatus>,
+    pub stages: Vec<StageView>,
     pub exceptions: Vec<Exception>,
     pub questions: Vec<QuestionView>,
     pub blocked_by: Vec<String>,
@@ -33,21 +33,21 @@ pub struct Status {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct StageStatus {
+pub struct StageView {
     pub stage: String,
     pub title: String,
-    pub status: StageState,
+    pub status: StageStatus,
     pub passed_over: bool,
     pub done: usize,
     pub total: usize,
-    pub steps: Vec<StepLine>,
+    pub steps: Vec<StepView>,
     #[serde(skip)]
     pub language: Language,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct StepLine {
+pub struct StepView {
     pub id: String,
     pub name: String,
     pub status: StepStatus,
@@ -66,12 +66,12 @@ pub struct StepLine {
     pub unproved: bool,
 }
 
-impl StageStatus {
+impl StageView {
     pub fn of(change: &Change, stage: usize) -> Self {
         let current = change.current().map(|slot| &slot.key);
-        let line = |slot: &Slot| {
+        let line = |slot: &Step| {
             let record = change.record(slot);
-            StepLine {
+            StepView {
                 id: slot.id().to_owned(),
                 name: change.step_name(slot),
                 status: change.status(slot),
@@ -98,7 +98,7 @@ impl StageStatus {
     }
 }
 
-impl Status {
+impl ChangeView {
     pub fn of(change: &Change) -> Self {
         let (state, questions) = (&change.state, change.questions());
         let current_stage =
@@ -107,10 +107,10 @@ impl Status {
             change: change.name.clone(),
             flow: state.start.flow.clone(),
             goal: state.start.goal.clone(),
-            status: change.phase(),
+            status: change.change_status(),
             next: current_stage.as_ref().map(|stage| change.addressed(&format!("steprail run {stage}"))),
             current_stage,
-            stages: (0..change.stages.len()).map(|stage| StageStatus::of(change, stage)).collect(),
+            stages: (0..change.stages.len()).map(|stage| StageView::of(change, stage)).collect(),
             exceptions: exceptions::of(change, &state.answers),
             waiting: if questions.is_empty() {
                 String::new()
@@ -124,7 +124,7 @@ impl Status {
         }
     }
 
-    pub fn steps(&self) -> impl Iterator<Item = (&StageStatus, &StepLine)> {
+    pub fn steps(&self) -> impl Iterator<Item = (&StageView, &StepView)> {
         self.stages.iter().flat_map(|stage| stage.steps.iter().map(move |step| (stage, step)))
     }
 }

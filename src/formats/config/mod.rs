@@ -32,7 +32,7 @@ const TEST_FILES: [&str; 9] = [
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    pub checks: Checks,
+    pub checks: Enforcement,
     pub approvals: Approvals,
     pub language: Language,
     pub tests: Vec<String>,
@@ -49,7 +49,7 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            checks: Checks::Enforce,
+            checks: Enforcement::Enforce,
             approvals: Approvals::Any,
             language: Language::En,
             tests: TEST_FILES.map(str::to_owned).to_vec(),
@@ -67,7 +67,7 @@ impl Default for Config {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Checks {
+pub enum Enforcement {
     Enforce,
     Advise,
 }
@@ -212,7 +212,7 @@ impl Config {
     }
 
     pub fn advises(&self) -> bool {
-        self.checks == Checks::Advise
+        self.checks == Enforcement::Advise
     }
 
     /// The settings that decide what a check proves, by key. Defaults are left out.

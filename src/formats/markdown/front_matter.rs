@@ -1,11 +1,11 @@
 //! The YAML front matter of a document.
 
-use super::{Kind, Line, lines};
+use super::{Line, LineKind, lines};
 use crate::base::text::folded;
 
 /// How many lines the YAML front matter takes.
 pub(super) fn front_matter(lines: &[Line]) -> usize {
-    let opens = matches!(lines, [first, second, ..] if first.raw == "---" && second.kind == Kind::Text);
+    let opens = matches!(lines, [first, second, ..] if first.raw == "---" && second.kind == LineKind::Text);
     let closing = || lines.iter().skip(1).position(|line| line.raw == "---");
     opens.then(closing).flatten().map_or(0, |at| at + 2)
 }

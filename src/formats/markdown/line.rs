@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::base::text::{folded, narrow};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum LineKind {
     Heading(usize),
     Item,
     HeaderRow,
@@ -29,7 +29,7 @@ pub struct Checkbox {
 #[derive(Debug, Clone)]
 pub struct Line<'a> {
     pub number: usize,
-    pub kind: Kind,
+    pub kind: LineKind,
     pub indent: usize,
     pub raw: &'a str,
     /// What follows the line's hashes, bullet and box.
@@ -45,7 +45,7 @@ impl<'a> Line<'a> {
     }
 
     pub fn level(&self) -> Option<usize> {
-        if let Kind::Heading(level) = self.kind { Some(level) } else { None }
+        if let LineKind::Heading(level) = self.kind { Some(level) } else { None }
     }
 }
 
@@ -54,7 +54,7 @@ pub(super) fn read_line(raw: &str, offset: usize, number: usize) -> Line<'_> {
     let content = raw.trim_start();
     let width = |c| if c == '\t' { 4 } else { 1 + usize::from(c == '\u{3000}') };
     let indent = raw[..raw.len() - content.len()].chars().map(width).sum();
-    let mut line = Line { number, kind: Kind::Text, indent, raw, text: content, ordinal: None, checkbox: None };
+    let mut line = Line { number, kind: LineKind::Text, indent, raw, text: content, ordinal: None, checkbox: None };
     let after_hashes = content.trim_start_matches(['#', '＃']);
     let hashes = content[..content.len() - after_hashes.len()].chars().count();
     let after_digits = content.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -63,20 +63,20 @@ pub(super) fn read_line(raw: &str, offset: usize, number: usize) -> Line<'_> {
         if digits.is_empty() { &['-', '*', '+', '－', '•'] } else { &['.', ')', '．', '）', '、'] };
     let spaced = |rest: &str| rest.starts_with(char::is_whitespace);
     if content.is_empty() {
-        line.kind = Kind::Blank;
+        line.kind = LineKind::Blank;
     } else if content.starts_with('>') {
-        line.kind = Kind::Sample;
+        line.kind = LineKind::Sample;
     } else if indent < 4 && (1..=6).contains(&hashes) && (hashes > 1 || spaced(after_hashes)) {
-        (line.kind, line.text) = (Kind::Heading(hashes), after_hashes.trim_end_matches(" #").trim());
+        (line.kind, line.text) = (LineKind::Heading(hashes), after_hashes.trim_end_matches(" #").trim());
     } else if let Some(rest) =
         after_digits.strip_prefix(bullets).filter(|rest| spaced(rest) || split_box(rest).is_some())
     {
-        (line.kind, line.text) = (Kind::Item, rest.trim_start());
+        (line.kind, line.text) = (LineKind::Item, rest.trim_start());
         line.ordinal = Some(digits).filter(|digits| !digits.is_empty());
     } else if split_box(content).is_some_and(|(_, rest)| spaced(rest)) {
-        line.kind = Kind::Item;
+        line.kind = LineKind::Item;
     }
-    if matches!(line.kind, Kind::Item | Kind::Heading(_))
+    if matches!(line.kind, LineKind::Item | LineKind::Heading(_))
         && let Some((mark, rest)) = split_box(line.text)
     {
         let start = offset + (line.text.as_ptr().addr() - raw.as_ptr().addr());

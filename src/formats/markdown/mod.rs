@@ -12,7 +12,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use self::{front_matter::front_matter, line::read_line};
 pub use self::{
     front_matter::{body, properties},
-    line::{Checkbox, Kind, Line},
+    line::{Checkbox, Line, LineKind},
     section::{heading_name, section},
 };
 
@@ -44,51 +44,51 @@ pub fn outline(source: &str) -> Outline<'_> {
     let mut visible = source.replace(line_ending(source), "\n").into_bytes();
     for index in fences.into_iter().flatten() {
         visible[starts[index]..][..lines[index].raw.len()].fill(b' ');
-        lines[index].kind = Kind::Sample;
+        lines[index].kind = LineKind::Sample;
     }
     // It sees a box as a word too, since `[x]:` would define a link where `[ ]:` does not.
     for Checkbox { mark, .. } in
-        lines.iter().filter(|line| line.kind != Kind::Sample).filter_map(|line| line.checkbox.as_ref())
+        lines.iter().filter(|line| line.kind != LineKind::Sample).filter_map(|line| line.checkbox.as_ref())
     {
         visible[source.floor_char_boundary(mark.start - 1)..mark.end].fill(b'x');
     }
     let visible = String::from_utf8_lossy(&visible);
     let front_matter = front_matter(&lines);
     let skipped = starts.get(front_matter).copied().unwrap_or(source.len());
-    lines[..front_matter].iter_mut().for_each(|line| line.kind = Kind::Blank);
+    lines[..front_matter].iter_mut().for_each(|line| line.kind = LineKind::Blank);
     let line_at = |offset: usize| starts.partition_point(|&start| start <= offset + skipped) - 1;
     for (event, range) in Parser::new_ext(&visible[skipped..], Options::ENABLE_TABLES).into_offset_iter() {
         let covered = || line_at(range.start)..=line_at(range.end.max(range.start + 1) - 1);
         match event {
             Event::Start(Tag::Heading { level, .. }) => {
                 if let [title, underline] = &mut lines[covered()]
-                    && title.kind == Kind::Text
+                    && title.kind == LineKind::Text
                 {
-                    (title.kind, underline.kind) = (Kind::Heading(level as usize), Kind::Blank);
+                    (title.kind, underline.kind) = (LineKind::Heading(level as usize), LineKind::Blank);
                 }
             }
             Event::Start(Tag::TableHead) => {
                 let header = line_at(range.start);
-                lines[header].kind = Kind::HeaderRow;
-                lines.iter_mut().skip(header + 1).take(1).for_each(|divider| divider.kind = Kind::Blank);
+                lines[header].kind = LineKind::HeaderRow;
+                lines.iter_mut().skip(header + 1).take(1).for_each(|divider| divider.kind = LineKind::Blank);
             }
             Event::Start(Tag::TableRow) => {
                 let row = &mut lines[line_at(range.start)];
-                if row.kind == Kind::Text && row.text.contains('|') {
-                    row.kind = Kind::Row;
+                if row.kind == LineKind::Text && row.text.contains('|') {
+                    row.kind = LineKind::Row;
                 }
             }
             Event::Start(Tag::HtmlBlock) if visible[skipped..][range.clone()].trim_start().starts_with("<!--") => {
                 let comment = lines[covered()].iter_mut();
                 let is_shared = |line: &Line| line.text.rsplit_once("-->").is_some_and(|(_, after)| !after.is_empty());
-                comment.filter(|line| !is_shared(line)).for_each(|line| line.kind = Kind::Blank);
+                comment.filter(|line| !is_shared(line)).for_each(|line| line.kind = LineKind::Blank);
             }
-            Event::Rule => lines[line_at(range.start)].kind = Kind::Blank,
+            Event::Rule => lines[line_at(range.start)].kind = LineKind::Blank,
             _ => {}
         }
     }
     for line in &mut lines {
-        if matches!(line.kind, Kind::Sample | Kind::Blank) {
+        if matches!(line.kind, LineKind::Sample | LineKind::Blank) {
             (line.checkbox, line.text) = (None, line.raw.trim_start());
         }
     }
@@ -103,7 +103,7 @@ fn fences(lines: &[Line], nesting: bool) -> (Vec<Range<usize>>, Option<usize>) {
     let mut depth = 0;
     let margin = |line: &Line| line.indent + line.raw.trim_start().len() - line.text.len();
     for (index, line) in lines.iter().enumerate() {
-        let may_open = line.kind == Kind::Text || (line.kind == Kind::Item && open.is_none());
+        let may_open = line.kind == LineKind::Text || (line.kind == LineKind::Item && open.is_none());
         let Some(symbol) = line.text.chars().next().filter(|c| may_open && matches!(c, '`' | '~')) else { continue };
         let info = line.text.trim_start_matches(symbol);
         let length = line.text.len() - info.len();

@@ -3,7 +3,7 @@
 use super::ids;
 use crate::{
     base::text::{folded, is_chinese_numeral, mentions, narrow},
-    formats::markdown::{Kind, Line, heading_name},
+    formats::markdown::{Line, LineKind, heading_name},
 };
 
 /// A line such as `**Wave 1**` or `Acceptance:` ranks below every real heading.
@@ -47,7 +47,7 @@ const CRITERIA: [&str; 27] = [
 const BARE_CRITERIA: [&str; 5] = ["acceptance", "验收", "dod", "status", "状态"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum HeadingRole {
     Wave,
     Phase,
     Numbered,
@@ -59,7 +59,7 @@ pub enum Role {
 pub struct Heading {
     pub line: usize,
     pub level: usize,
-    pub role: Role,
+    pub role: HeadingRole,
     parent: Option<usize>,
 }
 
@@ -76,7 +76,7 @@ impl Headings {
         for (at, line) in lines.iter().enumerate() {
             let heading = rank(line).map(|(level, role)| {
                 let is_title = level == 1 && only_title && all.is_empty();
-                (level, if is_title { Role::Other } else { role })
+                (level, if is_title { HeadingRole::Other } else { role })
             });
             while let (Some((level, _)), Some(open)) = (heading, current.map(|open: usize| &all[open])) {
                 if open.level < level {
@@ -98,48 +98,48 @@ impl Headings {
         std::iter::successors(self.enclosing[line].map(|at| &self.all[at]), |heading| Some(&self.all[heading.parent?]))
     }
 
-    pub fn is_under(&self, line: usize, roles: &[Role]) -> bool {
+    pub fn is_under(&self, line: usize, roles: &[HeadingRole]) -> bool {
         self.above(line).any(|heading| roles.contains(&heading.role))
     }
 }
 
 /// Labels that group tasks outrank those that describe one.
-fn rank(line: &Line) -> Option<(usize, Role)> {
+fn rank(line: &Line) -> Option<(usize, HeadingRole)> {
     if let Some(level) = line.level() {
         return Some((level, role(line.text)));
     }
     let bold = line.text.starts_with("**");
-    if line.kind != Kind::Text || line.indent > 0 || !(bold || line.text.ends_with([':', '：'])) {
+    if line.kind != LineKind::Text || line.indent > 0 || !(bold || line.text.ends_with([':', '：'])) {
         return None;
     }
     let label = if bold { line.text[2..].split("**").next().unwrap_or_default() } else { line.text };
     // "**Criteria**: it works" is a sentence; only a label with nothing after it heads a list.
     let stands_alone = line.text.ends_with([':', '：', '*']);
     Some(match role(label) {
-        role @ (Role::Wave | Role::Phase) => (LABEL, role),
-        Role::Task if bold => (LABEL + 1, Role::Task),
-        Role::Criteria if stands_alone => (LABEL + 2, Role::Criteria),
-        _ => (LABEL + 2, Role::Other),
+        role @ (HeadingRole::Wave | HeadingRole::Phase) => (LABEL, role),
+        HeadingRole::Task if bold => (LABEL + 1, HeadingRole::Task),
+        HeadingRole::Criteria if stands_alone => (LABEL + 2, HeadingRole::Criteria),
+        _ => (LABEL + 2, HeadingRole::Other),
     })
 }
 
-fn role(heading: &str) -> Role {
+fn role(heading: &str) -> HeadingRole {
     let id = ids::leading(heading);
     let text = folded(heading);
     let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
     let name = heading_name(heading);
     if id.as_ref().is_some_and(|id| id.named) {
-        Role::Task
+        HeadingRole::Task
     } else if wave_number(text).is_some() || name.split(" (").next().is_some_and(|name| name.ends_with(" wave")) {
-        Role::Wave
+        HeadingRole::Wave
     } else if counted(text, &PHASES).or_else(|| counted(&name, &PHASES)).is_some() {
-        Role::Phase
+        HeadingRole::Phase
     } else if CRITERIA.iter().any(|phrase| mentions(&name, phrase)) || BARE_CRITERIA.contains(&name.as_str()) {
-        Role::Criteria
+        HeadingRole::Criteria
     } else if id.is_some() || has_counter(heading) {
-        Role::Numbered
+        HeadingRole::Numbered
     } else {
-        Role::Other
+        HeadingRole::Other
     }
 }
 

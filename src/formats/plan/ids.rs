@@ -72,7 +72,7 @@ fn canonical(id: &str) -> String {
 }
 
 /// Finds tasks by id. Where an id is repeated, it means the first task that has it.
-pub struct Index(HashMap<String, usize>);
+pub struct TaskIndex(HashMap<String, usize>);
 
 #[derive(Default)]
 pub struct References {
@@ -80,7 +80,7 @@ pub struct References {
     pub unknown: Vec<String>,
 }
 
-impl Index {
+impl TaskIndex {
     /// In a plan without ids, tasks go by their position.
     pub fn of<'a>(ids: impl Iterator<Item = Option<&'a str>> + Clone) -> Self {
         let unnumbered = ids.clone().all(|id| id.is_none());

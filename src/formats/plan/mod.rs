@@ -148,7 +148,7 @@ impl Plan {
             let message = format!("{file} has {} tasks, over the limit of 10,000", found.len());
             return fail("too-large", message, "Split the work into several changes.");
         }
-        let index = ids::Index::of(found.iter().map(|task| task.id.as_deref()));
+        let index = ids::TaskIndex::of(found.iter().map(|task| task.id.as_deref()));
         tasks::adopt_listed_boxes(lines, &index, &mut found);
         let mut tasks: Vec<Task> = found.iter().enumerate().map(|(at, task)| task.read(lines, at)).collect();
         let graph = needs::Graph::read(lines, &found, &tasks, &index);
@@ -170,14 +170,14 @@ impl Plan {
 
     /// Fills a plan of bare references from the file that describes those tasks.
     fn describe_from(&mut self, registry: Self) {
-        let index = ids::Index::of(registry.tasks.iter().map(|task| Some(task.id.as_str())));
+        let index = ids::TaskIndex::of(registry.tasks.iter().map(|task| Some(task.id.as_str())));
         for task in &mut self.tasks {
             task.boxes.clear();
             if let Some(at) = index.find(&task.id) {
                 *task = registry.tasks[at].clone();
             }
         }
-        let placed = ids::Index::of(self.tasks.iter().map(|task| Some(task.id.as_str())));
+        let placed = ids::TaskIndex::of(self.tasks.iter().map(|task| Some(task.id.as_str())));
         for task in registry.tasks.into_iter().filter(|task| placed.find(&task.id).is_none()) {
             self.warnings
                 .push(format!("{} line {}: task {} is in no wave, so it runs last", FILES[1], task.line, task.id));

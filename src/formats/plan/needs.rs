@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Section, Task, Wave, ids,
-    ids::{Index, References},
+    ids::{References, TaskIndex},
     tasks,
     tasks::{Found, row_id},
 };
@@ -16,7 +16,7 @@ use crate::{
         problem::fail,
         text::{folded, mentions},
     },
-    formats::markdown::{Kind, Line},
+    formats::markdown::{Line, LineKind},
 };
 
 const PHRASES: [&str; 8] = ["depends on", "depends_on", "depend on", "blocked by", "needs", "after", "依赖于", "依赖"];
@@ -35,7 +35,7 @@ pub struct Graph {
 
 impl Graph {
     /// Reads "depends on" in titles, labelled lines, table columns, and lines of the form "T2 depends on T1".
-    pub fn read(lines: &[Line], found: &[Found], tasks: &[Task], index: &Index) -> Self {
+    pub fn read(lines: &[Line], found: &[Found], tasks: &[Task], index: &TaskIndex) -> Self {
         let mut graph = Self { needs: vec![Vec::new(); tasks.len()], edges: 0, unknown: Vec::new() };
         for (at, task) in tasks.iter().enumerate() {
             if let Some((before, after)) = split_at_phrase(&folded(&task.title)) {
@@ -60,18 +60,18 @@ impl Graph {
         let mut column = None;
         for (at, line) in lines.iter().enumerate() {
             match line.kind {
-                Kind::HeaderRow => {
+                LineKind::HeaderRow => {
                     column = line.cells().position(|cell| {
                         matches!(Section::labelled(cell), Some(Section::Needs | Section::Dependencies))
                     });
                 }
-                Kind::Row => {
+                LineKind::Row => {
                     let task = line.cells().next().and_then(row_id).and_then(|id| index.find(id));
                     if let (Some(task), Some(cell)) = (task, column.and_then(|column| line.cells().nth(column))) {
                         graph.add(task, line.number, index.references(clause(&folded(cell)), true));
                     }
                 }
-                Kind::Item | Kind::Text if tasks::owner(found, at).is_none() => {
+                LineKind::Item | LineKind::Text if tasks::owner(found, at).is_none() => {
                     let statement = folded(line.text);
                     if let Some((subject, object)) = split_at_phrase(&statement)
                         && let Some(id) = ids::leading(subject).filter(|id| id.named && id.rest.is_empty())

@@ -12,7 +12,7 @@ use crate::{
     },
     formats::{
         markdown,
-        markdown::{Kind, Line},
+        markdown::{Line, LineKind},
     },
 };
 
@@ -82,7 +82,7 @@ impl Section {
 
 /// The section that a line opens, and what follows the label on that line.
 fn label<'a>(line: &Line<'a>) -> Option<(Section, &'a str)> {
-    if !matches!(line.kind, Kind::Heading(_) | Kind::Item | Kind::Text) {
+    if !matches!(line.kind, LineKind::Heading(_) | LineKind::Item | LineKind::Text) {
         return None;
     }
     let colon = line.text.char_indices().take(48).find(|&(_, c)| narrow(c) == ':');
@@ -99,7 +99,7 @@ pub fn is_label(line: &Line) -> bool {
 }
 
 pub fn continues_title(line: &Line) -> bool {
-    line.kind == Kind::Text && !line.text.starts_with(['*', '_']) && !line.text.contains([':', '：'])
+    line.kind == LineKind::Text && !line.text.starts_with(['*', '_']) && !line.text.contains([':', '：'])
 }
 
 pub fn of(lines: &[Line]) -> Vec<(Section, String)> {
@@ -110,7 +110,7 @@ pub fn of(lines: &[Line]) -> Vec<(Section, String)> {
         let Some((section, inline)) = label(opening) else { continue };
         let length =
             (at..lines.len()).take_while(|&next| !ends(opening, inline, &lines[next - 1], &lines[next])).count();
-        let under = lines[at..at + length].iter().filter(|line| line.kind != Kind::Blank).map(|line| line.raw);
+        let under = lines[at..at + length].iter().filter(|line| line.kind != LineKind::Blank).map(|line| line.raw);
         let text = std::iter::once(inline).chain(under).collect::<Vec<_>>().join("\n");
         sections.push((section, text.trim_matches('\n').to_owned()));
         at += length;
@@ -120,16 +120,16 @@ pub fn of(lines: &[Line]) -> Vec<(Section, String)> {
 
 fn ends(opening: &Line, inline: &str, previous: &Line, line: &Line) -> bool {
     match (opening.kind, line.kind) {
-        (Kind::Heading(level), Kind::Heading(next)) => next <= level,
-        (Kind::Heading(_), _) | (_, Kind::Blank | Kind::Sample) => false,
-        (_, Kind::Heading(_)) => true,
+        (LineKind::Heading(level), LineKind::Heading(next)) => next <= level,
+        (LineKind::Heading(_), _) | (_, LineKind::Blank | LineKind::Sample) => false,
+        (_, LineKind::Heading(_)) => true,
         _ if line.indent != opening.indent => line.indent < opening.indent,
-        (Kind::Item, _) => true,
-        (_, Kind::Item) if line.checkbox.is_some() => {
-            previous.kind == Kind::Blank && previous.number > opening.number + 1
+        (LineKind::Item, _) => true,
+        (_, LineKind::Item) if line.checkbox.is_some() => {
+            previous.kind == LineKind::Blank && previous.number > opening.number + 1
         }
-        (_, Kind::Item) => !inline.is_empty() && is_label(line),
-        _ => is_label(line) || line.text.starts_with("**") || (!inline.is_empty() && previous.kind == Kind::Blank),
+        (_, LineKind::Item) => !inline.is_empty() && is_label(line),
+        _ => is_label(line) || line.text.starts_with("**") || (!inline.is_empty() && previous.kind == LineKind::Blank),
     }
 }
 
@@ -139,7 +139,7 @@ pub fn packages(lines: &[Line]) -> String {
     let listed = openings.flat_map(|(at, opening)| {
         let inline = label(opening).map_or("", |(_, inline)| inline);
         let under = lines[at..].windows(2).take_while(move |pair| !ends(opening, inline, &pair[0], &pair[1]));
-        std::iter::once(inline).chain(under.filter(|pair| pair[1].kind != Kind::Blank).map(|pair| pair[1].text))
+        std::iter::once(inline).chain(under.filter(|pair| pair[1].kind != LineKind::Blank).map(|pair| pair[1].text))
     });
     listed.fold(String::new(), |all, line| all + line + "\n")
 }

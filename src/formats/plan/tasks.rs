@@ -4,14 +4,14 @@ use std::{collections::HashSet, ops::Range};
 
 use super::{
     Task,
-    headings::{Headings, LABEL, Role},
+    headings::{HeadingRole, Headings, LABEL},
     ids, sections, waves,
 };
 use crate::{
     base::text,
     formats::{
         markdown,
-        markdown::{Checkbox, Kind, Line},
+        markdown::{Checkbox, Line, LineKind},
     },
 };
 
@@ -29,12 +29,12 @@ impl Found {
         let first = &lines[range.start];
         let leading = ids::leading(first.text);
         let title = match &leading {
-            _ if first.kind == Kind::Row => first.cells().nth(1).unwrap_or_default(),
+            _ if first.kind == LineKind::Row => first.cells().nth(1).unwrap_or_default(),
             Some(leading) => leading.rest,
             None => first.text.strip_prefix("Task:").unwrap_or(first.text),
         };
         let wrapped = lines[range.clone()].iter().skip(1);
-        let wrapped = wrapped.take_while(|line| first.kind == Kind::Item && sections::continues_title(line));
+        let wrapped = wrapped.take_while(|line| first.kind == LineKind::Item && sections::continues_title(line));
         let title = wrapped.fold(title.trim().to_owned(), |title, line| title + " " + line.text);
         let title = if title.matches("**").count() % 2 == 1 { title.replacen("**", "", 1) } else { title };
         let id = leading.map(|leading| leading.id).or(first.ordinal).map(str::to_owned);
@@ -54,7 +54,7 @@ impl Found {
             id: self.id.clone().unwrap_or_else(|| (position + 1).to_string()),
             title: self.title.clone(),
             done: !boxes.is_empty() && boxes.iter().all(|checkbox| checkbox.ticked),
-            files: sections::files(if own[0].kind == Kind::Row { own[0].text } else { &self.title }, &sections),
+            files: sections::files(if own[0].kind == LineKind::Row { own[0].text } else { &self.title }, &sections),
             model: sections::model(&text),
             line: own[0].number,
             filled: sections.iter().filter(|(_, text)| !text.trim().is_empty()).map(|(section, _)| *section).collect(),
@@ -87,8 +87,9 @@ pub fn find(lines: &[Line], headings: &Headings, warnings: &mut Vec<String>) -> 
         let (line, count, heading) = (list[0].lines.start + 1, list.len(), text::line(heading, 60));
         warnings.push(format!("line {line}: {count} box(es) under \"{heading}\" not read as tasks"));
     }
-    let is_garbled =
-        |line: &&Line| line.kind == Kind::Text && ["- [ ] ", "- [x] "].iter().any(|start| line.text.contains(start));
+    let is_garbled = |line: &&Line| {
+        line.kind == LineKind::Text && ["- [ ] ", "- [x] "].iter().any(|start| line.text.contains(start))
+    };
     let garbled = lines.iter().filter(is_garbled).filter(|line| line.indent == 0 && !line.text.contains('`'));
     warnings.extend(
         garbled.map(|line| format!("line {}: something precedes this box, so it is not read as a task", line.number)),
@@ -103,12 +104,12 @@ pub fn find(lines: &[Line], headings: &Headings, warnings: &mut Vec<String>) -> 
 
 /// Bold `**Task 1**` lines count only in a plan that has no real task heading.
 fn from_headings(lines: &[Line], headings: &Headings) -> Vec<Found> {
-    let real = headings.all.iter().any(|heading| heading.role == Role::Task && heading.level < LABEL);
+    let real = headings.all.iter().any(|heading| heading.role == HeadingRole::Task && heading.level < LABEL);
     let mut tasks = Vec::new();
     for (at, heading) in headings.all.iter().enumerate() {
-        if heading.role == Role::Task
+        if heading.role == HeadingRole::Task
             && (heading.level < LABEL) == real
-            && !headings.is_under(heading.line, &[Role::Task])
+            && !headings.is_under(heading.line, &[HeadingRole::Task])
         {
             let next = headings.all[at + 1..].iter().find(|next| next.level <= heading.level);
             tasks.push(Found::new(lines, heading.line..next.map_or(lines.len(), |next| next.line)));
@@ -144,15 +145,15 @@ fn end_of_item(lines: &[Line], headings: &Headings, start: usize) -> usize {
     let id = ids::leading(first.text).map(|leading| leading.id).or(first.ordinal);
     let is_child = |line: &Line| {
         let rest = ids::leading(line.text).zip(id).and_then(|(child, id)| child.id.strip_prefix(id));
-        line.kind == Kind::Item && rest.is_some_and(|rest| rest.starts_with('.'))
+        line.kind == LineKind::Item && rest.is_some_and(|rest| rest.starts_with('.'))
     };
     let ends = |&at: &usize| match (&lines[at], first.level()) {
         (line, Some(level)) => line.level().is_some_and(|next| next <= level),
-        (Line { kind: Kind::Blank | Kind::Sample, .. }, _) => false,
-        (Line { kind: Kind::Heading(_), .. }, _) => true,
+        (Line { kind: LineKind::Blank | LineKind::Sample, .. }, _) => false,
+        (Line { kind: LineKind::Heading(_), .. }, _) => true,
         (line, _) if line.indent > first.indent + 1 => false,
-        (line @ Line { kind: Kind::Text, .. }, _) => {
-            lines[at - 1].kind == Kind::Blank
+        (line @ Line { kind: LineKind::Text, .. }, _) => {
+            lines[at - 1].kind == LineKind::Blank
                 || headings.all.binary_search_by_key(&at, |heading| heading.line).is_ok() && !sections::is_label(line)
         }
         (line, _) => !is_child(line),
@@ -162,17 +163,18 @@ fn end_of_item(lines: &[Line], headings: &Headings, start: usize) -> usize {
 
 /// Separates the boxes that are tasks from those that are criteria or remarks.
 fn sift(lines: &[Line], headings: &Headings, headed: &[Found], boxes: Vec<Found>) -> (Vec<Found>, Vec<Found>) {
-    const GROUPS: [Role; 3] = [Role::Wave, Role::Phase, Role::Numbered];
+    const GROUPS: [HeadingRole; 3] = [HeadingRole::Wave, HeadingRole::Phase, HeadingRole::Numbered];
     let written_id = |found: &Found| ids::leading(lines[found.lines.start].text).map(|leading| leading.id);
     let is_criterion = |found: &Found| {
         let mut roles = headings.above(found.lines.start).map(|heading| heading.role);
-        roles.find(|role| matches!(role, Role::Criteria | Role::Wave | Role::Phase)) == Some(Role::Criteria)
+        roles.find(|role| matches!(role, HeadingRole::Criteria | HeadingRole::Wave | HeadingRole::Phase))
+            == Some(HeadingRole::Criteria)
     };
-    let group = |found: &Found, roles: &[Role]| {
+    let group = |found: &Found, roles: &[HeadingRole]| {
         headings.above(found.lines.start).find(|heading| roles.contains(&heading.role)).map(|heading| heading.line)
     };
     if !headed.is_empty() {
-        let index = ids::Index::of(headed.iter().map(|task| task.id.as_deref()));
+        let index = ids::TaskIndex::of(headed.iter().map(|task| task.id.as_deref()));
         let taken: HashSet<_> = headed.iter().filter_map(|task| group(task, &GROUPS[..2])).collect();
         let unlisted = boxes.into_iter().filter(|found| written_id(found).and_then(|id| index.find(id)).is_none());
         return unlisted.partition(|found| {
@@ -197,7 +199,7 @@ fn section(headings: &Headings, found: &Found) -> Option<usize> {
 }
 
 /// Gives a task the box that an overview has for it, as in `- [x] task-01` above `### task-01`.
-pub fn adopt_listed_boxes(lines: &[Line], index: &ids::Index, tasks: &mut [Found]) {
+pub fn adopt_listed_boxes(lines: &[Line], index: &ids::TaskIndex, tasks: &mut [Found]) {
     for (at, line) in lines.iter().enumerate() {
         if let Some(checkbox) = line.checkbox.as_ref().filter(|_| owner(tasks, at).is_none())
             && let Some(task) = ids::leading(line.text).filter(|id| id.named).and_then(|id| index.find(id.id))
@@ -215,21 +217,21 @@ fn from_references(lines: &[Line], headings: &Headings, anywhere: bool) -> Vec<F
     while let Some(line) = lines.get(at) {
         let start = at;
         at += 1;
-        if line.kind == Kind::HeaderRow {
+        if line.kind == LineKind::HeaderRow {
             has_wave_column = waves::column(line).is_some();
         }
-        let grouped =
-            headings.is_under(start, &[Role::Wave, Role::Phase]) && !headings.is_under(start, &[Role::Criteria]);
+        let grouped = headings.is_under(start, &[HeadingRole::Wave, HeadingRole::Phase])
+            && !headings.is_under(start, &[HeadingRole::Criteria]);
         let id = match line.kind {
-            Kind::Row if grouped || has_wave_column => line.cells().next().and_then(row_id),
-            Kind::Item if grouped => {
+            LineKind::Row if grouped || has_wave_column => line.cells().next().and_then(row_id),
+            LineKind::Item if grouped => {
                 ids::leading(line.text).filter(|id| id.named || id.id.contains('.')).map(|id| id.id)
             }
-            Kind::Row | Kind::Item if anywhere => ids::leading(line.text).filter(|id| id.named).map(|id| id.id),
+            LineKind::Row | LineKind::Item if anywhere => ids::leading(line.text).filter(|id| id.named).map(|id| id.id),
             _ => None,
         };
         if let Some(id) = id.filter(|id| id.bytes().all(|byte| byte.is_ascii_digit()) || seen.insert(*id)) {
-            if line.kind == Kind::Item {
+            if line.kind == LineKind::Item {
                 at = end_of_item(lines, headings, start);
             }
             tasks.push(Found { id: Some(id.to_owned()), ..Found::new(lines, start..at) });

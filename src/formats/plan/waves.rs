@@ -4,38 +4,38 @@ use indexmap::IndexMap;
 
 use super::{
     Wave,
-    headings::{Headings, LABEL, Role, wave_number},
+    headings::{HeadingRole, Headings, LABEL, wave_number},
     ids,
-    ids::{Index, References},
+    ids::{References, TaskIndex},
     needs,
     tasks::{Found, owner, row_id},
 };
 use crate::{
     base::text::folded,
-    formats::markdown::{Kind, Line},
+    formats::markdown::{Line, LineKind},
 };
 
 pub fn group(
     lines: &[Line],
     headings: &Headings,
     tasks: &[Found],
-    index: &Index,
+    index: &TaskIndex,
     warnings: &mut Vec<String>,
 ) -> Option<Vec<Wave>> {
     let under = |role| by_heading(lines, headings, tasks, role);
     // Tasks that merely follow the last line of an overview are not all in that wave.
-    let headed = tasks.iter().filter(|task| headings.is_under(task.lines.start, &[Role::Wave])).count();
-    let (nested, overview) = match under(Role::Wave) {
+    let headed = tasks.iter().filter(|task| headings.is_under(task.lines.start, &[HeadingRole::Wave])).count();
+    let (nested, overview) = match under(HeadingRole::Wave) {
         Some(waves) if waves.len() > 1 && headed == tasks.len() => (Some(waves), None),
         partial => (None, partial),
     };
     let waves = nested.or_else(|| by_reference(lines, headings, tasks, index, warnings));
     let (most, few) = if headed * 2 >= tasks.len() { (overview, None) } else { (None, overview) };
-    waves.or(most).or_else(|| under(Role::Phase)).or(few).or_else(|| under(Role::Numbered))
+    waves.or(most).or_else(|| under(HeadingRole::Phase)).or(few).or_else(|| under(HeadingRole::Numbered))
 }
 
 /// Groups by the outermost heading in that role. Tasks outside them go by their own section of the same rank.
-fn by_heading(lines: &[Line], headings: &Headings, tasks: &[Found], role: Role) -> Option<Vec<Wave>> {
+fn by_heading(lines: &[Line], headings: &Headings, tasks: &[Found], role: HeadingRole) -> Option<Vec<Wave>> {
     let grouping = |task: &Found| headings.above(task.lines.start).filter(|heading| heading.role == role).last();
     let level = tasks.iter().find_map(grouping)?.level;
     let mut waves: Vec<(Option<usize>, Wave)> = Vec::new();
@@ -62,17 +62,17 @@ fn by_reference(
     lines: &[Line],
     headings: &Headings,
     tasks: &[Found],
-    index: &Index,
+    index: &TaskIndex,
     warnings: &mut Vec<String>,
 ) -> Option<Vec<Wave>> {
     let mut waves: IndexMap<String, Vec<usize>> = IndexMap::new();
     let mut placed = vec![false; tasks.len()];
     let (mut wave_column, mut last_named) = (None, None);
     for (at, line) in lines.iter().enumerate() {
-        let inside = owner(tasks, at).filter(|_| line.kind != Kind::Row);
+        let inside = owner(tasks, at).filter(|_| line.kind != LineKind::Row);
         let opens = inside.filter(|&task| tasks[task].lines.start == at);
         // An overview can follow the last task's heading without a heading of its own.
-        if opens.is_none() && inside.is_some_and(|task| task + 1 < tasks.len() || line.kind == Kind::Sample) {
+        if opens.is_none() && inside.is_some_and(|task| task + 1 < tasks.len() || line.kind == LineKind::Sample) {
             continue;
         }
         if line.level().is_some()
@@ -82,12 +82,12 @@ fn by_reference(
             last_named = None;
         }
         let declared = match line.kind {
-            Kind::HeaderRow => {
+            LineKind::HeaderRow => {
                 wave_column = column(line);
                 None
             }
-            Kind::Row => in_row(line, wave_column, index),
-            Kind::Blank => None,
+            LineKind::Row => in_row(line, wave_column, index),
+            LineKind::Blank => None,
             _ if opens.is_some() => parent(lines, at)
                 .and_then(|parent| on_line(parent, index))
                 .map(|(number, _)| (number, References { tasks: opens.into_iter().collect(), unknown: Vec::new() })),
@@ -110,7 +110,10 @@ fn by_reference(
     let mut waves: Vec<_> =
         waves.into_iter().map(|(number, tasks)| Wave { title: format!("Wave {number}"), tasks }).collect();
     let own_wave = |task: usize| {
-        headings.above(tasks[task].lines.start).find(|heading| heading.role == Role::Wave).map(|heading| heading.line)
+        headings
+            .above(tasks[task].lines.start)
+            .find(|heading| heading.role == HeadingRole::Wave)
+            .map(|heading| heading.line)
     };
     let unplaced: Vec<_> = (0..tasks.len()).filter(|&task| !placed[task]).collect();
     for rest in unplaced.chunk_by(|&a, &b| own_wave(a).is_some() && own_wave(a) == own_wave(b)) {
@@ -123,7 +126,7 @@ fn by_reference(
     Some(waves)
 }
 
-fn on_line(line: &Line, index: &Index) -> Option<(String, References)> {
+fn on_line(line: &Line, index: &TaskIndex) -> Option<(String, References)> {
     let text = folded(line.text);
     let (number, rest) = wave_number(text.trim_start_matches(|c: char| !c.is_alphanumeric()))?;
     // What a wave waits for, as in "(after Task 1)", is not in it.
@@ -134,17 +137,17 @@ fn on_line(line: &Line, index: &Index) -> Option<(String, References)> {
 /// The line that an indented item is listed under.
 fn parent<'a, 'b>(lines: &'a [Line<'b>], at: usize) -> Option<&'a Line<'b>> {
     let above = lines[..at].iter().rev().take(if lines[at].indent == 0 { 0 } else { 200 });
-    above.filter(|line| line.kind != Kind::Blank).find(|line| line.indent < lines[at].indent)
+    above.filter(|line| line.kind != LineKind::Blank).find(|line| line.indent < lines[at].indent)
 }
 
 /// A task that is listed, as a bullet or a branch of a drawn tree, under the wave last named.
-fn in_list(line: &Line, wave: Option<&String>, index: &Index) -> Option<(String, References)> {
-    let is_listed = line.kind == Kind::Item || line.text.starts_with(['├', '└', '-', '*']);
+fn in_list(line: &Line, wave: Option<&String>, index: &TaskIndex) -> Option<(String, References)> {
+    let is_listed = line.kind == LineKind::Item || line.text.starts_with(['├', '└', '-', '*']);
     let id = ids::leading(line.text).filter(|id| id.named && is_listed)?;
     Some((wave?.clone(), index.references(id.id, true)))
 }
 
-fn in_row(row: &Line, wave_column: Option<usize>, index: &Index) -> Option<(String, References)> {
+fn in_row(row: &Line, wave_column: Option<usize>, index: &TaskIndex) -> Option<(String, References)> {
     let cell = folded(row.cells().nth(wave_column.unwrap_or(0))?);
     let bare = || cell.split(|c: char| !c.is_ascii_digit()).find(|digits| wave_column.is_some() && !digits.is_empty());
     let number = wave_number(&cell).map(|(number, _)| number).or_else(bare)?.to_owned();

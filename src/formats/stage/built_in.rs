@@ -1,6 +1,6 @@
 //! The files under `stages/`, compiled in. `build.rs` gives each TOML file a JSON twin, which is quicker to read.
 
-pub struct Stage {
+pub struct BuiltInStage {
     pub name: &'static str,
     pub source: &'static str,
     pub json: &'static str,
@@ -15,7 +15,7 @@ pub struct Fragment {
 
 macro_rules! stages {
     ($($name:literal)*) => {
-        &[$(Stage {
+        &[$(BuiltInStage {
             name: $name,
             source: include_str!(concat!("../../../stages/", $name, ".toml")),
             json: include_str!(concat!(env!("OUT_DIR"), "/stages/", $name, ".json")),
@@ -38,7 +38,7 @@ pub const FLOWS: &str = include_str!(concat!(env!("OUT_DIR"), "/stages/flows.jso
 
 pub const CHINESE_FLOWS: &str = include_str!(concat!(env!("OUT_DIR"), "/stages/zh/flows.json"));
 
-pub static STAGES: &[Stage] = stages!(
+pub static STAGES: &[BuiltInStage] = stages!(
     "prep" "build" "brainstorm" "propose" "plan" "execute" "verify" "archive" "quick" "fix" "blueprint" "tdd"
     "prd" "prd-review" "tech-spec" "tech-review" "coding" "review" "deliver"
 );
@@ -48,6 +48,6 @@ pub static FRAGMENTS: &[Fragment] = fragments!(
     "method-exploration" "method-plan-writing" "method-test-first" "method-adversarial-review" "method-evidence"
 );
 
-pub fn stage(name: &str) -> Option<&'static Stage> {
+pub fn stage(name: &str) -> Option<&'static BuiltInStage> {
     STAGES.iter().find(|stage| stage.name == name)
 }

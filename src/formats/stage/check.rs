@@ -27,20 +27,20 @@ pub struct Check {
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
 pub enum Rule {
-    Command(Command),
-    Document(Document),
-    Plan(Plan),
-    Changed(Changed),
-    Unchanged(Unchanged),
-    Dependencies(Dependencies),
-    Approved(Approved),
-    Verdict(Verdict),
-    Scenarios(Scenarios),
+    Command(CommandRule),
+    Document(DocumentRule),
+    Plan(PlanRule),
+    Changed(ChangedRule),
+    Unchanged(UnchangedRule),
+    Dependencies(DependenciesRule),
+    Approved(ApprovedRule),
+    Verdict(VerdictRule),
+    Scenarios(ScenariosRule),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Command {
+pub struct CommandRule {
     #[serde(rename = "command")]
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -60,7 +60,7 @@ pub enum Expect {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Document {
+pub struct DocumentRule {
     #[serde(rename = "document")]
     pub file: String,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -69,7 +69,7 @@ pub struct Document {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Plan {
+pub struct PlanRule {
     #[serde(rename = "plan")]
     pub enabled: bool,
     /// The file that must hold it, where either name will not do.
@@ -82,7 +82,7 @@ pub struct Plan {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Changed {
+pub struct ChangedRule {
     #[serde(rename = "changed", deserialize_with = "one_or_many")]
     pub globs: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -91,7 +91,7 @@ pub struct Changed {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Unchanged {
+pub struct UnchangedRule {
     #[serde(rename = "unchanged", deserialize_with = "one_or_many")]
     pub globs: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -103,7 +103,7 @@ pub struct Unchanged {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Dependencies {
+pub struct DependenciesRule {
     pub dependencies: Planned,
 }
 
@@ -115,7 +115,7 @@ pub enum Planned {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Approved {
+pub struct ApprovedRule {
     #[serde(rename = "approved", deserialize_with = "one_or_many")]
     pub files: Vec<String>,
     /// Where those answers send the cursor: by default the step before, and the stage's first.
@@ -127,7 +127,7 @@ pub struct Approved {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Verdict {
+pub struct VerdictRule {
     #[serde(rename = "verdict", deserialize_with = "one_or_many")]
     pub passing: Vec<String>,
     /// Verdicts that send the cursor to a step.
@@ -143,7 +143,7 @@ pub struct Verdict {
     pub severities: Vec<String>,
 }
 
-impl Verdict {
+impl VerdictRule {
     pub fn all(&self) -> Vec<&str> {
         self.passing.iter().chain(self.back.keys()).chain(self.ask.keys()).map(String::as_str).collect()
     }
@@ -151,7 +151,7 @@ impl Verdict {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Scenarios {
+pub struct ScenariosRule {
     pub scenarios: bool,
     /// They need only exist.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -199,12 +199,12 @@ impl Rule {
     /// Names the check in the journal: in evidence, refusals and waivers.
     pub fn label(&self) -> String {
         match self {
-            Self::Command(Command { name, expect: Expect::Pass, .. }) => name.clone(),
-            Self::Command(Command { name, .. }) => format!("failing {name}"),
+            Self::Command(CommandRule { name, expect: Expect::Pass, .. }) => name.clone(),
+            Self::Command(CommandRule { name, .. }) => format!("failing {name}"),
             Self::Document(document) => format!("document {}", document.file),
             Self::Plan(_) => "plan".to_owned(),
             Self::Changed(changed) => format!("changed {}", changed.globs.join(" ")),
-            Self::Unchanged(Unchanged { markers, .. }) if !markers.is_empty() => {
+            Self::Unchanged(UnchangedRule { markers, .. }) if !markers.is_empty() => {
                 format!("no new {}", markers.join(" "))
             }
             Self::Unchanged(unchanged) => format!("unchanged {}", unchanged.globs.join(" ")),
@@ -221,7 +221,8 @@ impl Rule {
     }
 
     pub fn reads_tree(&self) -> bool {
-        self.compares_trees() || matches!(self, Self::Command(_) | Self::Scenarios(Scenarios { defined: false, .. }))
+        self.compares_trees()
+            || matches!(self, Self::Command(_) | Self::Scenarios(ScenariosRule { defined: false, .. }))
     }
 
     /// The steps that it can send the cursor to, as `step` or `stage/step`.

@@ -73,7 +73,7 @@ impl Library {
     }
 
     pub fn built_in(name: &str, language: Language) -> Option<Stage> {
-        let built_in::Stage { json, chinese, .. } = built_in::stage(name)?;
+        let built_in::BuiltInStage { json, chinese, .. } = built_in::stage(name)?;
         let mut stage = Stage { name: name.to_owned(), ..serde_json::from_str(json).ok()? };
         if language == Language::Zh {
             serde_json::from_str::<Translation>(chinese).ok()?.apply(&mut stage);

@@ -30,12 +30,12 @@ pub struct Stage {
     #[serde(default)]
     pub reader: String,
     #[serde(default)]
-    pub steps: Vec<Step>,
+    pub steps: Vec<StepDefinition>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Step {
+pub struct StepDefinition {
     pub id: String,
     pub name: String,
     pub prompt: String,
@@ -152,7 +152,7 @@ impl Stage {
     }
 }
 
-impl Step {
+impl StepDefinition {
     pub fn attempts(&self) -> u32 {
         self.attempts.map_or(3, Into::into)
     }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use toml_edit::{Document, Item};
 
 use super::{
-    Check, Context, Flow, Library, Rule, Stage, Step,
+    Check, Context, Flow, Library, Rule, Stage, StepDefinition,
     check::{SINCE_COMMIT, SINCE_START},
     template::{FACTS, Templates},
 };
@@ -68,7 +68,7 @@ pub fn methods(stage: &Stage, source: &str, file: &str, library: &Library) -> Re
     Ok(())
 }
 
-fn step(step: &Step, earlier: &[Step]) -> Result<(), Fault> {
+fn step(step: &StepDefinition, earlier: &[StepDefinition]) -> Result<(), Fault> {
     if !name::is_valid(&step.id) {
         return Err(("id", format!("`{}` cannot be a step's id", step.id), name::RULE.to_owned()));
     }
@@ -96,7 +96,7 @@ fn step(step: &Step, earlier: &[Step]) -> Result<(), Fault> {
     step.checks.iter().try_for_each(|each| check(each, earlier)).map_err(|(message, fix)| ("checks", message, fix))
 }
 
-fn check(check: &Check, earlier: &[Step]) -> Result<(), (String, String)> {
+fn check(check: &Check, earlier: &[StepDefinition]) -> Result<(), (String, String)> {
     let wrong = |message: &str, fix: &str| Err((message.to_owned(), fix.to_owned()));
     let comparison = |globs: &[String], since: Option<&str>| {
         pattern::validate_globs(globs).map_err(Problem::from).map_err(|problem| (problem.message, problem.fix))?;
@@ -109,8 +109,8 @@ fn check(check: &Check, earlier: &[Step]) -> Result<(), (String, String)> {
         Rule::Command(command) if !name::is_valid(&command.name) => {
             wrong("`command` takes a name from config.toml, not a command line", "Define it under `[commands]` there.")
         }
-        Rule::Plan(super::check::Plan { enabled: false, .. })
-        | Rule::Scenarios(super::check::Scenarios { scenarios: false, .. }) => {
+        Rule::Plan(super::check::PlanRule { enabled: false, .. })
+        | Rule::Scenarios(super::check::ScenariosRule { scenarios: false, .. }) => {
             wrong("a check cannot be false", "Remove it.")
         }
         Rule::Plan(rule) if rule.file.as_ref().is_some_and(|file| !plan::FILES.contains(&file.as_str())) => {
@@ -141,7 +141,7 @@ fn document(file: &str) -> Result<(), (String, String)> {
 }
 
 /// A step can be compared with only if the engine looked at the work tree around it.
-fn watched(id: &str, earlier: &[Step]) -> Result<(), (String, String)> {
+fn watched(id: &str, earlier: &[StepDefinition]) -> Result<(), (String, String)> {
     let watched = || earlier.iter().filter(|step| step.reads_tree());
     if watched().any(|step| step.id == id) {
         return Ok(());

@@ -6,7 +6,7 @@ use std::io::{Seek, Write};
 
 use anyhow::Result;
 
-use self::reply::{Reply, Status};
+use self::reply::{Reply, ReplyStatus};
 use crate::{
     base::{
         limits,
@@ -14,12 +14,12 @@ use crate::{
         text,
     },
     engine,
-    engine::{Action, Kind, Outcome, Request, changes, notice::Exit},
+    engine::{Action, Outcome, OutcomeKind, Request, changes, notice::Exit},
     front::render::Output,
     model::Submission,
     prompt::brief,
     run::{
-        Bench, log, process,
+        Checkout, log, process,
         process::{Ending, Launch},
     },
     store::{Change, DRIVEN_VARIABLE, WORKER_VARIABLE, Workspace},
@@ -31,7 +31,7 @@ const MOST_MISHAPS: usize = 3;
 const MOST_TRIES: usize = 12;
 const REPLY_BYTES: u64 = 256 << 10;
 
-pub struct Options<'a> {
+pub struct DriveOptions<'a> {
     pub change: Option<&'a str>,
     pub max_steps: Option<usize>,
     pub timeout: Option<u64>,
@@ -45,10 +45,10 @@ struct Driver<'a> {
     /// Read once, so that an agent cannot swap its successor by editing the config.
     agent: String,
     seconds: u64,
-    options: &'a Options<'a>,
+    options: &'a DriveOptions<'a>,
 }
 
-pub fn drive(mut workspace: Workspace, options: &Options) -> Result<Outcome> {
+pub fn drive(mut workspace: Workspace, options: &DriveOptions) -> Result<Outcome> {
     let change = Change::open(&workspace, options.change)?;
     let (name, was_ours) =
         (change.name.clone(), change.state.claim.is_some() && changes::claim_of_another(&change).is_none());
@@ -66,7 +66,7 @@ pub fn drive(mut workspace: Workspace, options: &Options) -> Result<Outcome> {
             format!("another `drive` is running {name} in this checkout"),
             "Wait for it to end.",
         );
-        return Ok(Outcome::error(problem).ending_as(Kind::Waiting));
+        return Ok(Outcome::error(problem).ending_as(OutcomeKind::Waiting));
     };
     if !was_ours && workspace.worker.is_none() {
         workspace.worker = Some(format!("drive-{:.6}", changes::worker_id(&workspace)));
@@ -116,7 +116,7 @@ impl Driver<'_> {
                 let message = format!("⚠ Stopped after {steps} step(s), as asked; the change is unfinished.");
                 let next = format!("steprail drive --change {}", self.change);
                 return Ok(Outcome { message, prompt: None, closing: next.clone(), next: Some(next), ..current }
-                    .ending_as(Kind::Waiting));
+                    .ending_as(OutcomeKind::Waiting));
             }
             (self.options.report)(&format!(
                 "→ [{}/{}] {}: {}",
@@ -128,7 +128,7 @@ impl Driver<'_> {
             let outcome = self.step(&current)?;
             (self.options.report)(outcome.message.lines().next().unwrap_or("⚠ A question is open."));
             outcome.warnings.iter().for_each(|warning| (self.options.report)(&format!("⚠ {warning}")));
-            if outcome.outcome == Kind::Complete && outcome.next.is_none() {
+            if outcome.outcome == OutcomeKind::Complete && outcome.next.is_none() {
                 return Ok(outcome);
             }
             steps += 1;
@@ -181,7 +181,7 @@ impl Driver<'_> {
         let change = Change::open(workspace, Some(&self.change))?;
         let Some(slot) = change.current() else { return Err(change.plan_problem().into()) };
         let words = change.words();
-        let verdicts = change.verdict_rule(slot).map(crate::formats::stage::check::Verdict::all);
+        let verdicts = change.verdict_rule(slot).map(crate::formats::stage::check::VerdictRule::all);
         let shape =
             reply::template(change.step(slot).output_hint.as_deref().unwrap_or(words.summary), verdicts.as_deref());
         let mut input = tempfile::tempfile_in(project.runtime(""))?;
@@ -189,7 +189,7 @@ impl Driver<'_> {
             brief::compose(
                 &change,
                 slot,
-                &mut Bench::new(workspace),
+                &mut Checkout::new(workspace),
                 Some(&format!("{}\n{shape}", words.drive_reply)),
             )?
             .as_bytes(),
@@ -234,9 +234,9 @@ fn action_for(reply: Reply) -> Result<Action, String> {
     let clipped = |text: &str| text::clip(text, limits::SUMMARY.bytes).into_owned();
     match (reply.choices(), reply.status) {
         (Some(questions), _) => Ok(Action::Decide(questions)),
-        (None, Status::Blocked) => Ok(Action::Blocked(clipped(&reply.reason()))),
-        (None, Status::Failed) => Err(format!("the agent reported failure: {}", reply.reason())),
-        (None, Status::Success) => {
+        (None, ReplyStatus::Blocked) => Ok(Action::Blocked(clipped(&reply.reason()))),
+        (None, ReplyStatus::Failed) => Err(format!("the agent reported failure: {}", reply.reason())),
+        (None, ReplyStatus::Success) => {
             let [output, no_change] = [reply.summary, reply.no_change].map(|text| text.as_deref().map(clipped));
             Ok(Action::Done(Submission { output, verdict: reply.verdict, no_change }))
         }

@@ -7,7 +7,7 @@ use crate::base::{name, syntax};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum ReplyStatus {
     Success,
     Blocked,
     Failed,
@@ -15,7 +15,7 @@ pub enum Status {
 
 #[derive(Debug, Deserialize)]
 pub struct Reply {
-    pub status: Status,
+    pub status: ReplyStatus,
     pub summary: Option<String>,
     pub verdict: Option<String>,
     pub no_change: Option<String>,

@@ -24,11 +24,11 @@ pub enum Artifact {
     /// A marked block in the user's Markdown.
     Block(String),
     /// Entries in the user's settings.
-    Entries(Vec<Entry>),
+    Entries(Vec<SettingsEntry>),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct SettingsEntry {
     pub keys: Vec<String>,
     pub value: Value,
     /// The value is one item of the list at those keys.
@@ -39,7 +39,7 @@ pub struct Entry {
     pub found: usize,
 }
 
-impl Entry {
+impl SettingsEntry {
     pub fn is(&self, other: &Self) -> bool {
         self.keys == other.keys && self.value == other.value
     }
@@ -159,7 +159,7 @@ fn agents(workspace: &Workspace, host: &Host, path: &str, all: &mut Artifacts) -
 
 fn add_entry(all: &mut Artifacts, file: &str, keys: &[&str], value: Value, item: bool) {
     if let Artifact::Entries(entries) = all.entry(file.to_owned()).or_insert(Artifact::Entries(Vec::new())) {
-        entries.push(Entry { keys: keys.iter().map(|&key| key.to_owned()).collect(), value, item, found: 0 });
+        entries.push(SettingsEntry { keys: keys.iter().map(|&key| key.to_owned()).collect(), value, item, found: 0 });
     }
 }
 

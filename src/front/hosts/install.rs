@@ -12,7 +12,7 @@ pub use super::artifacts::Choices;
 use super::{
     artifacts,
     artifacts::Artifacts,
-    reconcile::{Action, Inventory, Step, carry_out, plan},
+    reconcile::{FileAction, FileEdit, Inventory, carry_out, plan},
     table,
     table::{HOSTS, Host},
 };
@@ -31,7 +31,7 @@ use crate::{
 const MANIFEST: &str = "installed.json";
 
 #[derive(Default)]
-pub struct Options {
+pub struct InitOptions {
     pub choices: Choices,
     pub language: Option<String>,
     pub plugin: Option<PathBuf>,
@@ -82,15 +82,15 @@ fn detect(root: &Path) -> Vec<String> {
 pub fn outdated(workspace: &Workspace) -> Result<Vec<String>> {
     let Some(manifest) = read_manifest(&workspace.project.path(MANIFEST))? else { return Ok(Vec::new()) };
     let Ok(wanted) = artifacts::for_project(workspace, &manifest.choices) else { return Ok(Vec::new()) };
-    let remark = |step: Step| match step.action {
-        Action::Unchanged => None,
-        Action::Kept => Some(format!("{} differs from what `steprail init` writes: {}", step.path, step.reason)),
+    let remark = |step: FileEdit| match step.action {
+        FileAction::Unchanged => None,
+        FileAction::Kept => Some(format!("{} differs from what `steprail init` writes: {}", step.path, step.reason)),
         _ => Some(format!("{} is out of date; `steprail init` refreshes it", step.path)),
     };
     Ok(plan(&workspace.project.root, &wanted, &manifest.inventory, false).0.into_iter().filter_map(remark).collect())
 }
 
-pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
+pub fn init(mut workspace: Workspace, options: &InitOptions) -> Result<Notice> {
     let named =
         options.choices.hosts.iter().map(|name| Ok(table::find(name)?.name.to_owned())).collect::<Result<Vec<_>>>()?;
     let project = workspace.project.clone();
@@ -144,9 +144,9 @@ pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
     if is_new {
         steps.insert(
             0,
-            Step {
+            FileEdit {
                 path: format!("{FOLDER}/{}", config::FILE),
-                action: Action::Created,
+                action: FileAction::Created,
                 content: String::new(),
                 reason: String::new(),
             },
@@ -156,8 +156,8 @@ pub fn init(mut workspace: Workspace, options: &Options) -> Result<Notice> {
     Ok(account(&steps, &choices, options, sets_up.then_some(&config)))
 }
 
-fn account(steps: &[Step], choices: &Choices, options: &Options, config: Option<&Config>) -> Notice {
-    let acted = steps.iter().filter(|step| !matches!(step.action, Action::Unchanged | Action::Kept));
+fn account(steps: &[FileEdit], choices: &Choices, options: &InitOptions, config: Option<&Config>) -> Notice {
+    let acted = steps.iter().filter(|step| !matches!(step.action, FileAction::Unchanged | FileAction::Kept));
     let mut lines: Vec<_> = acted
         .map(|step| {
             format!("{} {} {}", if options.dry_run { "→ would be" } else { "✓" }, syntax::word(&step.action), step.path)
@@ -166,7 +166,7 @@ fn account(steps: &[Step], choices: &Choices, options: &Options, config: Option<
     if lines.is_empty() {
         lines.push("✓ Nothing to change.".to_owned());
     }
-    let kept = steps.iter().filter(|step| step.action == Action::Kept);
+    let kept = steps.iter().filter(|step| step.action == FileAction::Kept);
     let mut warnings: Vec<_> = kept.map(|step| format!("kept {}: {}", step.path, step.reason)).collect();
     if let Some(config) = config {
         let hosts = if choices.hosts.is_empty() {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    artifacts::{Artifact, Artifacts, Entry},
+    artifacts::{Artifact, Artifacts, SettingsEntry},
     settings,
 };
 use crate::{
@@ -23,7 +23,7 @@ use crate::{
 enum Installed {
     File(String),
     Block(String),
-    Entries(Vec<Entry>),
+    Entries(Vec<SettingsEntry>),
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub struct Inventory {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+pub enum FileAction {
     Created,
     Updated,
     Removed,
@@ -46,9 +46,9 @@ pub enum Action {
     Kept,
 }
 
-pub struct Step {
+pub struct FileEdit {
     pub path: String,
-    pub action: Action,
+    pub action: FileAction,
     pub content: String,
     pub reason: String,
 }
@@ -121,7 +121,7 @@ fn reconcile(
 }
 
 /// The steps that bring the files in line, and what is installed after them.
-pub fn plan(root: &Path, wanted: &Artifacts, installed: &Inventory, force: bool) -> (Vec<Step>, Inventory) {
+pub fn plan(root: &Path, wanted: &Artifacts, installed: &Inventory, force: bool) -> (Vec<FileEdit>, Inventory) {
     let (mut steps, mut inventory) = (Vec::new(), Inventory::default());
     for path in wanted.keys().chain(installed.files.keys().filter(|path| !wanted.contains_key(*path))) {
         let (was, mut blank) = (installed.files.get(path), installed.blank.get(path).cloned());
@@ -132,18 +132,18 @@ pub fn plan(root: &Path, wanted: &Artifacts, installed: &Inventory, force: bool)
             }
             let content = if is_blank(&content) { source.as_ref().and(blank.clone()) } else { Some(content) };
             let action = match (&source, &content) {
-                _ if source == content => Action::Unchanged,
-                (None, _) => Action::Created,
-                (_, None) => Action::Removed,
-                _ => Action::Updated,
+                _ if source == content => FileAction::Unchanged,
+                (None, _) => FileAction::Created,
+                (_, None) => FileAction::Removed,
+                _ => FileAction::Updated,
             };
             Ok((action, mark.to_owned() + &content.unwrap_or_default(), ours, String::new()))
         });
         let (action, content, ours, reason) =
-            planned.unwrap_or_else(|error| (Action::Kept, String::new(), was.cloned(), format!("{error:#}")));
+            planned.unwrap_or_else(|error| (FileAction::Kept, String::new(), was.cloned(), format!("{error:#}")));
         inventory.blank.extend(blank.filter(|_| ours.is_some()).map(|blank| (path.clone(), blank)));
         inventory.files.extend(ours.map(|ours| (path.clone(), ours)));
-        steps.push(Step { path: path.clone(), action, content, reason });
+        steps.push(FileEdit { path: path.clone(), action, content, reason });
     }
     (steps, inventory)
 }
@@ -152,15 +152,15 @@ fn is_blank(content: &str) -> bool {
     content.chars().all(|c| c.is_whitespace() || "{}".contains(c))
 }
 
-pub fn carry_out(root: &Path, step: &Step) -> Result<()> {
+pub fn carry_out(root: &Path, step: &FileEdit) -> Result<()> {
     let file = root.join(&step.path);
     match step.action {
-        Action::Created | Action::Updated => files::save(&file, step.content.as_bytes()),
-        Action::Removed => {
+        FileAction::Created | FileAction::Updated => files::save(&file, step.content.as_bytes()),
+        FileAction::Removed => {
             files::optional(fs::remove_file(&file), &file)?;
             file.ancestors().skip(1).take_while(|folder| *folder != root).try_for_each(fs::remove_dir).ok();
             Ok(())
         }
-        Action::Unchanged | Action::Kept => Ok(()),
+        FileAction::Unchanged | FileAction::Kept => Ok(()),
     }
 }

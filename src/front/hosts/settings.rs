@@ -8,12 +8,18 @@ use jsonc_parser::{
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::artifacts::Entry;
+use super::artifacts::SettingsEntry;
 use crate::base::text;
 
 /// Takes out the `old` entries that are no longer wanted, and puts in the `new`. Returns the text, and the entries
 /// that are ours in it. An entry that the user has set otherwise is an error, unless `force` is set.
-pub fn edit(file: &str, source: &str, old: &[Entry], new: &[Entry], force: bool) -> Result<(String, Vec<Entry>)> {
+pub fn edit(
+    file: &str,
+    source: &str,
+    old: &[SettingsEntry],
+    new: &[SettingsEntry],
+    force: bool,
+) -> Result<(String, Vec<SettingsEntry>)> {
     let mut document: Box<dyn Document> = match file.rsplit('.').next() {
         Some("toml") => Box::new(
             source
@@ -47,7 +53,7 @@ pub fn edit(file: &str, source: &str, old: &[Entry], new: &[Entry], force: bool)
         } else if known.is_none() && !entry.value.to_string().contains("steprail") {
             continue;
         }
-        ours.push(Entry { found, ..entry.clone() });
+        ours.push(SettingsEntry { found, ..entry.clone() });
     }
     Ok((text::with_endings_of(source, document.to_string()), ours))
 }
@@ -55,12 +61,12 @@ pub fn edit(file: &str, source: &str, old: &[Entry], new: &[Entry], force: bool)
 trait Document: std::fmt::Display {
     fn root(&self) -> Result<Value>;
     /// Removes one of the values at the entry's keys, and whatever of ours that leaves empty.
-    fn remove(&mut self, entry: &Entry, at: usize);
-    fn insert(&mut self, entry: &Entry) -> Result<()>;
+    fn remove(&mut self, entry: &SettingsEntry, at: usize);
+    fn insert(&mut self, entry: &SettingsEntry) -> Result<()>;
 }
 
 /// The value at the entry's keys, or the items of the list there.
-fn values_in(root: &Value, entry: &Entry) -> Result<Vec<Value>> {
+fn values_in(root: &Value, entry: &SettingsEntry) -> Result<Vec<Value>> {
     Ok(match entry.keys.iter().try_fold(root, |value, key| value.get(key)) {
         Some(value) if entry.item => {
             value.as_array().with_context(|| format!("its `{}` is no list", entry.keys.join(".")))?.clone()
@@ -103,13 +109,13 @@ impl Document for CstRootNode {
         Ok(self.to_serde_value().unwrap_or_default())
     }
 
-    fn remove(&mut self, entry: &Entry, at: usize) {
+    fn remove(&mut self, entry: &SettingsEntry, at: usize) {
         if let Some(root) = self.object_value() {
             remove_from(&root, &entry.keys, entry.item.then_some(at), entry.found);
         }
     }
 
-    fn insert(&mut self, entry: &Entry) -> Result<()> {
+    fn insert(&mut self, entry: &SettingsEntry) -> Result<()> {
         let unexpected = || format!("its `{}` has an unexpected shape", entry.keys.join("."));
         let (last, parents) = entry.keys.split_last().with_context(unexpected)?;
         let parent = self
@@ -131,13 +137,13 @@ impl Document for DocumentMut {
         Ok(toml::from_str(&self.to_string())?)
     }
 
-    fn remove(&mut self, entry: &Entry, _: usize) {
+    fn remove(&mut self, entry: &SettingsEntry, _: usize) {
         if let Some(parent) = self.get_mut(&entry.keys[0]).and_then(Item::as_table_like_mut) {
             parent.remove(&entry.keys[1]);
         }
     }
 
-    fn insert(&mut self, entry: &Entry) -> Result<()> {
+    fn insert(&mut self, entry: &SettingsEntry) -> Result<()> {
         let mut implicit = Table::new();
         implicit.set_implicit(true);
         let table = toml::to_string(&entry.value)?.parse::<DocumentMut>()?;

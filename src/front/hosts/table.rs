@@ -14,7 +14,7 @@ pub struct Host {
     pub instructions: Option<(&'static str, bool)>,
     pub agents: Agents,
     pub hooks: Hooks,
-    pub mcp: Entry,
+    pub mcp: ServerEntry,
 }
 
 /// Templates, filled with a name, a description and a body, each quoted as the format needs.
@@ -26,7 +26,7 @@ pub struct Agents {
 }
 
 /// An entry in a settings file: the keys that lead to it, and its value as JSON.
-pub struct Entry {
+pub struct ServerEntry {
     pub file: &'static str,
     pub keys: &'static [&'static str],
     pub value: &'static str,
@@ -93,7 +93,7 @@ pub static HOSTS: [Host; 6] = [
         instructions: Some(("CLAUDE.md", false)),
         agents: Agents { path: ".claude/agents/{0}.md", template: PLAIN_AGENT, read_only: "tools: Read, Grep, Glob\n" },
         hooks: CLAUDE_HOOKS,
-        mcp: Entry { file: ".mcp.json", keys: SERVER_KEYS, value: USUAL_SERVER },
+        mcp: ServerEntry { file: ".mcp.json", keys: SERVER_KEYS, value: USUAL_SERVER },
     },
     Host {
         name: "codex",
@@ -117,7 +117,7 @@ pub static HOSTS: [Host; 6] = [
             edit_tools: &["apply_patch"],
             ..CLAUDE_HOOKS
         },
-        mcp: Entry { file: ".codex/config.toml", keys: &["mcp_servers", "steprail"], value: USUAL_SERVER },
+        mcp: ServerEntry { file: ".codex/config.toml", keys: &["mcp_servers", "steprail"], value: USUAL_SERVER },
     },
     Host {
         name: "cursor",
@@ -141,7 +141,7 @@ pub static HOSTS: [Host; 6] = [
             refuse: r#"{"permission":"deny","agent_message":{0}}"#,
             pass: r#"{"permission":"allow"}"#,
         },
-        mcp: Entry { file: ".cursor/mcp.json", keys: SERVER_KEYS, value: USUAL_SERVER },
+        mcp: ServerEntry { file: ".cursor/mcp.json", keys: SERVER_KEYS, value: USUAL_SERVER },
     },
     Host {
         name: "gemini",
@@ -166,7 +166,7 @@ pub static HOSTS: [Host; 6] = [
             refuse: BLOCK,
             ..CLAUDE_HOOKS
         },
-        mcp: Entry { file: ".gemini/settings.json", keys: SERVER_KEYS, value: USUAL_SERVER },
+        mcp: ServerEntry { file: ".gemini/settings.json", keys: SERVER_KEYS, value: USUAL_SERVER },
     },
     Host {
         name: "opencode",
@@ -188,7 +188,7 @@ pub static HOSTS: [Host; 6] = [
             refuse: "{0}",
             pass: "",
         },
-        mcp: Entry {
+        mcp: ServerEntry {
             file: "opencode.json",
             keys: &["mcp", "steprail"],
             value: r#"{"type":"local","command":["steprail","mcp"]}"#,
@@ -220,7 +220,7 @@ pub static HOSTS: [Host; 6] = [
             refuse: r#"{"permissionDecision":"deny","permissionDecisionReason":{0}}"#,
             pass: "",
         },
-        mcp: Entry {
+        mcp: ServerEntry {
             file: ".github/mcp.json",
             keys: SERVER_KEYS,
             value: r#"{"command":"steprail","args":["mcp"],"tools":["*"]}"#,

@@ -10,17 +10,17 @@ use crate::{
     base::{files, limits, problem::fail, syntax::word},
     engine,
     engine::{
-        Action, NewChange, Reply, Request,
+        Action, GivenAnswer, NewChange, Request,
         notice::Notice,
         records, scenarios,
         upkeep::customise,
         views::{
             decisions::Decisions,
             history::History,
-            listing::{Changes, Tasks},
+            listing::{Changes, PlanView},
             reading,
             report::Report,
-            status::Status,
+            status::ChangeView,
         },
     },
     formats::questions::is_inline,
@@ -29,7 +29,7 @@ use crate::{
         web::link,
     },
     model::{Case, Channel, Submission},
-    run::Bench,
+    run::Checkout,
     store::{Change, Workspace},
 };
 
@@ -95,7 +95,7 @@ pub fn call(workspace: &mut Workspace, folder: &Path, tool: &str, given: Argumen
             let from_file =
                 given.note_file.map(|file| read_inside(workspace, folder, &file, limits::SUMMARY)).transpose()?;
             let note = from_file.or(given.note).unwrap_or_default();
-            Action::Answer(Reply {
+            Action::Answer(GivenAnswer {
                 question: word(&given.id),
                 value: word(&given.value),
                 note,
@@ -189,10 +189,10 @@ fn show(workspace: &Workspace, what: &str, change: Option<&str>, name: Option<&s
         "knowledge" => shown(&reading::knowledge(&workspace.project, name)?),
         "changes" => shown(&Changes::of(workspace, false)?),
         "brief" => shown(&reading::brief(&change()?)?),
-        "tasks" => shown(&Tasks::of(&change()?)?),
+        "tasks" => shown(&PlanView::of(&change()?)?),
         "log" => shown(&History::of(&change()?, Some(LOG_EVENTS))?),
-        "report" => shown(&Report::of(&change()?, &mut Bench::new(workspace))?),
+        "report" => shown(&Report::of(&change()?, &mut Checkout::new(workspace))?),
         "memory" => shown(&Notice::new(change()?.state.memory)),
-        _ => shown(&Status::of(&change()?)),
+        _ => shown(&ChangeView::of(&change()?)),
     })
 }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::{Render, bar, table, warned};
 use crate::{
     base::{text, words::fill},
-    engine::views::listing::{Catalogue, Changes, StageLine, Tasks},
+    engine::views::listing::{Catalogue, Changes, PlanView, StageDescription},
     formats::stage::Flow,
     store::{
         index::Summary,
@@ -27,7 +27,7 @@ impl Render for Changes {
         let row = |change: &Summary| {
             let state = match (&change.error, self.blocked.get(&change.name), &change.claimed_by) {
                 (Some(error), ..) => format!("✗ {}", text::line(error, 200)),
-                _ if !change.is_open() => words.phase(change.status).to_owned(),
+                _ if !change.is_open() => words.change_status(change.status).to_owned(),
                 (_, Some(needs), _) => fill(words.waits_for, &[&text::listed(needs, 3)]),
                 _ if !change.questions.is_empty() => format!("⚠ {}", words.waits),
                 (.., Some(name)) => fill(words.claimed_by, &[&text::line(name, 40)]),
@@ -91,7 +91,7 @@ pub fn mermaid(schedule: &Schedule) -> String {
     lines.join("\n")
 }
 
-impl Render for Tasks {
+impl Render for PlanView {
     fn text(&self) -> String {
         let mut lines = Vec::new();
         for wave in &self.waves {
@@ -124,7 +124,7 @@ impl Render for Catalogue {
             let default = if flow.default { " (default)" } else { "" };
             vec![format!("  {name}{default}"), text::line(&flow.description, 100), flow.stages.join(", ")]
         };
-        let stage = |stage: &StageLine| {
+        let stage = |stage: &StageDescription| {
             vec![
                 format!("  {}{}", stage.name, if stage.own { " (project)" } else { "" }),
                 text::line(&stage.description, 100),

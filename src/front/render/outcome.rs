@@ -4,7 +4,7 @@ use super::{Render, problems, warned};
 use crate::{
     base::{syntax, text, text::yaml},
     engine::{
-        Kind, Outcome,
+        Outcome, OutcomeKind,
         notice::{Exit, Notice},
         views::decisions::Decisions,
     },
@@ -12,7 +12,7 @@ use crate::{
 
 impl Render for Outcome {
     fn text(&self) -> String {
-        if self.outcome == Kind::Error {
+        if self.outcome == OutcomeKind::Error {
             return String::new();
         }
         let mut lines = vec![self.message.clone()];
@@ -34,7 +34,7 @@ impl Render for Outcome {
     }
 
     fn remarks(&self) -> Vec<String> {
-        let errors = if self.outcome == Kind::Error { problems(&self.failures) } else { Vec::new() };
+        let errors = if self.outcome == OutcomeKind::Error { problems(&self.failures) } else { Vec::new() };
         [self.notices.clone(), warned(&self.warnings), errors].concat()
     }
 }

@@ -9,7 +9,7 @@ use crate::{
         words::{Language, fill},
     },
     engine::{audit::Audit, notice::Exit, views::report::Report},
-    store::{StageState, Status},
+    store::{StageStatus, StepStatus},
 };
 
 /// A user's words as one line that Markdown and HTML leave alone.
@@ -27,7 +27,7 @@ fn plain(words: &str) -> String {
 impl Render for Report {
     fn text(&self) -> String {
         let (status, words) = (&self.status, self.status.language.words());
-        let mut lines = vec![format!("# {} ({}, {})", status.change, status.flow, words.phase(status.status))];
+        let mut lines = vec![format!("# {} ({}, {})", status.change, status.flow, words.change_status(status.status))];
         lines.extend((!status.goal.is_empty()).then(|| format!("\n{}", plain(&status.goal))));
         let mut section = |title: &str, items: Vec<String>| {
             lines.extend((!items.is_empty()).then(|| format!("\n## {title}")));
@@ -36,7 +36,7 @@ impl Render for Report {
         let all = |items: &[String]| items.iter().map(|item| plain(item)).collect::<Vec<_>>();
         let steps = status.steps().filter(|(_, step)| step.at.is_some()).map(|(stage, step)| {
             let remarks = [
-                (step.status == Status::Skipped).then_some(words.skipped),
+                (step.status == StepStatus::Skipped).then_some(words.skipped),
                 step.unproved.then_some(words.unproved),
                 step.verdict.as_deref(),
             ];
@@ -69,7 +69,7 @@ impl Render for Report {
         let pending = status
             .stages
             .iter()
-            .filter(|stage| stage.status != StageState::Completed)
+            .filter(|stage| stage.status != StageStatus::Completed)
             .map(|stage| format!("{} [{}/{}]", stage.stage, stage.done, stage.total));
         let waits = status.blocked_by.iter().map(|name| fill(words.waits_for, &[name]));
         section(

@@ -5,12 +5,12 @@ use indexmap::IndexMap;
 use super::{Render, bar, table};
 use crate::{
     base::{text, words::fill},
-    engine::views::status::{StageStatus, Status, StepLine},
-    model::Standing,
-    store::{Change, StageState, Status as StepStatus, index::Phase},
+    engine::views::status::{ChangeView, StageView, StepView},
+    model::CheckResult,
+    store::{Change, StageStatus, StepStatus, index::ChangeStatus},
 };
 
-fn mark(step: &StepLine) -> &'static str {
+fn mark(step: &StepView) -> &'static str {
     match step.status {
         StepStatus::Completed => "✓",
         StepStatus::Skipped => "-",
@@ -19,10 +19,10 @@ fn mark(step: &StepLine) -> &'static str {
     }
 }
 
-impl Render for StageStatus {
+impl Render for StageView {
     fn text(&self) -> String {
         let words = self.language.words();
-        let row = |(at, step): (usize, &StepLine)| {
+        let row = |(at, step): (usize, &StepView)| {
             let remark = match step.status {
                 StepStatus::Skipped => words.skipped,
                 StepStatus::Completed if step.unproved => words.unproved,
@@ -37,22 +37,28 @@ impl Render for StageStatus {
     }
 }
 
-impl Render for Status {
+impl Render for ChangeView {
     fn text(&self) -> String {
         let words = self.language.words();
         let mut lines = vec![
-            format!("{} ({}, {}) {}", self.change, self.flow, words.phase(self.status), text::line(&self.goal, 200))
-                .trim_end()
-                .to_owned(),
+            format!(
+                "{} ({}, {}) {}",
+                self.change,
+                self.flow,
+                words.change_status(self.status),
+                text::line(&self.goal, 200)
+            )
+            .trim_end()
+            .to_owned(),
         ];
-        let row = |stage: &StageStatus| {
+        let row = |stage: &StageView| {
             let is_current = self.current_stage.as_ref() == Some(&stage.stage);
             let (mark, remark) = match stage.steps.iter().find(|step| step.current && is_current) {
                 _ if stage.passed_over => ("-", words.passed_over.to_owned()),
                 Some(step) => ("→", text::line(&step.name, 80)),
                 None if is_current => ("→", String::new()),
                 None if stage.steps.iter().any(|step| step.unproved) => ("✓", words.unproved.to_owned()),
-                None => (if stage.status == StageState::Completed { "✓" } else { " " }, String::new()),
+                None => (if stage.status == StageStatus::Completed { "✓" } else { " " }, String::new()),
             };
             vec![
                 format!("{mark} {}", stage.stage),
@@ -63,7 +69,7 @@ impl Render for Status {
         lines.extend(table(&self.stages.iter().map(row).collect::<Vec<_>>()));
         let mut proved = IndexMap::new();
         for evidence in
-            self.steps().flat_map(|(_, step)| &step.evidence).filter(|evidence| evidence.result == Standing::Passed)
+            self.steps().flat_map(|(_, step)| &step.evidence).filter(|evidence| evidence.result == CheckResult::Passed)
         {
             proved.insert(&evidence.check, words.evidence(evidence));
         }
@@ -90,8 +96,8 @@ impl Render for Status {
 /// For a shell prompt or a host's status bar.
 pub fn one_line(change: &Change) -> String {
     let words = change.words();
-    let Some(stage) = change.current_stage().filter(|_| change.phase() == Phase::Open) else {
-        return format!("{} {}", change.name, words.phase(change.phase()));
+    let Some(stage) = change.current_stage().filter(|_| change.change_status() == ChangeStatus::Open) else {
+        return format!("{} {}", change.name, words.change_status(change.change_status()));
     };
     let (done, total) = change.progress(stage);
     let step = change.current().map(|slot| text::line(&change.step_name(slot), 60)).unwrap_or_default();

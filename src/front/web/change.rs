@@ -10,21 +10,21 @@ use super::{
 };
 use crate::{
     base::{name, text, words::fill},
-    engine::views::{report::Report, status::StepLine},
-    model::{Evidence, Standing},
-    run::{Bench, log},
-    store::{Change, Status},
+    engine::views::{report::Report, status::StepView},
+    model::{CheckResult, Evidence},
+    run::{Checkout, log},
+    store::{Change, StepStatus},
 };
 
 const LOG_BYTES: u64 = 256 << 10;
 
 pub fn view(frame: &Frame, name: &str) -> Result<String> {
     let (words, change) = (frame.words(), Change::peek(frame.workspace, name)?);
-    let report = Report::of(&change, &mut Bench::new(frame.workspace))?;
+    let report = Report::of(&change, &mut Checkout::new(frame.workspace))?;
     let status = &report.status;
     let content = html! {
         section.lead {
-            h1 { (name) " " span.tag { (status.flow) } " " span.tag { (words.phase(status.status)) } }
+            h1 { (name) " " span.tag { (status.flow) } " " span.tag { (words.change_status(status.status)) } }
             p.said { (text::inert(&status.goal)) }
             @if let Some(summary) = frame.changes.iter().find(|summary| summary.name == name) { (stages(summary)) }
             @for need in &status.blocked_by { p.warning { (fill(words.waits_for, &[need])) } }
@@ -77,18 +77,18 @@ pub fn view(frame: &Frame, name: &str) -> Result<String> {
     Ok(frame.page(name, &content))
 }
 
-fn has_run(step: &StepLine) -> bool {
+fn has_run(step: &StepView) -> bool {
     step.evidence.iter().any(|evidence| evidence.run.is_some())
 }
 
-fn step(frame: &Frame, step: &StepLine, tree: Option<&str>) -> Markup {
+fn step(frame: &Frame, step: &StepView, tree: Option<&str>) -> Markup {
     let words = frame.words();
     html! {
-        li.done[step.status == Status::Completed].skipped[step.status == Status::Skipped].current[step.current] aria-current=[step.current.then_some("step")] data-key=(step.id) {
+        li.done[step.status == StepStatus::Completed].skipped[step.status == StepStatus::Skipped].current[step.current] aria-current=[step.current.then_some("step")] data-key=(step.id) {
             div.heading {
                 b { (step.name) }
                 @if step.current { span.tag.accent { (words.page_current) } }
-                @if step.status == Status::Skipped { span.tag { (words.skipped) } }
+                @if step.status == StepStatus::Skipped { span.tag { (words.skipped) } }
                 @if step.unproved { span.tag.warn { (words.unproved) } }
                 @if let Some(verdict) = &step.verdict { span.tag { (verdict) } }
                 @if let Some(at) = step.at { (time(at)) }
@@ -100,7 +100,7 @@ fn step(frame: &Frame, step: &StepLine, tree: Option<&str>) -> Markup {
 }
 
 fn evidence(frame: &Frame, evidence: &Evidence, tree: Option<&str>) -> Markup {
-    let (words, passed) = (frame.words(), evidence.result == Standing::Passed);
+    let (words, passed) = (frame.words(), evidence.result == CheckResult::Passed);
     html! {
         @if let Some(run) = &evidence.run {
             @let is_fresh = run.is_fresh(tree);

@@ -8,7 +8,7 @@ use super::{layout::Frame, prose};
 use crate::{
     base::{syntax, text},
     formats::questions::Location,
-    model::{Choice, Effect, Kind, Question},
+    model::{AnswerEffect, Choice, Question, QuestionKind},
     run::tree,
     store::{Change, approved_copy},
 };
@@ -40,13 +40,12 @@ pub fn view(frame: &Frame) -> String {
 
 fn card(frame: &Frame, change: &Change, question: &Question) -> Markup {
     let words = frame.words();
-    let documents = question
-        .options
-        .iter()
-        .find_map(|option| if let Some(Effect::Approve(documents)) = &option.effect { Some(documents) } else { None });
-    let may_waive = question.options.iter().any(|option| option.effect.as_ref().is_some_and(Effect::is_waiver));
+    let documents = question.options.iter().find_map(|option| {
+        if let Some(AnswerEffect::Approve(documents)) = &option.effect { Some(documents) } else { None }
+    });
+    let may_waive = question.options.iter().any(|option| option.effect.as_ref().is_some_and(AnswerEffect::is_waiver));
     // An approval's id follows its content. The card stays, with its note, and only the choice is asked anew.
-    let key = if question.kind == Kind::Approval { "approval".to_owned() } else { question.id.to_string() };
+    let key = if question.kind == QuestionKind::Approval { "approval".to_owned() } else { question.id.to_string() };
     html! {
         form.card.question data-key=(key) data-change=(change.name) data-question=(question.id) data-shown=(digest(question)) {
             p.quiet { (frame.change_link(&change.name)) @if !question.task.is_empty() { " · " (question.task) } }

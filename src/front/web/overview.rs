@@ -63,7 +63,7 @@ fn row(frame: &Frame, change: &Summary, schedule: &Schedule) -> Markup {
         li data-key=(change.name) {
             div {
                 (frame.change_link(&change.name)) " " span.tag { (change.flow) }
-                @if !change.is_open() { " " span.tag { (words.phase(change.status)) } }
+                @if !change.is_open() { " " span.tag { (words.change_status(change.status)) } }
                 @if !change.questions.is_empty() { " " span.tag.warn { (words.page_waiting) } }
                 @if let Some(needs) = schedule.blocked.get(&change.name) { " " span.tag { (fill(words.waits_for, &[&text::listed(needs, 3)])) } }
                 @if let Some(name) = &change.claimed_by { " " span.tag { (fill(words.claimed_by, &[name])) } }

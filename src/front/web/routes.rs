@@ -20,7 +20,7 @@ use crate::{
         text,
     },
     engine,
-    engine::{Action, Reply, Request, notice::Exit},
+    engine::{Action, GivenAnswer, Request, notice::Exit},
     model::Channel,
     store::{Change, Workspace, index},
 };
@@ -108,7 +108,7 @@ fn record(site: &Site, Submitted { change, question, shown, value, note }: Submi
     {
         return fail("unknown-question", "This question was answered or has changed", "Read it again.");
     }
-    let action = Action::Answer(Reply { question, value, note, channel: Channel::Web });
+    let action = Action::Answer(GivenAnswer { question, value, note, channel: Channel::Web });
     let outcome = engine::transition(&mut workspace, &Request { change: Some(change), action, ..Request::default() })?;
     outcome.failures.into_iter().find(|_| outcome.exit != Exit::Success).map_or(Ok(()), |problem| Err(problem.into()))
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::{
     base::limits,
-    engine::{Action, Reply, Request},
+    engine::{Action, GivenAnswer, Request},
     front::{
         cli::{
             session::{Session, text_or_file},
@@ -30,6 +30,6 @@ pub struct Args {
 
 pub fn answer(args: Args, session: &Session) -> Result<Output> {
     let note = text_or_file(args.note, args.note_file.as_deref(), limits::SUMMARY)?.unwrap_or_default();
-    let reply = Reply { question: args.id, value: args.value, note, channel: terminal::channel() };
+    let reply = GivenAnswer { question: args.id, value: args.value, note, channel: terminal::channel() };
     session.transition(Request { action: Action::Answer(reply), ..Request::default() })
 }

@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn drive(args: &Args, session: &Session) -> Result<Output> {
-    let options = drive::Options {
+    let options = drive::DriveOptions {
         change: session.change(),
         max_steps: args.max_steps,
         timeout: args.timeout,

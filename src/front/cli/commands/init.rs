@@ -6,7 +6,7 @@ use crate::front::{
     cli::session::Session,
     hosts::{
         install,
-        install::{Choices, Options},
+        install::{Choices, InitOptions},
     },
     render::Output,
 };
@@ -44,6 +44,6 @@ pub fn init(
     session: &Session,
 ) -> Result<Output> {
     let plugin = plugin.map(std::path::absolute).transpose()?;
-    let options = Options { choices: Choices { hosts, hooks, mcp }, language, plugin, dry_run, force, uninstall };
+    let options = InitOptions { choices: Choices { hosts, hooks, mcp }, language, plugin, dry_run, force, uninstall };
     Ok(session.show(&install::init(Session::settings()?, &options)?))
 }

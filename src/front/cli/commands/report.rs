@@ -3,9 +3,9 @@ use anyhow::Result;
 use crate::{
     engine::views::report::Report,
     front::{cli::session::Session, render::Output},
-    run::Bench,
+    run::Checkout,
 };
 
 pub fn report(session: &Session) -> Result<Output> {
-    session.look(|change| Report::of(change, &mut Bench::new(change.workspace)))
+    session.look(|change| Report::of(change, &mut Checkout::new(change.workspace)))
 }

@@ -7,7 +7,7 @@ use super::completions;
 use crate::{
     base::{limits, problem::has_code},
     engine,
-    engine::{Action, Request, views::status::StageStatus},
+    engine::{Action, Request, views::status::StageView},
     front::{
         cli::session::{Session, text_or_file},
         render::Output,
@@ -90,5 +90,5 @@ fn stage_status(stage: Option<&str>, session: &Session) -> Result<Output> {
         (opened, _) => opened?,
     };
     let named = stage.map(|stage| change.stage_index(stage)).transpose()?;
-    Ok(session.show(&StageStatus::of(&change, change.stage_or_current(named))))
+    Ok(session.show(&StageView::of(&change, change.stage_or_current(named))))
 }

@@ -5,7 +5,7 @@ use crate::{
     engine::{
         Outcome,
         notice::Notice,
-        views::{listing::Changes, status::Status},
+        views::{listing::Changes, status::ChangeView},
     },
     front::{
         cli::{session::Session, terminal},
@@ -54,7 +54,7 @@ fn snapshot(args: &Args, workspace: &Workspace, session: &Session) -> Result<Out
     let line = |line: String| session.show(&Notice::value("line", &line, line.clone()));
     match Change::open(workspace, session.change()) {
         Ok(change) if args.line => Ok(line(render::one_line(&change))),
-        Ok(change) => Ok(session.show(&Status::of(&change))),
+        Ok(change) => Ok(session.show(&ChangeView::of(&change))),
         Err(error) if args.line && (has_code(&error, "no-change") || has_code(&error, "which-change")) => {
             Ok(line(String::new()))
         }

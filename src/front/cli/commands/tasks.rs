@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::{
-    engine::views::listing::Tasks,
+    engine::views::listing::PlanView,
     formats::plan::Plan,
     front::{cli::session::Session, render::Output},
 };
@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn tasks(Args { file }: Args, session: &Session) -> Result<Output> {
     match file {
-        Some(file) => Ok(session.show(&Tasks::from(&Plan::read(&file)?))),
-        None => session.look(Tasks::of),
+        Some(file) => Ok(session.show(&PlanView::from(&Plan::read(&file)?))),
+        None => session.look(PlanView::of),
     }
 }
