@@ -12,6 +12,7 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use super::code::Code;
 use crate::base::{limits, limits::Limit, problem::fail};
 
 /// Turns "not found" into `None`.
@@ -25,7 +26,7 @@ pub fn optional<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
 pub fn decode(bytes: &[u8], what: &str) -> Result<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
-        return fail("not-text", format!("{what} is not UTF-8 text"), "Save it as UTF-8.");
+        return fail(Code::NotText, format!("{what} is not UTF-8 text"), "Save it as UTF-8.");
     }
     Ok(text.into_owned())
 }
@@ -37,7 +38,7 @@ pub fn read_from(source: impl Read, what: &str, limit: Limit) -> Result<String> 
     let text = decode(&bytes, what)?;
     // A short line costs far more to hold than its bytes.
     if text.len() > limits::LINES && ['\n', '\r'].iter().any(|&ending| text.matches(ending).count() > limits::LINES) {
-        return fail("too-large", format!("{what} is over the limit of 500,000 lines"), "Shorten it.");
+        return fail(Code::TooLarge, format!("{what} is over the limit of 500,000 lines"), "Shorten it.");
     }
     Ok(text)
 }
@@ -50,7 +51,7 @@ pub fn read(path: &Path, limit: Limit) -> Result<Option<String>> {
 pub fn read_required(path: &Path, limit: Limit) -> Result<String> {
     match read(path, limit)? {
         Some(text) => Ok(text),
-        None => fail("no-file", format!("{} does not exist", label(path)), "Check the path."),
+        None => fail(Code::NoFile, format!("{} does not exist", label(path)), "Check the path."),
     }
 }
 

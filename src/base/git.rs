@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use git2::{BranchType, ErrorCode, Repository};
 
+use super::code::Code;
 use crate::base::problem::fail;
 
 pub fn open(folder: &Path) -> Result<Repository> {
@@ -12,11 +13,13 @@ pub fn open(folder: &Path) -> Result<Repository> {
         Ok(repository) if !repository.is_bare() => Ok(repository),
         Err(error) if error.code() != ErrorCode::NotFound => {
             let fix = "Make `git status` work in this folder, then try again.";
-            fail("git", format!("the git repository cannot be read: {}", error.message()), fix)
+            fail(Code::Git, format!("the git repository cannot be read: {}", error.message()), fix)
         }
-        _ => {
-            fail("no-git", "this needs git, and the project is not in a git repository", "Run `git init` at its root.")
-        }
+        _ => fail(
+            Code::NoGit,
+            "this needs git, and the project is not in a git repository",
+            "Run `git init` at its root.",
+        ),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::code::Code;
 use crate::base::problem::fail;
 
 #[derive(Clone, Copy)]
@@ -25,6 +26,6 @@ impl Limit {
             return Ok(());
         }
         let fix = "Shorten it: keep the long part in a file of its own, and name that file.";
-        fail("too-large", format!("{what} is over the limit of {}", self.label), fix)
+        fail(Code::TooLarge, format!("{what} is over the limit of {}", self.label), fix)
     }
 }

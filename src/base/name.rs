@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::code::Code;
 use crate::base::{problem::fail, text};
 
 pub const RULE: &str = "A name has 1 to 64 letters or digits of any script, with `-`, `_` or `.` between them, \
@@ -22,5 +23,5 @@ pub fn require(kind: &str, name: &str) -> Result<()> {
     if is_valid(name) {
         return Ok(());
     }
-    fail("bad-name", format!("\"{}\" cannot name a {kind}", text::line(name, 80)), RULE)
+    fail(Code::BadName, format!("\"{}\" cannot name a {kind}", text::line(name, 80)), RULE)
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::code::Code;
 use crate::base::problem::fail;
 
 /// `*` stays within one folder and `**` crosses them. Nothing is compiled, so a hook can afford it.
@@ -12,7 +13,7 @@ pub fn matches(globs: &[String], path: &str) -> bool {
 
 pub fn validate_globs(globs: &[String]) -> Result<()> {
     match globs.iter().find_map(|glob| Some((glob, fast_glob::validate(glob).err()?))) {
-        Some((glob, error)) => fail("bad-pattern", format!("`{glob}` is no valid glob: {error}"), "Correct it."),
+        Some((glob, error)) => fail(Code::BadPattern, format!("`{glob}` is no valid glob: {error}"), "Correct it."),
         None => Ok(()),
     }
 }
@@ -21,6 +22,6 @@ pub fn validate_globs(globs: &[String]) -> Result<()> {
 pub fn regex(pattern: &str) -> Result<Regex> {
     RegexBuilder::new(pattern).multi_line(true).crlf(true).build().or_else(|error| {
         let cause = error.to_string().lines().last().unwrap_or_default().to_owned();
-        fail("bad-pattern", format!("`{pattern}` is no regular expression ({cause})"), "Correct the pattern.")
+        fail(Code::BadPattern, format!("`{pattern}` is no regular expression ({cause})"), "Correct the pattern.")
     })
 }

@@ -5,12 +5,13 @@ use std::fmt;
 use indexmap::IndexSet;
 use serde::Serialize;
 
+use super::code::Code;
 use crate::base::text;
 
 /// An error, or a failed check, with a stable code and its fix.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Problem {
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub fix: String,
     /// Supporting lines, such as the end of a command's output.
@@ -19,7 +20,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(code: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn new(code: Code, message: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { code, message: message.into(), fix: fix.into(), detail: Vec::new() }
     }
 
@@ -33,7 +34,7 @@ impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {
         error.downcast().unwrap_or_else(|other| {
             let fix = "Check the path, its permissions and the free disk space, then run the command again.";
-            Self::new("io", format!("{other:#}"), fix)
+            Self::new(Code::Io, format!("{other:#}"), fix)
         })
     }
 }
@@ -51,11 +52,11 @@ pub fn distinct(problems: impl IntoIterator<Item = Problem>) -> Vec<Problem> {
     problems.into_iter().collect::<IndexSet<_>>().into_iter().collect()
 }
 
-pub fn fail<T>(code: &'static str, message: impl Into<String>, fix: impl Into<String>) -> anyhow::Result<T> {
+pub fn fail<T>(code: Code, message: impl Into<String>, fix: impl Into<String>) -> anyhow::Result<T> {
     Err(Problem::new(code, message, fix).into())
 }
 
-pub fn has_code(error: &anyhow::Error, code: &str) -> bool {
+pub fn has_code(error: &anyhow::Error, code: Code) -> bool {
     error.downcast_ref::<Problem>().is_some_and(|problem| problem.code == code)
 }
 

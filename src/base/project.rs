@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
+use super::code::Code;
 use crate::base::{files, problem::fail};
 
 pub const FOLDER: &str = ".steprail";
@@ -125,5 +126,5 @@ impl Project {
 }
 
 pub fn no_change<T>() -> Result<T> {
-    fail("no-change", "no change has been started here", "Start one: `steprail start NAME --goal \"<goal>\"`")
+    fail(Code::NoChange, "no change has been started here", "Start one: `steprail start NAME --goal \"<goal>\"`")
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use anyhow::Result;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::code::Code;
 use crate::base::{
     problem::{Problem, suggest},
     text::narrow,
@@ -51,12 +52,12 @@ pub fn toml<T: DeserializeOwned>(source: &str, file: &str) -> Result<T> {
     let source = straighten(source);
     toml::from_str(&source).map_err(|error| {
         let line = line_at(&source, error.span().map_or(0, |span| span.start));
-        explain("bad-file", &format!("{file}:{line}"), error.message()).into()
+        explain(Code::BadFile, &format!("{file}:{line}"), error.message()).into()
     })
 }
 
 /// Rewords a serde error, with a suggestion where a key or value was mistyped.
-pub fn explain(code: &'static str, place: &str, message: &str) -> Problem {
+pub fn explain(code: Code, place: &str, message: &str) -> Problem {
     let mut names = message.split('`').skip(1).step_by(2);
     match (message.starts_with("unknown "), names.next()) {
         (true, Some(typed)) => {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Finding, Inspection};
 use crate::{
-    base::problem::Problem,
+    base::{code::Code, problem::Problem},
     formats::{
         config::detect,
         stage::check::{CommandRule, Expect},
@@ -27,7 +27,7 @@ pub(super) fn check(inspection: &Inspection, rule: &CommandRule, checkout: &mut 
             let build = config.command("build").filter(|_| name != "build");
             let built = build.map(|command| checkout.run(Job { name: "build", command, ..job })).transpose()?;
             built.filter(|built| built.result != RunResult::Passed).map(|built| Problem {
-                code: "build-failed",
+                code: Code::BuildFailed,
                 fix: "A broken build is no failing test. Make the project build, so that only the new test fails."
                     .into(),
                 ..built.problem(project, "build")
@@ -45,5 +45,5 @@ pub fn not_configured(workspace: &Workspace, name: &str) -> Problem {
         "Set it with `steprail config set commands.{name} \"{run}\"`, or to `false` if the project has none. \
          The user is then asked to confirm."
     );
-    Problem::new("no-command", format!("no `{name}` command is configured"), fix)
+    Problem::new(Code::NoCommand, format!("no `{name}` command is configured"), fix)
 }

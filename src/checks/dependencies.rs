@@ -6,13 +6,11 @@ use anyhow::Result;
 
 use super::{Inspection, manifests, trees};
 use crate::{
-    base::{problem::fail, text},
+    base::{code::Code, problem::fail, text},
     formats::stage::check::SINCE_START,
     model::AnswerEffect,
     run::Checkout,
 };
-
-pub const CODE: &str = "unplanned-package";
 
 /// Compares with the start of the change, so that a package added between steps is seen too.
 pub(super) fn check(inspection: &Inspection, checkout: &mut Checkout, unplanned: &mut Vec<String>) -> Result<()> {
@@ -29,7 +27,7 @@ pub(super) fn check(inspection: &Inspection, checkout: &mut Checkout, unplanned:
             None if after.trim().is_empty() => {}
             None => {
                 return fail(
-                    "bad-manifest",
+                    Code::BadManifest,
                     format!("{} cannot be read for its packages", edit.path),
                     "Correct its syntax.",
                 );
@@ -62,5 +60,5 @@ pub(super) fn check(inspection: &Inspection, checkout: &mut Checkout, unplanned:
         return Ok(());
     }
     let message = format!("new packages that the plan does not list: {}", text::listed(unplanned, 20));
-    fail(CODE, message, "Remove them and send `--done` again, or have the user allow them.")
+    fail(Code::UnplannedPackage, message, "Remove them and send `--done` again, or have the user allow them.")
 }

@@ -5,6 +5,7 @@ use chrono::Utc;
 
 use crate::{
     base::{
+        code::Code,
         files, git, limits,
         problem::fail,
         text,
@@ -61,7 +62,7 @@ pub(super) fn check(change: &Change, rule: &DocumentRule) -> Result<()> {
         } else {
             format!("Write it, with the headings: {}.", headings.join(", "))
         };
-        return fail("no-document", format!("{path} does not exist"), fix);
+        return fail(Code::NoDocument, format!("{path} does not exist"), fix);
     };
     let lines = markdown::outline(&source).lines;
     let (mut missing, mut empty) = (Vec::new(), Vec::new());
@@ -80,22 +81,24 @@ pub(super) fn check(change: &Change, rule: &DocumentRule) -> Result<()> {
         .collect();
     if !faults.is_empty() {
         let fix = "Write each under a heading of that name. Where one does not apply, say why in a line.";
-        return fail("incomplete-document", format!("{path} has {}", faults.join("; and ")), fix);
+        return fail(Code::IncompleteDocument, format!("{path} has {}", faults.join("; and ")), fix);
     }
-    if has_content(&lines) { Ok(()) } else { fail("incomplete-document", format!("{path} is empty"), "Write it.") }
+    if has_content(&lines) { Ok(()) } else { fail(Code::IncompleteDocument, format!("{path} is empty"), "Write it.") }
 }
 
 pub(super) fn approved(change: &Change, files: &[String]) -> Result<()> {
     match files.iter().find(|file| !change.is_approved(file)) {
         None => Ok(()),
         Some(file) if change.document(file).exists() => fail(
-            "not-approved",
+            Code::NotApproved,
             format!("{} is not approved as it stands", change.shown(file)),
             "Ask the user; `steprail run` shows how.",
         ),
-        Some(file) => {
-            fail("no-document", format!("{} does not exist", change.shown(file)), "Write it, for the user to approve.")
-        }
+        Some(file) => fail(
+            Code::NoDocument,
+            format!("{} does not exist", change.shown(file)),
+            "Write it, for the user to approve.",
+        ),
     }
 }
 

@@ -12,7 +12,10 @@ pub mod trees;
 use anyhow::Result;
 
 use crate::{
-    base::problem::{Problem, distinct, fail},
+    base::{
+        code::Code,
+        problem::{Problem, distinct, fail},
+    },
     formats::stage::{Check, Rule},
     model::{CheckResult, Evidence, Run, Submission},
     run::Checkout,
@@ -78,7 +81,7 @@ impl Inspection<'_> {
             });
             self.weigh(check, finding, &mut assessment);
         }
-        if !assessment.failures.iter().any(|(_, problem)| problem.code == dependencies::CODE) {
+        if !assessment.failures.iter().any(|(_, problem)| problem.code == Code::UnplannedPackage) {
             assessment.unplanned.clear();
         }
         Ok(assessment)
@@ -96,10 +99,10 @@ impl Inspection<'_> {
             Rule::Scenarios(rule) => scenarios::check(self.change, rule, checkout),
             Rule::Verdict(rule) => match &self.submission.verdict {
                 Some(verdict) if rule.passing.contains(verdict) => Ok(()),
-                Some(verdict) => fail("verdict", format!("the verdict is `{verdict}`"), "Resolve the findings."),
+                Some(verdict) => fail(Code::Verdict, format!("the verdict is `{verdict}`"), "Resolve the findings."),
                 None => {
                     let fix = format!("Add `--verdict` with one of: {}.", rule.all().join(", "));
-                    fail("no-verdict", "no verdict was given", fix)
+                    fail(Code::NoVerdict, "no verdict was given", fix)
                 }
             },
         }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::{
-    base::{problem::fail, text},
+    base::{code::Code, problem::fail, text},
     formats::{
         plan::{FORMAT, Section},
         stage::check::PlanRule,
@@ -13,7 +13,7 @@ use crate::{
 
 pub(super) fn check(change: &Change, rule: &PlanRule) -> Result<()> {
     if let Some(file) = rule.file.as_ref().filter(|file| !change.document(file).exists()) {
-        return fail("no-plan", format!("{} does not exist", change.shown(file)), format!("Write it. {FORMAT}"));
+        return fail(Code::NoPlan, format!("{} does not exist", change.shown(file)), format!("Write it. {FORMAT}"));
     }
     let plan = change.readable_plan().ok_or_else(|| change.plan_problem())?;
     let (mut faults, mut labels) = (Vec::new(), Vec::new());
@@ -33,5 +33,5 @@ pub(super) fn check(change: &Change, rule: &PlanRule) -> Result<()> {
         return Ok(());
     }
     let message = format!("{} gives {}", change.shown(&plan.file), faults.join("; "));
-    fail("incomplete-plan", message, format!("Under each of those tasks, add {}.", labels.join(" and ")))
+    fail(Code::IncompletePlan, message, format!("Under each of those tasks, add {}.", labels.join(" and ")))
 }

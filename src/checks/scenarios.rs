@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::commands::not_configured;
 use crate::{
     base::{
+        code::Code,
         problem::{Problem, fail},
         text,
     },
@@ -16,7 +17,7 @@ use crate::{
 
 pub fn none() -> Problem {
     let fix = "Add one: `steprail scenario add NAME --command test -- <arguments that select its tests>`";
-    Problem::new("no-scenario", "there is no acceptance scenario", fix)
+    Problem::new(Code::NoScenario, "there is no acceptance scenario", fix)
 }
 
 /// Each scenario with its status. The work tree is scanned only if some result depends on it.
@@ -44,7 +45,7 @@ pub(super) fn check(change: &Change, rule: &ScenariosRule, checkout: &mut Checko
         return Ok(());
     }
     let message = format!("scenarios that do not pass on this work tree: {}", text::listed(&open, 20));
-    fail("scenarios-open", message, "Fix what fails, then run them: `steprail scenario run`")
+    fail(Code::ScenariosOpen, message, "Fix what fails, then run them: `steprail scenario run`")
 }
 
 /// Runs the scenario's command cases, and returns why the first that failed did.

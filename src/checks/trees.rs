@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Inspection;
 use crate::{
     base::{
+        code::Code,
         pattern,
         problem::{Problem, fail, has_code},
         text,
@@ -63,7 +64,7 @@ pub(super) fn changed(inspection: &Inspection, rule: &ChangedRule, checkout: &mu
     match matching_edits(inspection, &rule.globs, rule.since.as_deref(), checkout) {
         Ok((_, edits)) if edits.is_empty() => {}
         // The fingerprints differ, which is all that this glob asks.
-        Err(error) if has_code(&error, "lost-commit") && rule.globs == ["**"] => return Ok(()),
+        Err(error) if has_code(&error, Code::LostCommit) && rule.globs == ["**"] => return Ok(()),
         other => return other.map(drop),
     }
     let what = match &rule.globs[..] {
@@ -72,7 +73,7 @@ pub(super) fn changed(inspection: &Inspection, rule: &ChangedRule, checkout: &mu
         globs => format!("no file matching {}", inspection.change.glob_names(globs)),
     };
     let fix = "Do the step's work. If it needs no edit, or was done earlier, add `--no-change \"<why>\"`; the user sees that.";
-    fail("nothing-changed", format!("{what} changed since {}", moment(rule.since.as_deref())), fix)
+    fail(Code::NothingChanged, format!("{what} changed since {}", moment(rule.since.as_deref())), fix)
 }
 
 pub(super) fn unchanged(inspection: &Inspection, rule: &UnchangedRule, checkout: &mut Checkout) -> Result<()> {
@@ -83,7 +84,8 @@ pub(super) fn unchanged(inspection: &Inspection, rule: &UnchangedRule, checkout:
         let lines = work.marked_lines(&edits, &then, &rule.markers)?;
         let message = format!("{} line(s) added since {since} hold {}", lines.len(), rule.markers.join(" or "));
         let detail = lines.iter().take(20).map(|line| text::line(line, 200)).collect();
-        let problem = Problem::new("new-markers", message, "Do what each marks, then remove it.").with_detail(detail);
+        let problem =
+            Problem::new(Code::NewMarkers, message, "Do what each marks, then remove it.").with_detail(detail);
         return if lines.is_empty() { Ok(()) } else { Err(problem.into()) };
     }
     if edits.is_empty() {
@@ -92,7 +94,7 @@ pub(super) fn unchanged(inspection: &Inspection, rule: &UnchangedRule, checkout:
     let paths = text::listed(&edits.iter().map(|edit| &edit.path).collect::<Vec<_>>(), 20);
     if rule.since.as_deref() == Some(SINCE_COMMIT) {
         return fail(
-            "uncommitted",
+            Code::Uncommitted,
             format!("not committed: {paths}"),
             "Commit them, or remove what is not meant to stay.",
         );
@@ -115,7 +117,7 @@ pub(super) fn unchanged(inspection: &Inspection, rule: &UnchangedRule, checkout:
         )
     });
     let message = format!("these must not change here, and did since {since}: {paths}");
-    let problem = Problem::new("files-changed", message, format!("Put them back.{}", back.unwrap_or_default()));
+    let problem = Problem::new(Code::FilesChanged, message, format!("Put them back.{}", back.unwrap_or_default()));
     Err(problem.with_detail(edits.iter().take(10).map(way_back).collect()).into())
 }
 

@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::{Outcome, OutcomeKind, complete::complete, escalate, settle, show};
 use crate::{
     base::{
+        code::Code,
         problem::{fail, suggest},
         text,
         words::fill,
@@ -48,14 +49,14 @@ pub(super) fn locate(
     }
     let Some(slot) = change.next_in(stage) else {
         return fail(
-            "nothing-pending",
+            Code::NothingPending,
             format!("stage {name} has no pending step"),
             change.addressed("See what is next: `steprail run`"),
         );
     };
     if let Some(id) = named.filter(|id| *id != slot.id() && *id != change.step(slot).id) {
         let message = format!("the current step is `{}`, not `{}`", slot.id(), text::line(id, 80));
-        return fail("wrong-step", message, change.addressed(&format!("Read it first: `steprail run {name}`")));
+        return fail(Code::WrongStep, message, change.addressed(&format!("Read it first: `steprail run {name}`")));
     }
     let blockers = show::blockers(change);
     Ok(if blockers.is_empty() { Continue(slot.clone()) } else { Break(Outcome::held(change, blockers)) })
@@ -70,14 +71,14 @@ fn waiting(change: &Change) -> Option<Outcome> {
 
 fn validate(change: &Change, slot: &Step, submission: &Submission) -> Result<()> {
     if submission.no_change.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
-        return fail("no-reason", "`--no-change` needs a reason", "Say why the step needs no edit.");
+        return fail(Code::NoReason, "`--no-change` needs a reason", "Say why the step needs no edit.");
     }
     match (&submission.verdict, change.verdict_rule(slot)) {
         (Some(_), None) => {
-            fail("bad-verdict", format!("step `{}` takes no verdict", slot.id()), "Leave out `--verdict`.")
+            fail(Code::BadVerdict, format!("step `{}` takes no verdict", slot.id()), "Leave out `--verdict`.")
         }
         (Some(verdict), Some(rule)) if !rule.all().contains(&verdict.as_str()) => fail(
-            "bad-verdict",
+            Code::BadVerdict,
             format!("`{}` is no verdict of this step", text::line(verdict, 80)),
             suggest(verdict, rule.all()),
         ),
@@ -115,7 +116,7 @@ pub(super) fn moved(change: &Change, slot: &Step, checkout: &mut Checkout) -> Re
             .led_by(fill(change.words().already_done, &[&slot.key])));
     }
     fail(
-        "moved",
+        Code::Moved,
         "the change moved while the checks ran, so nothing was recorded",
         change.addressed("See where it is: `steprail run`"),
     )
@@ -212,7 +213,7 @@ pub fn skip(mut change: Change, stage: Option<usize>, step: Option<&str>, output
     };
     if !change.step(&slot).optional {
         let fix = change.addressed(&format!("Do it, then: `{}`", prompt::done_command(&change, &slot)));
-        return fail("required-step", format!("step `{}` is required, and cannot be skipped", slot.id()), fix);
+        return fail(Code::RequiredStep, format!("step `{}` is required, and cannot be skipped", slot.id()), fix);
     }
     if let Some(outcome) = waiting(&change) {
         return Ok(outcome);

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Outcome, advance, complete::complete, reopen, settle, show};
 use crate::{
     base::{
+        code::Code,
         files,
         problem::{Problem, fail, suggest},
         text,
@@ -37,7 +38,7 @@ pub fn decide(mut change: Change, json: &str) -> Result<Outcome> {
             Some(same) if same == question => {}
             Some(_) => {
                 let message = format!("items[{at}].id: another open question has the id {}", question.id);
-                return fail("bad-questions", message, "Give this one a new id.");
+                return fail(Code::BadQuestions, message, "Give this one a new id.");
             }
         }
     }
@@ -54,14 +55,14 @@ pub fn answer(mut change: Change, reply: &GivenAnswer) -> Result<Outcome> {
     let Some(choice) = question.options.iter().find(|option| option.value == reply.value) else {
         let fix = suggest(&reply.value, question.options.iter().map(|option| &option.value));
         return fail(
-            "bad-answer",
+            Code::BadAnswer,
             format!("`{}` is no option of question {}", text::line(&reply.value, 80), question.id),
             fix,
         );
     };
     if reply.channel == Channel::Relayed && Workspace::is_driven() {
         return fail(
-            "unattended",
+            Code::Unattended,
             "this run is unattended, so there are no words of a user to pass on",
             "Reply that you are blocked.",
         );
@@ -71,7 +72,7 @@ pub fn answer(mut change: Change, reply: &GivenAnswer) -> Result<Outcome> {
             "Ask the user to answer on the page (`steprail ui`), or in their own terminal: `steprail answer {} {}`",
             question.id, choice.value
         );
-        let problem = Problem::new("direct-only", "this project takes that answer only from a person directly", fix);
+        let problem = Problem::new(Code::DirectOnly, "this project takes that answer only from a person directly", fix);
         return Ok(Outcome::refused(&change, change.current(), vec![problem]));
     }
     require_note(reply, choice)?;
@@ -100,10 +101,10 @@ fn require_note(reply: &GivenAnswer, choice: &Choice) -> Result<()> {
     let fix = "Add `--note \"<their words>\"`, or `--note-file PATH`.";
     match reply.note.trim() {
         "" if reply.channel == Channel::Relayed => {
-            fail("no-note", "an answer passed on by an agent must hold the user's words", fix)
+            fail(Code::NoNote, "an answer passed on by an agent must hold the user's words", fix)
         }
         "" if choice.effect.as_ref().is_some_and(AnswerEffect::is_waiver) => {
-            fail("no-note", "a waiver needs its reason", "Add a note that says why.")
+            fail(Code::NoNote, "a waiver needs its reason", "Add a note that says why.")
         }
         _ => Ok(()),
     }
@@ -179,5 +180,5 @@ fn not_open(change: &Change, reply: &GivenAnswer, open: &[Question], checkout: &
     };
     let ids: Vec<_> = open.iter().map(|question| question.id.to_string()).collect();
     let open = if ids.is_empty() { "None is open.".to_owned() } else { format!("Open: {}.", text::listed(&ids, 10)) };
-    fail("unknown-question", message, change.addressed(&format!("{open} See `steprail run`")))
+    fail(Code::UnknownQuestion, message, change.addressed(&format!("{open} See `steprail run`")))
 }

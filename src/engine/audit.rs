@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::views::{exceptions, exceptions::Exception};
 use crate::{
-    base::{name, problem::Problem, text},
+    base::{code::Code, name, problem::Problem, text},
     checks::{Inspection, scenarios},
     formats::stage::{Rule, check::Expect},
     model::{CheckResult, Evidence, Submission},
@@ -41,7 +41,7 @@ impl Audit {
         for file in change.approvals_in_force(at).into_keys().filter(|file| !change.is_approved(file)) {
             let message = format!("{} changed after its approval", change.shown(file));
             failures.push(Problem::new(
-                "approval-stale",
+                Code::ApprovalStale,
                 message,
                 "Restore it, or reopen the step that approves it with `--back`.",
             ));
@@ -50,7 +50,7 @@ impl Audit {
         if let Some(question) = change.settings_question() {
             let fix = "Restore them, or have a person accept them while the change is open.";
             let problem = Problem::new(
-                "settings-changed",
+                Code::SettingsChanged,
                 "the settings differ from those that the change was checked with",
                 fix,
             );
@@ -78,8 +78,9 @@ fn unfinished(change: &Change, last: usize) -> Vec<Problem> {
         change
             .state
             .abandoned
-            .then(|| Problem::new("abandoned", "the change was abandoned", "Take it up again, or leave it out.")),
-        (!open.is_empty()).then(|| Problem::new("unfinished", format!("unfinished: {}", text::listed(&open, 10)), fix)),
+            .then(|| Problem::new(Code::Abandoned, "the change was abandoned", "Take it up again, or leave it out.")),
+        (!open.is_empty())
+            .then(|| Problem::new(Code::Unfinished, format!("unfinished: {}", text::listed(&open, 10)), fix)),
     ];
     problems.into_iter().flatten().collect()
 }
@@ -103,13 +104,13 @@ fn unproved(change: &Change, slots: &[Step]) -> Vec<Problem> {
     let problems = [
         (was_advised || change.state.start.pins.contains_key("checks")).then(|| {
             Problem::new(
-                "only-advised",
+                Code::OnlyAdvised,
                 "the checks only advised, so nothing is proved",
                 "Set `checks = \"enforce\"`, and redo the steps with `--reset`.",
             )
         }),
         (!bare.is_empty())
-            .then(|| Problem::new("unproved", format!("done with no evidence: {}", text::listed(&bare, 10)), fix)),
+            .then(|| Problem::new(Code::Unproved, format!("done with no evidence: {}", text::listed(&bare, 10)), fix)),
     ];
     problems.into_iter().flatten().collect()
 }

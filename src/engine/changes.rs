@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::{
     base::{
+        code::Code,
         git, limits,
         problem::{Problem, fail, suggest},
         text,
@@ -26,7 +27,7 @@ pub fn claim_of_another(change: &Change) -> Option<Problem> {
     let message = format!("change {} is claimed by {}, last active {at}", change.name, text::line(&claim.name, 80));
     let fix =
         format!("Work on another change. If they have stopped: `steprail change claim {} --takeover`", change.name);
-    Some(Problem::new("claimed", message, fix))
+    Some(Problem::new(Code::Claimed, message, fix))
 }
 
 /// Records what `edit` returns, unless another worker has claimed the change.
@@ -78,7 +79,7 @@ pub fn abandon(workspace: &Workspace, name: Option<&str>, reason: &str) -> Resul
     edit(workspace, name, |change| {
         if change.current_stage().is_none() {
             return fail(
-                "finished",
+                Code::Finished,
                 format!("change {} is already finished", change.name),
                 "There is nothing to abandon.",
             );
@@ -116,7 +117,7 @@ pub fn needs(workspace: &Workspace, name: Option<&str>, others: &[String], remov
         let mut needs = change.state.needs.clone();
         if let Some(other) = others.iter().find(|other| remove && !needs.contains(other)) {
             return fail(
-                "unknown-change",
+                Code::UnknownChange,
                 format!("{} does not need `{}`", change.name, text::line(other, 80)),
                 suggest(other, &needs),
             );

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Outcome, OutcomeKind, reopen, show};
 use crate::{
-    base::{problem::Problem, text, words::fill},
+    base::{code::Code, problem::Problem, text, words::fill},
     formats::{questions::QuestionId, stage::Rule},
     model::{AnswerEffect, Choice, Event, Question, QuestionKind, Submission},
     run::Checkout,
@@ -113,7 +113,7 @@ pub fn review(change: &mut Change, slot: &Step, submission: &Submission, checkou
     } else {
         reopen::send_back(change, &target, &findings, true)?;
         let said = fill(words.sent_back, &[verdict, &target.key]);
-        let failure = Problem::new("verdict", format!("the verdict is `{verdict}`"), "Do the reopened step.");
+        let failure = Problem::new(Code::Verdict, format!("the verdict is `{verdict}`"), "Do the reopened step.");
         let outcome = show::conclude(change, checkout)?.led_by(said);
         return Ok(Outcome { failures: vec![failure], ..outcome }.ending_as(OutcomeKind::Refused));
     };

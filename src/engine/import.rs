@@ -14,6 +14,7 @@ use serde_json::Value;
 use super::{settle, start};
 use crate::{
     base::{
+        code::Code,
         files, git, limits, name,
         problem::{Problem, fail},
         project::JOURNAL,
@@ -144,9 +145,9 @@ fn read(file: &Path) -> Result<Progress> {
     let (source, label) = (files::read_required(file, limits::DOCUMENT)?, files::label(file));
     match serde_json::from_str::<Progress>(&syntax::straighten(&source)) {
         Ok(progress) if progress.current_stage.is_some() || !progress.stages.is_empty() => Ok(progress),
-        Ok(_) => fail("bad-import", format!("{label} names no stage"), format!("Give the path of {STATE}.")),
+        Ok(_) => fail(Code::BadImport, format!("{label} names no stage"), format!("Give the path of {STATE}.")),
         Err(error) => fail(
-            "bad-import",
+            Code::BadImport,
             format!("{label} is malformed: {error}"),
             "Repair it, or restore sillyspec's backup of it.",
         ),

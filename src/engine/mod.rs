@@ -29,6 +29,7 @@ pub use self::{
 };
 use crate::{
     base::{
+        code::Code,
         limits,
         problem::{fail, has_code},
     },
@@ -91,7 +92,7 @@ pub fn transition(workspace: &mut Workspace, request: &Request) -> Result<Outcom
         return start::start(workspace, new);
     }
     match (apply(workspace, request), &request.stage) {
-        (Err(error), Some(stage)) if has_code(&error, "no-change") => {
+        (Err(error), Some(stage)) if has_code(&error, Code::NoChange) => {
             let Some(notice) = start::first_run(workspace, stage, request)? else { return Err(error) };
             let mut outcome = apply(workspace, request)?;
             outcome.notices.insert(0, notice);
@@ -111,7 +112,7 @@ fn apply(workspace: &Workspace, request: &Request) -> Result<Outcome> {
         let stage = &change.stages[change.current_stage().unwrap_or(0)].name;
         let fix =
             format!("Start another, or take it up again: `steprail run {stage} --reset --change {}`", change.name);
-        return fail("abandoned", format!("change {} was abandoned", change.name), fix);
+        return fail(Code::Abandoned, format!("change {} was abandoned", change.name), fix);
     }
     if let Some(claim) = changes::claim_of_another(&change).filter(|_| !matches!(request.action, Action::Answer(_))) {
         return Ok(Outcome::held(&change, vec![claim]));
@@ -168,7 +169,7 @@ fn addressee<'w>(mut current: Change<'w>, request: &Request) -> Result<Change<'w
         let message =
             format!("changes {other} and {} both take this step, and the command names neither", current.name);
         return fail(
-            "which-change",
+            Code::WhichChange,
             message,
             format!("Add `--change {other}` or `--change {}`, whichever you work on.", current.name),
         );

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{Outcome, show};
 use crate::{
     base::{
+        code::Code,
         files,
         problem::{Problem, fail, suggest},
         text,
@@ -61,7 +62,11 @@ pub fn reset(mut change: Change, stage: Option<usize>) -> Result<Outcome> {
 
 pub fn back(mut change: Change, stage: Option<usize>, id: &str, reason: &str) -> Result<Outcome> {
     if reason.trim().is_empty() {
-        return fail("no-reason", "`--back` needs a reason", "Add `--output \"<why>\"`; the reopened step shows it.");
+        return fail(
+            Code::NoReason,
+            "`--back` needs a reason",
+            "Add `--output \"<why>\"`; the reopened step shows it.",
+        );
     }
     let stage = change.stage_or_current(stage);
     let (name, slots) = (&change.stages[stage].name, change.slots_of(stage));
@@ -69,14 +74,14 @@ pub fn back(mut change: Change, stage: Option<usize>, id: &str, reason: &str) ->
     let latest = || change.route(reached?, &format!("{name}/{id}"));
     let Some(target) = slots.iter().find(|slot| slot.id() == id).or_else(latest).cloned() else {
         return fail(
-            "unknown-step",
+            Code::UnknownStep,
             format!("stage {name} has no step `{}`", text::line(id, 80)),
             suggest(id, slots.iter().map(Step::id)),
         );
     };
     if change.is_pending(&target) && reached.is_some_and(|reached| reached.key != target.key) {
         return fail(
-            "wrong-step",
+            Code::WrongStep,
             format!("step `{id}` has not been reached"),
             change.addressed("See the current step: `steprail run`"),
         );
@@ -91,7 +96,7 @@ pub fn focus(mut change: Change, id: &str) -> Result<Outcome> {
     let plan = change.readable_plan().ok_or_else(|| change.plan_problem())?;
     let Some(task) = plan.tasks.iter().find(|task| task.id == id) else {
         let fix = suggest(id, plan.tasks.iter().map(|task| &task.id));
-        return fail("unknown-task", format!("the plan has no task `{}`", text::line(id, 80)), fix);
+        return fail(Code::UnknownTask, format!("the plan has no task `{}`", text::line(id, 80)), fix);
     };
     let open =
         change.slots.iter().filter(|slot| !change.is_passed_over(slot.stage)).flat_map(|slot| change.open_tasks(slot));
@@ -99,7 +104,7 @@ pub fn focus(mut change: Change, id: &str) -> Result<Outcome> {
     if let Some(first) = unfinished.first() {
         let message =
             format!("task {id} needs {}, not done yet", text::listed(&unfinished.iter().collect::<Vec<_>>(), 10));
-        let problem = Problem::new("task-needs", message, format!("Do that first: `steprail run --task {first}`"));
+        let problem = Problem::new(Code::TaskNeeds, message, format!("Do that first: `steprail run --task {first}`"));
         return Ok(Outcome::refused(&change, None, vec![problem]));
     }
     let key = task.key.clone();
@@ -107,7 +112,7 @@ pub fn focus(mut change: Change, id: &str) -> Result<Outcome> {
     if !change.current().is_some_and(|slot| slot.tasks.len() == 1 && change.tasks(slot).any(|task| task.key == key)) {
         let fix =
             change.addressed("`--task` picks an open task once its stage serves tasks one by one. See `steprail run`");
-        return fail("wrong-step", format!("task {id} cannot be run now"), fix);
+        return fail(Code::WrongStep, format!("task {id} cannot be run now"), fix);
     }
     let checkout = &mut Checkout::new(change.workspace);
     show::conclude(&mut change, checkout)

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Outcome, OutcomeKind, changes};
 use crate::{
     base::{
+        code::Code,
         limits, name,
         problem::{Problem, fail, suggest},
         syntax, text,
@@ -33,7 +34,7 @@ pub fn add(
         if workspace.config.command(name).is_none() {
             let known = workspace.config.commands.keys().filter(|name| !workspace.config.is_off(name));
             let fix = format!("`--command` takes a name under [commands] in config.toml. {}", suggest(name, known));
-            return fail("no-command", format!("no `{}` command is configured", text::line(name, 80)), fix);
+            return fail(Code::NoCommand, format!("no `{}` command is configured", text::line(name, 80)), fix);
         }
         // Commands run at the root, and the journal holds no absolute path.
         let root = format!("{}{}", workspace.project.root.display(), std::path::MAIN_SEPARATOR);
@@ -57,7 +58,7 @@ fn chosen(change: &Change, names: &[String]) -> Result<Vec<String>> {
     let known = &change.state.scenarios;
     match names.iter().find(|name| !known.contains_key(*name)) {
         Some(name) => fail(
-            "unknown-scenario",
+            Code::UnknownScenario,
             format!("there is no scenario `{}`", text::line(name, 80)),
             suggest(name, known.keys()),
         ),

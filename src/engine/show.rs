@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Outcome, OutcomeKind, settle};
 use crate::{
-    base::{problem::Problem, text, words::fill},
+    base::{code::Code, problem::Problem, text, words::fill},
     checks::document,
     prompt,
     prompt::{Closing, resume},
@@ -49,7 +49,7 @@ pub fn blockers(change: &Change) -> Vec<Problem> {
             "Finish it (`steprail run --change {name}`), or drop the need: `steprail change needs {name} --remove --change {}`",
             change.name
         );
-        Problem::new("blocked", format!("change {} waits for {name}, which is {reason}", change.name), fix)
+        Problem::new(Code::Blocked, format!("change {} waits for {name}, which is {reason}", change.name), fix)
     };
     change.blockers().into_iter().map(problem).collect()
 }
@@ -58,7 +58,7 @@ pub fn blockers(change: &Change) -> Vec<Problem> {
 pub fn out_of_order(change: &Change, stage: usize) -> Option<Outcome> {
     let first = &change.stages[change.current_stage().filter(|&current| current < stage)?].name;
     let message = format!("stage {first} is unfinished, and comes before {}", change.stages[stage].name);
-    let refusal = Outcome::refused(change, None, vec![Problem::new("earlier-stage", message, "Finish it first.")]);
+    let refusal = Outcome::refused(change, None, vec![Problem::new(Code::EarlierStage, message, "Finish it first.")]);
     Some(refusal.then(change, change.words().next, &format!("steprail run {first}")))
 }
 

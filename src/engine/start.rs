@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{Action, Outcome, Request, changes, settle, show};
 use crate::{
     base::{
+        code::Code,
         files, git, name,
         problem::{fail, suggest},
         project::Lock,
@@ -41,7 +42,7 @@ fn course(workspace: &Workspace, new: &NewChange) -> Result<Start> {
     let passed_over = match (&new.from, &new.plan, first_repeating) {
         (_, Some(_), None) => {
             return fail(
-                "no-plan-stage",
+                Code::NoPlanStage,
                 format!("the flow {flow} does not work from a plan"),
                 "Leave out `--plan`, or pick another `--flow`.",
             );
@@ -50,7 +51,7 @@ fn course(workspace: &Workspace, new: &NewChange) -> Result<Start> {
             Some(at) => at,
             None => {
                 return fail(
-                    "unknown-stage",
+                    Code::UnknownStage,
                     format!("the flow {flow} has no stage `{from}`"),
                     suggest(from, &definition.stages),
                 );
@@ -148,7 +149,7 @@ pub(super) fn require_free(workspace: &Workspace, name: &str) -> Result<()> {
     match index::summaries(workspace)?.iter().find(|other| other.name.to_lowercase() == name.to_lowercase()) {
         Some(other) => {
             let fix = format!("Pick another name, or go on with it: `steprail run --change {}`", other.name);
-            fail("name-taken", format!("there already is a change {}", other.name), fix)
+            fail(Code::NameTaken, format!("there already is a change {}", other.name), fix)
         }
         None => Ok(()),
     }
@@ -170,7 +171,7 @@ fn begin<'w>(
             let (content, target) = (fs::read(source)?, workspace.project.change_folder(&new.name).join(file));
             if fs::read(&target).is_ok_and(|there| there != content) {
                 return fail(
-                    "plan-exists",
+                    Code::PlanExists,
                     format!("{} already holds another plan", files::label(&target)),
                     "Move it away, or pick another name.",
                 );

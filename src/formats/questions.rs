@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{
+    code::Code,
     files, limits, name,
     problem::{fail, suggest},
     project::Project,
@@ -95,7 +96,7 @@ pub fn read(json: &str, project: &Project, folder: &str) -> Result<Vec<Item>> {
     let input: Input = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
         let path = error.path().to_string();
         let mut problem =
-            syntax::explain("bad-questions", if path == "." { "input" } else { &path }, &error.inner().to_string());
+            syntax::explain(Code::BadQuestions, if path == "." { "input" } else { &path }, &error.inner().to_string());
         if !problem.fix.starts_with("Did") {
             problem.fix = format!("The shape is {SHAPE}");
         }
@@ -127,7 +128,7 @@ pub fn read(json: &str, project: &Project, folder: &str) -> Result<Vec<Item>> {
 }
 
 fn wrong<T>(path: &str, message: &str, fix: &str) -> Result<T> {
-    fail("bad-questions", format!("{path}: {message}"), fix)
+    fail(Code::BadQuestions, format!("{path}: {message}"), fix)
 }
 
 fn validate(item: &Item, path: &str) -> Result<()> {

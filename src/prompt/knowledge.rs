@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::{
     base::{
+        code::Code,
         files, limits,
         problem::{fail, suggest},
         project::Project,
@@ -52,7 +53,7 @@ fn collect(project: &Project, folder: &Path, prefix: &str, entries: &mut Vec<Art
                 Some("lazy") | None => prefix.is_empty() && stem.eq_ignore_ascii_case("constitution"),
                 Some(other) => {
                     let message = format!("{}: `load: {other}` is not known", project.shown(&path));
-                    return fail("bad-file", message, suggest(other, ["eager", "lazy"]));
+                    return fail(Code::BadFile, message, suggest(other, ["eager", "lazy"]));
                 }
             };
             let text = markdown::body(&source).replace("\r\n", "\n");
@@ -72,7 +73,7 @@ pub fn find(project: &Project, name: &str) -> Result<Article> {
         Some(at) => Ok(entries.swap_remove(at)),
         None => {
             let fix = suggest(name, entries.iter().map(|entry| &entry.name));
-            fail("unknown-knowledge", format!("there is no knowledge document `{}`", text::line(name, 80)), fix)
+            fail(Code::UnknownKnowledge, format!("there is no knowledge document `{}`", text::line(name, 80)), fix)
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{
     sources, waiting,
 };
 use crate::{
-    base::{problem::fail, text, words::fill},
+    base::{code::Code, problem::fail, text, words::fill},
     checks::describe,
     formats::stage::{Context, Rule, template::Templates},
     model::{Question, QuestionKind},
@@ -49,7 +49,7 @@ impl<'a> Instructions<'a> {
         let key = format!("{}/{}", change.stage_name(slot), change.step(slot).id);
         let body = self.template.render(self.facts.values(room, words)).or_else(|error| {
             fail(
-                "bad-stage",
+                Code::BadStage,
                 format!("the prompt of {key} cannot be rendered: {error}"),
                 "Correct it in the stage's file.",
             )

@@ -17,6 +17,7 @@ use indexmap::IndexMap;
 use self::process::{Ending, Launch};
 use crate::{
     base::{
+        code::Code,
         files::Cache,
         pattern,
         problem::Problem,
@@ -182,34 +183,34 @@ impl Ran {
         let command = format!("`{}`", text::line(&self.run.command, 200));
         let (code, message, fix) = match self.result {
             RunResult::Passed => (
-                "command-passed",
+                Code::CommandPassed,
                 format!("{command} passes, but it must fail at this step"),
                 "Write a test that fails until the new behaviour exists, and take out any code written for it. \
                  If the behaviour already exists, send `--blocked \"<why>\"` in place of `--done`, for the user to decide."
                     .to_owned(),
             ),
             RunResult::Failed => (
-                "command-failed",
+                Code::CommandFailed,
                 format!("{command} failed with exit {}", self.run.exit.unwrap_or_default()),
                 "Fix what its output shows.".to_owned(),
             ),
             RunResult::TimedOut => (
-                "command-timeout",
+                Code::CommandTimeout,
                 format!("{command} was stopped after {}", text::duration(self.run.duration_ms)),
                 format!("Fix what hangs. If it is only slow: `steprail config set commands.{name}.timeout SECONDS`"),
             ),
             RunResult::DidNotRun => (
-                "command-missing",
+                Code::CommandMissing,
                 format!("{command} could not run to its end"),
                 format!("Install what it needs, or correct it: `steprail config set commands.{name} \"<command>\"`"),
             ),
             RunResult::NoTests => (
-                "no-tests",
+                Code::NoTests,
                 format!("{command} ran no test, or skipped them all"),
                 "Add a test where the runner finds it, and do not skip it.".to_owned(),
             ),
             RunResult::Unexpected => (
-                "unexpected-output",
+                Code::UnexpectedOutput,
                 format!("{command} exited with 0, but its output does not match the `expect` pattern in config.toml"),
                 "Make sure that it really runs what it should.".to_owned(),
             ),

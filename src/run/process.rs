@@ -14,7 +14,10 @@ use std::{
 use anyhow::{Context, Result};
 use signal_hook::{consts, flag};
 
-use crate::{base::problem::fail, store::Workspace};
+use crate::{
+    base::{code::Code, problem::fail},
+    store::Workspace,
+};
 
 pub struct Launch<'a> {
     pub name: &'a str,
@@ -99,7 +102,7 @@ pub fn run(workspace: &Workspace, launch: Launch) -> Result<(Ending, u64)> {
     match ending.with_context(|| format!("cannot run `{}`", launch.line))? {
         Some(ending) => Ok((ending, elapsed())),
         None => fail(
-            "interrupted",
+            Code::Interrupted,
             format!("interrupted while {} ran; nothing was recorded", launch.name),
             "Run the command again.",
         ),
@@ -141,7 +144,11 @@ fn shell(line: &str, args: &[String]) -> Result<Command> {
 
     // cmd.exe has no way to pass these through unread.
     if let Some(arg) = args.iter().find(|arg| arg.contains(['"', '%', '!', '\r', '\n'])) {
-        return fail("bad-argument", format!("`{arg}` cannot be passed safely on Windows"), "Leave out \", % and !.");
+        return fail(
+            Code::BadArgument,
+            format!("`{arg}` cannot be passed safely on Windows"),
+            "Leave out \", % and !.",
+        );
     }
     let words: Vec<_> = args.iter().map(|arg| format!(" \"{arg}\"")).collect();
     let mut command = Command::new("cmd");

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::{Change, StageStatus, Step, StepStatus, selection::Selection};
 use crate::{
-    base::{files, problem::fail, syntax, text},
+    base::{code::Code, files, problem::fail, syntax, text},
     formats::plan::Plan,
     model::{State, Time, VERSION},
     store::{journal, journal::Position},
@@ -101,7 +101,7 @@ pub fn read(path: &Path) -> Result<Option<Cursor>> {
         Ok(Cursor { version, current_change, .. }) => {
             Ok(Some(Cursor { version, current_change, _stages: IndexMap::new(), folded: None }))
         }
-        Err(error) => fail("bad-cursor", format!("{file} is malformed: {error}"), journal::REPAIR),
+        Err(error) => fail(Code::BadCursor, format!("{file} is malformed: {error}"), journal::REPAIR),
     }
 }
 

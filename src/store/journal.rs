@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    base::{files, files::Stamp, problem::fail, syntax},
+    base::{code::Code, files, files::Stamp, problem::fail, syntax},
     model::{Answer, Entry, Event, VERSION},
 };
 
@@ -55,7 +55,7 @@ struct Versioned {
 
 pub fn refuse_newer<T>(file: &str, version: u64) -> Result<T> {
     let message = format!("{file} has format version {version}, and this steprail reads up to {VERSION}");
-    fail("newer-version", message, "Upgrade steprail. The file was not touched.")
+    fail(Code::NewerVersion, message, "Upgrade steprail. The file was not touched.")
 }
 
 /// The outer error is a newer format; the inner one says why the line is no event.
@@ -88,7 +88,9 @@ pub fn replay(path: &Path, mut visit: impl FnMut(Entry)) -> Result<Position> {
                 Ok(entry) if seen.insert(xxh3_64(entry.id.as_bytes())) => visit(entry),
                 Ok(_) => {}
                 Err(_) if !whole => break,
-                Err(cause) => return fail("bad-journal", format!("{}:{number}: {cause}", files::label(path)), REPAIR),
+                Err(cause) => {
+                    return fail(Code::BadJournal, format!("{}:{number}: {cause}", files::label(path)), REPAIR);
+                }
             }
         }
         position.end += length as u64;

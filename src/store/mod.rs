@@ -25,6 +25,7 @@ pub use self::{
 };
 use crate::{
     base::{
+        code::Code,
         files,
         problem::{Problem, fail},
         project::Lock,
@@ -103,7 +104,7 @@ impl<'w> Change<'w> {
         let own = format!("{} ({})", self.state.start.flow, text::listed(&self.state.start.stages, 12));
         let message = format!("change {} follows the flow {own}, which has no stage `{stage}`", self.name);
         fail(
-            "other-flow",
+            Code::OtherFlow,
             message,
             format!("Start a change for it: `steprail start NAME --flow {flow} --from {stage}`"),
         )
@@ -117,7 +118,7 @@ impl<'w> Change<'w> {
     pub fn plan_problem(&self) -> Problem {
         let missing = || {
             let fix = format!("Write {}. {}", self.shown(plan::FILES[0]), plan::FORMAT);
-            Problem::new("no-plan", "the change has no plan", fix)
+            Problem::new(Code::NoPlan, "the change has no plan", fix)
         };
         self.plan.as_ref().and_then(|plan| plan.as_ref().err().cloned()).unwrap_or_else(missing)
     }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{Change, Selection, Workspace, cursor, cursor::Folded, index};
 use crate::{
     base::{
+        code::Code,
         files, git, name,
         problem::{fail, suggest},
         project::{Lock, no_change},
@@ -166,7 +167,7 @@ fn replay(workspace: &Workspace, name: &str) -> Result<(State, Position)> {
     if state.start.stages.is_empty() {
         let fix = "Restore the file from git, or move the change's folder away and start it again.";
         return fail(
-            "bad-journal",
+            Code::BadJournal,
             format!("{}:1: the journal does not say how the change started", files::label(&path)),
             fix,
         );
@@ -176,5 +177,5 @@ fn replay(workspace: &Workspace, name: &str) -> Result<(State, Position)> {
 
 pub fn unknown<T>(workspace: &Workspace, name: &str) -> Result<T> {
     let known = index::summaries(workspace)?.into_iter().map(|change| change.name);
-    fail("unknown-change", format!("there is no change `{}`", text::line(name, 80)), suggest(name, known))
+    fail(Code::UnknownChange, format!("there is no change `{}`", text::line(name, 80)), suggest(name, known))
 }

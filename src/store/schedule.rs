@@ -10,7 +10,7 @@ use super::{
     index::{ChangeStatus, Summary},
     open::state_of,
 };
-use crate::base::{graph, problem::fail, text};
+use crate::base::{code::Code, graph, problem::fail, text};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -73,7 +73,7 @@ pub fn order(changes: &[&Summary]) -> Result<[Vec<Vec<usize>>; 2]> {
         Err(cycle) => {
             let path: Vec<_> = cycle.iter().map(|&at| changes[at].name.as_str()).collect();
             let fix = "Drop one of those needs: `steprail change needs OTHER --remove --change NAME`";
-            fail("change-cycle", format!("the changes would need each other in a cycle: {}", path.join(" → ")), fix)
+            fail(Code::ChangeCycle, format!("the changes would need each other in a cycle: {}", path.join(" → ")), fix)
         }
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Workspace, index};
-use crate::base::{files::Stamp, git, problem::fail, project::no_change, text};
+use crate::base::{code::Code, files::Stamp, git, problem::fail, project::no_change, text};
 
 /// Kept in the current change's cursor, so that a call need not look at the other changes.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl Selection {
                 let names: Vec<_> = several.iter().map(|change| &change.name).collect();
                 let message = format!("several changes are open, and none is current: {}", text::listed(&names, 20));
                 return fail(
-                    "which-change",
+                    Code::WhichChange,
                     message,
                     "Pick one with `steprail change switch NAME`, or pass `--change NAME`.",
                 );

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::doctor;
 use crate::{
-    base::{files, problem::fail, project::Project},
+    base::{code::Code, files, problem::fail, project::Project},
     engine::notice::{Exit, Notice},
     formats::{config, config::Config, stage::Library},
     store::{Change, Workspace},
@@ -46,7 +46,7 @@ pub fn eject(workspace: &mut Workspace, name: &str) -> Result<Notice> {
     let shown = workspace.project.shown(&path);
     if path.exists() {
         return fail(
-            "already-ejected",
+            Code::AlreadyEjected,
             format!("{shown} already exists"),
             "Edit it, or delete it to get the built-in one back.",
         );

@@ -7,6 +7,7 @@ use chrono::Utc;
 
 use crate::{
     base::{
+        code::Code,
         files,
         problem::{Problem, distinct, suggest},
         project::{Lock, Project},
@@ -28,7 +29,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
     for name in files::names_in(&project.path("changes"))? {
         let path = project.journal(&name);
         match path.is_file().then(|| journal::replay(&path, drop).map_err(Problem::from)) {
-            Some(Err(problem)) if repair && problem.code == "bad-journal" => {
+            Some(Err(problem)) if repair && problem.code == Code::BadJournal => {
                 let (kept, dropped) = journal::salvage(&path)?;
                 let copy = keep_copy(project, &path, &format!("{name}.journal.jsonl"))?;
                 files::save(&path, &kept)?;
@@ -44,7 +45,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
         Ok(workspace) => {
             failures.extend(definitions(&workspace));
             match (cursor::read(&workspace.cursor_path()).map_err(Problem::from), &lock) {
-                (Err(problem), Some(lock)) if problem.code == "bad-cursor" => {
+                (Err(problem), Some(lock)) if problem.code == Code::BadCursor => {
                     repairs.push(rebuild_cursor(&workspace, lock)?);
                 }
                 (Err(problem), _) => failures.push(problem),
@@ -93,7 +94,11 @@ pub fn definitions(workspace: &Workspace) -> Vec<Problem> {
         .collect();
     let dangling = workspace.config.prompts.keys().filter(|key| !steps.contains(key));
     problems.extend(dangling.map(|key| {
-        Problem::new("bad-file", format!("config.toml adds lines to `{key}`, which is no step"), suggest(key, &steps))
+        Problem::new(
+            Code::BadFile,
+            format!("config.toml adds lines to `{key}`, which is no step"),
+            suggest(key, &steps),
+        )
     }));
     problems
 }

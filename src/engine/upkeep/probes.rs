@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::{
-    base::problem::Problem,
+    base::{code::Code, problem::Problem},
     engine::notice::{Exit, Notice},
     run::{
         log, process,
@@ -41,7 +41,7 @@ pub fn ensure(workspace: &Workspace, mend: bool) -> Result<Notice> {
             None => "Make that probe pass; config.toml gives no fix for it.".to_owned(),
         };
         failures.extend(failed.map(|output| {
-            Problem::new("probe-failed", format!("{name}: `{}` failed", probe.probe), fix).with_detail(output)
+            Problem::new(Code::ProbeFailed, format!("{name}: `{}` failed", probe.probe), fix).with_detail(output)
         }));
     }
     let message = if failures.is_empty() {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::report;
 use crate::{
-    base::{problem::fail, project::Project, text},
+    base::{code::Code, problem::fail, project::Project, text},
     checks::document,
     engine::notice::Notice,
     prompt::{brief, knowledge},
@@ -16,9 +16,11 @@ pub fn brief(change: &Change) -> Result<Notice> {
     let Some(slot) = change.current() else {
         return match change.current_stage() {
             Some(_) => Err(change.plan_problem().into()),
-            None => {
-                fail("nothing-pending", format!("change {} has no pending step", change.name), "Start another change.")
-            }
+            None => fail(
+                Code::NothingPending,
+                format!("change {} has no pending step", change.name),
+                "Start another change.",
+            ),
         };
     };
     document::write_skeletons(change, slot)?;

@@ -6,6 +6,7 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use super::{COMMANDS, Config, FILE};
 use crate::base::{
+    code::Code,
     files, limits, pattern,
     problem::{Problem, fail, suggest},
     project::Project,
@@ -45,7 +46,11 @@ fn known(key: &str, config: &Config) -> Result<&'static str> {
         && let Some(meant) =
             COMMANDS.iter().find(|known| known.len() > 2 && strsim::damerau_levenshtein(known, name) == 1)
     {
-        return fail("unknown-key", format!("`{key}` looks like a typo"), format!("Did you mean `commands.{meant}`?"));
+        return fail(
+            Code::UnknownKey,
+            format!("`{key}` looks like a typo"),
+            format!("Did you mean `commands.{meant}`?"),
+        );
     }
     let fill = |pattern: &str| pattern.replace('*', parts.get(1).filter(|name| !name.is_empty()).unwrap_or(&"NAME"));
     if let Some(pattern) = KEYS.iter().find(|pattern| fill(pattern) == key) {
@@ -54,7 +59,7 @@ fn known(key: &str, config: &Config) -> Result<&'static str> {
     let keys = || COMMANDS.iter().map(|name| format!("commands.{name}")).chain(KEYS.iter().map(|key| fill(key)));
     let unqualified = keys().find(|known| known.ends_with(&format!(".{key}")));
     let fix = suggest(unqualified.as_deref().unwrap_or(key), keys());
-    fail("unknown-key", format!("there is no setting `{}`", text::line(key, 80)), fix)
+    fail(Code::UnknownKey, format!("there is no setting `{}`", text::line(key, 80)), fix)
 }
 
 /// The value in force, defaults included. Without a key, all of them.
@@ -68,7 +73,7 @@ pub fn get(config: &Config, key: Option<&str>) -> Result<Value> {
     match (known(key, config)?, command) {
         ("commands.*.run", Some(command)) => Ok(command.run.clone().into()),
         ("commands.*.timeout", Some(command)) => Ok(command.seconds().into()),
-        _ => fail("not-set", format!("`{key}` is not set"), format!("Set it: `steprail config set {key} VALUE`")),
+        _ => fail(Code::NotSet, format!("`{key}` is not set"), format!("Set it: `steprail config set {key} VALUE`")),
     }
 }
 
@@ -100,7 +105,7 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
             *item = Item::Table(table);
         }
         let Some(table) = item.as_table_like_mut() else {
-            return fail("bad-file", format!("{file}: `{key}` is not inside a table"), "Correct it there.");
+            return fail(Code::BadFile, format!("{file}: `{key}` is not inside a table"), "Correct it there.");
         };
         item = table.entry(part).or_insert(Item::None);
     }

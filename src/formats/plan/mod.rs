@@ -23,7 +23,7 @@ pub use self::{
     tick::{tick, with_ticks, without_ticks},
 };
 use crate::{
-    base::{files, limits, problem::fail, text},
+    base::{code::Code, files, limits, problem::fail, text},
     formats::{markdown, markdown::Checkbox},
 };
 
@@ -135,18 +135,18 @@ impl Plan {
         let hides_tasks = |&at: &usize| lines[at..].iter().any(|line| tasks::looks_like_one(line.raw));
         if let Some(at) = outline.unclosed_fence.filter(hides_tasks) {
             let message = format!("{file}:{}: this code fence is never closed, and hides the tasks after it", at + 1);
-            return fail("bad-plan", message, "Close the fence.");
+            return fail(Code::BadPlan, message, "Close the fence.");
         }
         let headings = headings::Headings::of(lines);
         let mut warnings = Vec::new();
         let mut found = tasks::find(lines, &headings, &mut warnings);
         if found.is_empty() {
             let skipped = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
-            return fail("bad-plan", format!("{file} has no tasks{skipped}"), FORMAT);
+            return fail(Code::BadPlan, format!("{file} has no tasks{skipped}"), FORMAT);
         }
         if found.len() > limits::TASKS {
             let message = format!("{file} has {} tasks, over the limit of 10,000", found.len());
-            return fail("too-large", message, "Split the work into several changes.");
+            return fail(Code::TooLarge, message, "Split the work into several changes.");
         }
         let index = ids::TaskIndex::of(found.iter().map(|task| task.id.as_deref()));
         tasks::adopt_listed_boxes(lines, &index, &mut found);
@@ -156,7 +156,7 @@ impl Plan {
         let waves = waves::group(lines, &headings, &found, &index, &mut warnings);
         if let (None, Some(unknown)) = (&waves, graph.unknown.first()) {
             return fail(
-                "bad-plan",
+                Code::BadPlan,
                 format!("{file}, {unknown}"),
                 "Name a task of this plan, or remove the reference.",
             );

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     base::{
+        code::Code,
         graph, limits,
         problem::fail,
         text::{folded, mentions},
@@ -113,7 +114,7 @@ impl Graph {
     pub fn layers(&self, tasks: &[Task], file: &str) -> Result<Vec<Wave>> {
         if self.edges > limits::DEPENDENCIES {
             let message = format!("{file} declares more dependencies than the limit of 1,000,000");
-            return fail("too-large", message, "Group the tasks under wave headings instead.");
+            return fail(Code::TooLarge, message, "Group the tasks under wave headings instead.");
         }
         let layers = match graph::layers(&self.needs) {
             Ok(_) if self.is_incidental() => (0..tasks.len()).map(|task| vec![task]).collect(),
@@ -121,7 +122,7 @@ impl Graph {
             Err(cycle) => {
                 let path = cycle.iter().map(|&task| tasks[task].id.as_str()).collect::<Vec<_>>().join(" → ");
                 let message = format!("{file}:{}: the tasks need each other in a cycle: {path}", tasks[cycle[0]].line);
-                return fail("plan-cycle", message, "Remove one of those dependencies.");
+                return fail(Code::PlanCycle, message, "Remove one of those dependencies.");
             }
         };
         Ok(layers.into_iter().map(|tasks| Wave { title: String::new(), tasks }).collect())

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use super::{Flow, Stage, built_in, translation::Translation, validate};
 use crate::base::{
+    code::Code,
     files, limits, name,
     problem::{fail, suggest},
     project::Project,
@@ -97,9 +98,9 @@ impl Library {
     fn unknown<T>(&self, name: &str) -> Result<T> {
         let message = format!("there is no stage `{}`", text::line(name, 80));
         if self.flows()?.contains_key(name) {
-            return fail("unknown-stage", message, format!("That is a flow: `steprail start NAME --flow {name}`"));
+            return fail(Code::UnknownStage, message, format!("That is a flow: `steprail start NAME --flow {name}`"));
         }
-        fail("unknown-stage", message, suggest(name, self.names()?))
+        fail(Code::UnknownStage, message, suggest(name, self.names()?))
     }
 
     /// The project's flows first, so that they win where several have a stage.
@@ -132,11 +133,13 @@ impl Library {
         let name = name.unwrap_or_default();
         let message = format!("there is no flow `{}`", text::line(name, 80));
         if !self.names()?.iter().any(|stage| stage == name) {
-            return fail("unknown-flow", message, suggest(name, flows.keys()));
+            return fail(Code::UnknownFlow, message, suggest(name, flows.keys()));
         }
         match self.flow_with(name)? {
             (flow, definition) if flow == name => Ok((flow, definition)),
-            (flow, _) => fail("unknown-flow", message, format!("That is a stage: use `--flow {flow} --from {name}`.")),
+            (flow, _) => {
+                fail(Code::UnknownFlow, message, format!("That is a stage: use `--flow {flow} --from {name}`."))
+            }
         }
     }
 

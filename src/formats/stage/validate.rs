@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     base::{
+        code::Code,
         name, pattern,
         problem::{Problem, fail, suggest},
         syntax,
@@ -34,7 +35,7 @@ fn fail_at<T>(
     let source = syntax::straighten(source);
     let document = Document::parse(source.as_ref())?;
     let offset = find(document.as_item()).and_then(Item::span).map_or(0, |span| span.start);
-    fail("bad-stage", format!("{file}:{}: {message}", syntax::line_at(&source, offset)), fix)
+    fail(Code::BadStage, format!("{file}:{}: {message}", syntax::line_at(&source, offset)), fix)
 }
 
 fn fail_in_step<T>(source: &str, file: &str, step: usize, (key, message, fix): Fault) -> Result<T> {
@@ -44,7 +45,7 @@ fn fail_in_step<T>(source: &str, file: &str, step: usize, (key, message, fix): F
 pub fn stage(stage: &Stage, source: &str, file: &str) -> Result<()> {
     if stage.steps.is_empty() {
         return fail(
-            "bad-stage",
+            Code::BadStage,
             format!("{file}:1: the stage has no steps"),
             "Add a `[[steps]]` with id, name and prompt.",
         );

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::terminal;
 use crate::{
-    base::{files, limits::Limit, problem::fail, project::Project},
+    base::{code::Code, files, limits::Limit, problem::fail, project::Project},
     engine,
     engine::{Request, import},
     front::render::{Output, Render},
@@ -27,7 +27,7 @@ impl Session {
         for folder in folders.iter().filter(|folder| !folder.as_os_str().is_empty()) {
             if let Err(error) = std::env::set_current_dir(folder) {
                 return fail(
-                    "no-folder",
+                    Code::NoFolder,
                     format!("cannot enter {}: {error}", folder.display()),
                     "Give `-C` a folder that exists.",
                 );

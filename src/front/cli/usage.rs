@@ -4,7 +4,7 @@ use clap::error::ErrorKind;
 
 use super::commands::GROUPS;
 use crate::{
-    base::problem::Problem,
+    base::{code::Code, problem::Problem},
     engine::{
         Outcome,
         notice::{Exit, Notice},
@@ -33,5 +33,5 @@ pub fn usage(error: &clap::Error, json: bool) -> Output {
     let words = usage.unwrap_or("steprail").split(' ').take_while(|word| word.starts_with(char::is_lowercase));
     let help = format!("See `{} --help`", words.collect::<Vec<_>>().join(" "));
     let fix = tip.map_or_else(|| help.clone(), |tip| format!("{tip}. {help}"));
-    Output::of(&Outcome::error(Problem::new("usage", cause.trim_start_matches("error: "), fix)), json)
+    Output::of(&Outcome::error(Problem::new(Code::Usage, cause.trim_start_matches("error: "), fix)), json)
 }

@@ -9,6 +9,7 @@ use anyhow::Result;
 use self::reply::{Reply, ReplyStatus};
 use crate::{
     base::{
+        code::Code,
         limits,
         problem::{Problem, fail, has_code},
         text,
@@ -55,14 +56,14 @@ pub fn drive(mut workspace: Workspace, options: &DriveOptions) -> Result<Outcome
     let agent = workspace.config.drive.agent.clone();
     if agent.trim().is_empty() {
         return fail(
-            "no-agent",
+            Code::NoAgent,
             "no agent command is configured",
             "Set one that reads its prompt from stdin: `steprail config set drive.agent \"<command>\"`",
         );
     }
     let Some(_only_driver) = workspace.project.try_lock(&format!("drive-{name}.lock"))? else {
         let problem = Problem::new(
-            "claimed",
+            Code::Claimed,
             format!("another `drive` is running {name} in this checkout"),
             "Wait for it to end.",
         );
@@ -141,7 +142,7 @@ impl Driver<'_> {
         for _ in 0..MOST_TRIES {
             let action = self.ask(&format!("{refusal}{mishap}"))?.and_then(action_for);
             let sent = match action.map(|action| self.send(Some(current), action)) {
-                Ok(Err(error)) if ["bad-verdict", "bad-questions"].iter().any(|code| has_code(&error, code)) => {
+                Ok(Err(error)) if has_code(&error, Code::BadVerdict) || has_code(&error, Code::BadQuestions) => {
                     Err(error.to_string())
                 }
                 Ok(result) => Ok(result?),
@@ -216,7 +217,7 @@ impl Driver<'_> {
             Ending::Exited(0) => reply::parse(&log::end(&said, REPLY_BYTES)?),
             Ending::NotFound => {
                 let problem = Problem::new(
-                    "no-agent",
+                    Code::NoAgent,
                     format!("`{}` could not run", self.agent),
                     "Install it, or correct drive.agent.",
                 );

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     base::{
+        code::Code,
         files,
         files::Cache,
         problem::{fail, suggest},
@@ -37,7 +38,7 @@ const PATCH_MARKS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete
 /// The reply for the host, which may be empty.
 pub fn reply(host: &str, moment: &str, input: &str, folder: &Path) -> Result<String> {
     if !MOMENTS.contains(&moment) {
-        return fail("usage", format!("`{moment}` is no hook"), suggest(moment, MOMENTS));
+        return fail(Code::Usage, format!("`{moment}` is no hook"), suggest(moment, MOMENTS));
     }
     let (named, input) = (table::find(host)?, serde_json::from_str(input).unwrap_or(Value::Null));
     let given = [&input["cwd"], &input["workspace_roots"][0]].into_iter().filter_map(Value::as_str).map(Path::new);

@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{
     base::{
+        code::Code,
         files, limits,
         problem::fail,
         project::{FOLDER, Project},
@@ -53,7 +54,7 @@ struct Manifest {
 fn read_manifest(path: &Path) -> Result<Option<Manifest>> {
     let Some(source) = files::read(path, limits::SETTINGS)? else { return Ok(None) };
     let fix = "Restore it from git, or delete it and run `steprail init --force`";
-    serde_json::from_str(&source).or_else(|error| fail("bad-file", format!("{}: {error}", files::label(path)), fix))
+    serde_json::from_str(&source).or_else(|error| fail(Code::BadFile, format!("{}: {error}", files::label(path)), fix))
 }
 
 /// The hosts that were installed for, as a hook needs to know.

@@ -2,7 +2,10 @@
 
 use anyhow::Result;
 
-use crate::base::problem::{fail, suggest};
+use crate::base::{
+    code::Code,
+    problem::{fail, suggest},
+};
 
 pub struct Host {
     pub name: &'static str,
@@ -233,7 +236,7 @@ pub fn find(name: &str) -> Result<&'static Host> {
     known.map_or_else(
         || {
             fail(
-                "unknown-host",
+                Code::UnknownHost,
                 format!("`{name}` is no known host"),
                 suggest(name, HOSTS.iter().map(|host| host.name)),
             )

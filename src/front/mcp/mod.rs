@@ -20,6 +20,7 @@ use tokio::sync::{Notify, mpsc};
 
 use crate::{
     base::{
+        code::Code,
         problem::{fail, has_code, suggest},
         syntax,
     },
@@ -97,7 +98,7 @@ impl ServerHandler for Server {
             };
             let called = call(&folder, &tool, request.arguments.unwrap_or_default(), Box::new(observer));
             called.unwrap_or_else(|error| {
-                if has_code(&error, "interrupted") && process::was_interrupted() {
+                if has_code(&error, Code::Interrupted) && process::was_interrupted() {
                     INTERRUPTED.notify_one();
                 }
                 Output::of(&Outcome::error(error.into()), false)
@@ -130,7 +131,7 @@ fn call(folder: &Path, tool: &Tool, mut arguments: JsonObject, observer: Observe
     arguments.retain(|_, value| !value.is_null() && *value != "");
     validate(tool, &arguments)?;
     let arguments = serde_path_to_error::deserialize(Value::Object(arguments))
-        .map_err(|error| syntax::explain("usage", &error.path().to_string(), &error.inner().to_string()))?;
+        .map_err(|error| syntax::explain(Code::Usage, &error.path().to_string(), &error.inner().to_string()))?;
     let mut workspace = Workspace { observer: Some(observer), ..Workspace::open(folder)? };
     let notice = import::on_first_use(&mut workspace).map(|notice| notice + "\n").unwrap_or_default();
     let output = tools::call(&mut workspace, folder, &tool.name, arguments)?;
@@ -144,16 +145,16 @@ fn validate(tool: &Tool, arguments: &JsonObject) -> Result<()> {
     };
     let properties = tool.input_schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
     if let Some(missing) = list(tool.input_schema.get("required")).iter().find(|key| !arguments.contains_key(*key)) {
-        return fail("usage", format!("{} needs `{missing}`", tool.name), "Add it.");
+        return fail(Code::Usage, format!("{} needs `{missing}`", tool.name), "Add it.");
     }
     for (key, value) in arguments {
         let Some(property) = properties.get(key) else {
-            return fail("usage", format!("{} takes no `{key}`", tool.name), suggest(key, properties.keys()));
+            return fail(Code::Usage, format!("{} takes no `{key}`", tool.name), suggest(key, properties.keys()));
         };
         let allowed = list(property.get("enum"));
         if !allowed.is_empty() && !allowed.iter().any(|allowed| value == allowed) {
             return fail(
-                "usage",
+                Code::Usage,
                 format!("{value} is no value of `{key}`"),
                 suggest(value.as_str().unwrap_or_default(), allowed),
             );

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    base::{files, limits, problem::fail, syntax::word},
+    base::{code::Code, files, limits, problem::fail, syntax::word},
     engine,
     engine::{
         Action, GivenAnswer, NewChange, Request,
@@ -139,7 +139,7 @@ fn read_inside(workspace: &Workspace, folder: &Path, file: &str, limit: limits::
 
 fn inside(workspace: &Workspace, folder: &Path, file: &str) -> Result<std::path::PathBuf> {
     let found = workspace.project.contained(folder.join(file));
-    found.map_or_else(|| fail("no-file", format!("{file} is no file inside the project"), "Check the path."), Ok)
+    found.map_or_else(|| fail(Code::NoFile, format!("{file} is no file inside the project"), "Check the path."), Ok)
 }
 
 fn run_action(given: &Arguments) -> Result<Action> {
@@ -160,7 +160,7 @@ fn run_action(given: &Arguments) -> Result<Action> {
         (Some(action), None) => Ok(action),
         (None, _) if output.is_none() && given.verdict.is_none() && given.no_change.is_none() => Ok(Action::Show),
         _ => fail(
-            "usage",
+            Code::Usage,
             "a report needs exactly one of done, skip, blocked, back, reset and task",
             "Send the call that the step ended with.",
         ),

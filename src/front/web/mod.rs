@@ -19,7 +19,7 @@ use std::{
 use anyhow::Result;
 
 use crate::{
-    base::{problem::fail, project::Project},
+    base::{code::Code, problem::fail, project::Project},
     front::web::link::Registration,
     store::{Workspace, index},
 };
@@ -46,7 +46,7 @@ pub fn serve(
     let port = port.unwrap_or(workspace.config.page.port);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).or_else(|error| {
         fail(
-            "cannot-listen",
+            Code::CannotListen,
             format!("cannot listen on port {port}: {error}"),
             "Pick another with `--port`, or 0 for any.",
         )

@@ -16,6 +16,7 @@ use serde::Deserialize;
 use super::{Site, change, decisions, guard::guard, layout, layout::Frame, overview};
 use crate::{
     base::{
+        code::Code,
         problem::{Problem, fail},
         text,
     },
@@ -106,7 +107,7 @@ fn record(site: &Site, Submitted { change, question, shown, value, note }: Submi
         .iter()
         .any(|open| open.id.to_string() == question && decisions::digest(open) == shown)
     {
-        return fail("unknown-question", "This question was answered or has changed", "Read it again.");
+        return fail(Code::UnknownQuestion, "This question was answered or has changed", "Read it again.");
     }
     let action = Action::Answer(GivenAnswer { question, value, note, channel: Channel::Web });
     let outcome = engine::transition(&mut workspace, &Request { change: Some(change), action, ..Request::default() })?;

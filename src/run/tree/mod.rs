@@ -18,7 +18,7 @@ use git2::{Oid, Repository};
 pub use self::content::unified;
 use self::{noise::Noise, written::Written};
 use crate::{
-    base::{files, files::Cache, git, problem::fail, project::Project, text},
+    base::{code::Code, files, files::Cache, git, problem::fail, project::Project, text},
     model::{Completion, Event, Tree},
     store::journal,
 };
@@ -123,7 +123,7 @@ impl WorkTree {
             Ok(tree) => Ok(Some(tree)),
             Err(_) => {
                 let fix = "Fetch it from a clone that has it. If it was rewritten, send `--blocked \"<why>\"` in place of `--done`, for the user to decide.";
-                fail("lost-commit", format!("commit {head:.12}, where this work began, is not in this clone"), fix)
+                fail(Code::LostCommit, format!("commit {head:.12}, where this work began, is not in this clone"), fix)
             }
         }
     }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::{
-    base::{limits, problem::fail},
+    base::{code::Code, limits, problem::fail},
     engine,
     engine::{Action, Request, views::decisions::Decisions},
     formats::questions::is_inline,
@@ -28,7 +28,7 @@ pub fn decide(Args { input, wait }: Args, session: &Session) -> Result<Output> {
         ("result", true) => return session.look(|change| Decisions::awaited(change.workspace, &change.name)),
         (_, true) => {
             return fail(
-                "usage",
+                Code::Usage,
                 "`--wait` goes with `decide result`",
                 "Ask first, then run `steprail decide result --wait`",
             );

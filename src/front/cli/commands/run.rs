@@ -5,7 +5,7 @@ use clap::ArgGroup;
 
 use super::completions;
 use crate::{
-    base::{limits, problem::has_code},
+    base::{code::Code, limits, problem::has_code},
     engine,
     engine::{Action, Request, views::status::StageView},
     front::{
@@ -86,7 +86,7 @@ pub fn run(args: Args, session: &Session) -> Result<Output> {
 fn stage_status(stage: Option<&str>, session: &Session) -> Result<Output> {
     let workspace = Session::workspace()?;
     let change = match (Change::open(&workspace, session.change()), stage) {
-        (Err(error), Some(stage)) if has_code(&error, "no-change") => engine::preview(&workspace, stage)?,
+        (Err(error), Some(stage)) if has_code(&error, Code::NoChange) => engine::preview(&workspace, stage)?,
         (opened, _) => opened?,
     };
     let named = stage.map(|stage| change.stage_index(stage)).transpose()?;

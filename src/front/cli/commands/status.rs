@@ -1,7 +1,10 @@
 use anyhow::Result;
 
 use crate::{
-    base::problem::{fail, has_code},
+    base::{
+        code::Code,
+        problem::{fail, has_code},
+    },
     engine::{
         Outcome,
         notice::Notice,
@@ -32,7 +35,7 @@ pub fn status(args: &Args, session: &Session) -> Result<Output> {
     }
     if session.json {
         return fail(
-            "usage",
+            Code::Usage,
             "`--watch` prints many views, and `--json` only one",
             "Watch .steprail/.runtime/progress.json instead.",
         );
@@ -55,10 +58,10 @@ fn snapshot(args: &Args, workspace: &Workspace, session: &Session) -> Result<Out
     match Change::open(workspace, session.change()) {
         Ok(change) if args.line => Ok(line(render::one_line(&change))),
         Ok(change) => Ok(session.show(&ChangeView::of(&change))),
-        Err(error) if args.line && (has_code(&error, "no-change") || has_code(&error, "which-change")) => {
+        Err(error) if args.line && (has_code(&error, Code::NoChange) || has_code(&error, Code::WhichChange)) => {
             Ok(line(String::new()))
         }
-        Err(error) if has_code(&error, "no-change") => Ok(session.show(&Changes::of(workspace, false)?)),
+        Err(error) if has_code(&error, Code::NoChange) => Ok(session.show(&Changes::of(workspace, false)?)),
         Err(error) => Err(error),
     }
 }
