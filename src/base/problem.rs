@@ -5,23 +5,38 @@ use std::fmt;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::code::Code;
+use super::{
+    code::Code,
+    phrase::{Phrase, say},
+};
 use crate::base::text;
 
 /// An error, or a failed check, with a stable code and its fix.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Problem {
     pub code: Code,
-    pub message: String,
-    pub fix: String,
+    pub message: Phrase,
+    pub fix: Phrase,
     /// Supporting lines, such as the end of a command's output.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub detail: Vec<String>,
 }
 
 impl Problem {
-    pub fn new(code: Code, message: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn new(code: Code, message: impl Into<Phrase>, fix: impl Into<Phrase>) -> Self {
         Self { code, message: message.into(), fix: fix.into(), detail: Vec::new() }
+    }
+
+    /// Cause, evidence, then fix. Quoted output is marked, so that it cannot pass for a command of ours.
+    pub fn explained(&self) -> Phrase {
+        let detail = self.detail.iter().map(|line| say!("  | {0}", line.replace('\n', " ")));
+        let (cause, fix) = (say!("✗ {0}", self.message.line(2000)), say!("  Fix: {0}", self.fix.line(2000)));
+        Phrase::lines([cause].into_iter().chain(detail).chain([fix]))
+    }
+
+    pub fn address(&mut self, change: &str) {
+        self.message.address(change);
+        self.fix.address(change);
     }
 
     pub fn with_detail(self, detail: Vec<String>) -> Self {
@@ -41,7 +56,7 @@ impl From<anyhow::Error> for Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
+        self.message.fmt(formatter)
     }
 }
 
@@ -52,7 +67,7 @@ pub fn distinct(problems: impl IntoIterator<Item = Problem>) -> Vec<Problem> {
     problems.into_iter().collect::<IndexSet<_>>().into_iter().collect()
 }
 
-pub fn fail<T>(code: Code, message: impl Into<String>, fix: impl Into<String>) -> anyhow::Result<T> {
+pub fn fail<T>(code: Code, message: impl Into<Phrase>, fix: impl Into<Phrase>) -> anyhow::Result<T> {
     Err(Problem::new(code, message, fix).into())
 }
 

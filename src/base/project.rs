@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::code::Code;
+use super::{code::Code, invocation::Invocation, phrase::say};
 use crate::base::{files, problem::fail};
 
 pub const FOLDER: &str = ".steprail";
@@ -126,5 +126,9 @@ impl Project {
 }
 
 pub fn no_change<T>() -> Result<T> {
-    fail(Code::NoChange, "no change has been started here", "Start one: `steprail start NAME --goal \"<goal>\"`")
+    fail(
+        Code::NoChange,
+        "no change has been started here",
+        say!("Start one: `{0}`", Invocation::start().flag("goal").blank("goal")),
+    )
 }

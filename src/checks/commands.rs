@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Finding, Inspection};
 use crate::{
-    base::{code::Code, problem::Problem},
+    base::{code::Code, invocation::Invocation, phrase::say, problem::Problem},
     formats::{
         config::detect,
         stage::check::{CommandRule, Expect},
@@ -40,10 +40,8 @@ pub(super) fn check(inspection: &Inspection, rule: &CommandRule, checkout: &mut 
 
 pub fn not_configured(workspace: &Workspace, name: &str) -> Problem {
     let detected = detect::commands(&workspace.project.root).into_iter().find(|(detected, _)| *detected == name);
-    let run = detected.map_or_else(|| "<command>".to_owned(), |(_, run)| run);
-    let fix = format!(
-        "Set it with `steprail config set commands.{name} \"{run}\"`, or to `false` if the project has none. \
-         The user is then asked to confirm."
-    );
+    let set = Invocation::set(&format!("commands.{name}"));
+    let set = detected.map_or_else(|| set.clone().blank("command"), |(_, run)| set.clone().word(&run));
+    let fix = say!("Set it with `{0}`, or to `false` if the project has none. The user is then asked to confirm.", set);
     Problem::new(Code::NoCommand, format!("no `{name}` command is configured"), fix)
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Inspection, manifests, trees};
 use crate::{
-    base::{code::Code, problem::fail, text},
+    base::{code::Code, invocation::Invocation, phrase::say, problem::fail, text},
     formats::stage::check::SINCE_START,
     model::AnswerEffect,
     run::Checkout,
@@ -60,5 +60,9 @@ pub(super) fn check(inspection: &Inspection, checkout: &mut Checkout, unplanned:
         return Ok(());
     }
     let message = format!("new packages that the plan does not list: {}", text::listed(unplanned, 20));
-    fail(Code::UnplannedPackage, message, "Remove them and send `--done` again, or have the user allow them.")
+    fail(
+        Code::UnplannedPackage,
+        message,
+        say!("Remove them and send `{0}` again, or have the user allow them.", Invocation::flagged("done")),
+    )
 }

@@ -6,7 +6,10 @@ use chrono::Utc;
 use crate::{
     base::{
         code::Code,
-        files, git, limits,
+        files, git,
+        invocation::Invocation,
+        limits,
+        phrase::say,
         problem::fail,
         text,
         words::{HEADINGS, Language},
@@ -92,7 +95,7 @@ pub(super) fn approved(change: &Change, files: &[String]) -> Result<()> {
         Some(file) if change.document(file).exists() => fail(
             Code::NotApproved,
             format!("{} is not approved as it stands", change.shown(file)),
-            "Ask the user; `steprail run` shows how.",
+            say!("Ask the user; `{0}` shows how.", Invocation::resume()),
         ),
         Some(file) => fail(
             Code::NoDocument,

@@ -14,6 +14,8 @@ use anyhow::Result;
 use crate::{
     base::{
         code::Code,
+        invocation::Invocation,
+        phrase::say,
         problem::{Problem, distinct, fail},
     },
     formats::stage::{Check, Rule},
@@ -101,7 +103,8 @@ impl Inspection<'_> {
                 Some(verdict) if rule.passing.contains(verdict) => Ok(()),
                 Some(verdict) => fail(Code::Verdict, format!("the verdict is `{verdict}`"), "Resolve the findings."),
                 None => {
-                    let fix = format!("Add `--verdict` with one of: {}.", rule.all().join(", "));
+                    let fix =
+                        say!("Add `{0}` with one of: {1}.", Invocation::flagged("verdict"), rule.all().join(", "));
                     fail(Code::NoVerdict, "no verdict was given", fix)
                 }
             },
@@ -117,7 +120,7 @@ impl Inspection<'_> {
             _ if self.change.step_state(self.slot).waived.contains(&label) => CheckResult::Waived,
             (Rule::Changed(_), _) if self.submission.no_change.is_some() => CheckResult::Excused,
             (_, Some(problem)) if check.advisory || config.advises() => {
-                assessment.warnings.push(problem.message.clone());
+                assessment.warnings.push(problem.message.to_string());
                 if check.advisory { CheckResult::Warned } else { CheckResult::Advised }
             }
             (_, Some(problem)) => return assessment.failures.push((label, problem.clone())),

@@ -6,6 +6,8 @@ use super::commands::not_configured;
 use crate::{
     base::{
         code::Code,
+        invocation::{Argument, Invocation},
+        phrase::say,
         problem::{Problem, fail},
         text,
     },
@@ -16,7 +18,8 @@ use crate::{
 };
 
 pub fn none() -> Problem {
-    let fix = "Add one: `steprail scenario add NAME --command test -- <arguments that select its tests>`";
+    let add = Invocation::of("scenario").word("add").word("NAME").option("command", "test").with(Argument::Rest);
+    let fix = say!("Add one: `{0}`", add.blank("arguments that select its tests"));
     Problem::new(Code::NoScenario, "there is no acceptance scenario", fix)
 }
 
@@ -45,7 +48,11 @@ pub(super) fn check(change: &Change, rule: &ScenariosRule, checkout: &mut Checko
         return Ok(());
     }
     let message = format!("scenarios that do not pass on this work tree: {}", text::listed(&open, 20));
-    fail(Code::ScenariosOpen, message, "Fix what fails, then run them: `steprail scenario run`")
+    fail(
+        Code::ScenariosOpen,
+        message,
+        say!("Fix what fails, then run them: `{0}`", Invocation::of("scenario").word("run")),
+    )
 }
 
 /// Runs the scenario's command cases, and returns why the first that failed did.
@@ -65,7 +72,7 @@ pub fn run(
                 outcome => outcome.problem(&workspace.project, command_name),
             },
         };
-        return Ok(Some(Problem { message: format!("scenario {name}: {}", problem.message), ..problem }));
+        return Ok(Some(Problem { message: say!("scenario {0}: {1}", name, problem.message), ..problem }));
     }
     Ok(None)
 }

@@ -6,7 +6,9 @@ use super::Inspection;
 use crate::{
     base::{
         code::Code,
+        invocation::Invocation,
         pattern,
+        phrase::say,
         problem::{Problem, fail, has_code},
         text,
     },
@@ -72,7 +74,10 @@ pub(super) fn changed(inspection: &Inspection, rule: &ChangedRule, checkout: &mu
         [tests] if tests == TEST_FILES => "no test file".to_owned(),
         globs => format!("no file matching {}", inspection.change.glob_names(globs)),
     };
-    let fix = "Do the step's work. If it needs no edit, or was done earlier, add `--no-change \"<why>\"`; the user sees that.";
+    let fix = say!(
+        "Do the step's work. If it needs no edit, or was done earlier, add `{0}`; the user sees that.",
+        Invocation::flagged("no-change").blank("why")
+    );
     fail(Code::NothingChanged, format!("{what} changed since {}", moment(rule.since.as_deref())), fix)
 }
 
@@ -110,14 +115,11 @@ pub(super) fn unchanged(inspection: &Inspection, rule: &UnchangedRule, checkout:
     let mut editing = earlier.filter(|slot| !change.is_passed_over(slot.stage) && allows_edits(change, slot));
     let named = rule.since.as_deref().and_then(|step| change.route(inspection.slot, step));
     let back = named.or_else(|| editing.next()).map(|slot| {
-        format!(
-            " If the edit is needed: `steprail run {} --back {} --output \"<why>\"`",
-            change.stage_name(slot),
-            slot.id()
-        )
+        let back = Invocation::run(change.stage_name(slot)).option("back", slot.id());
+        say!(" If the edit is needed: `{0}`", back.flag("output").blank("why"))
     });
     let message = format!("these must not change here, and did since {since}: {paths}");
-    let problem = Problem::new(Code::FilesChanged, message, format!("Put them back.{}", back.unwrap_or_default()));
+    let problem = Problem::new(Code::FilesChanged, message, say!("Put them back.{0}", back.unwrap_or_default()));
     Err(problem.with_detail(edits.iter().take(10).map(way_back).collect()).into())
 }
 

@@ -11,6 +11,8 @@ use super::{Outcome, OutcomeKind, complete::complete, escalate, settle, show};
 use crate::{
     base::{
         code::Code,
+        invocation::Invocation,
+        phrase::say,
         problem::{fail, suggest},
         text,
         words::fill,
@@ -51,12 +53,12 @@ pub(super) fn locate(
         return fail(
             Code::NothingPending,
             format!("stage {name} has no pending step"),
-            change.addressed("See what is next: `steprail run`"),
+            say!("See what is next: `{0}`", Invocation::resume()),
         );
     };
     if let Some(id) = named.filter(|id| *id != slot.id() && *id != change.step(slot).id) {
         let message = format!("the current step is `{}`, not `{}`", slot.id(), text::line(id, 80));
-        return fail(Code::WrongStep, message, change.addressed(&format!("Read it first: `steprail run {name}`")));
+        return fail(Code::WrongStep, message, say!("Read it first: `{0}`", Invocation::run(name)));
     }
     let blockers = show::blockers(change);
     Ok(if blockers.is_empty() { Continue(slot.clone()) } else { Break(Outcome::held(change, blockers)) })
@@ -71,12 +73,18 @@ fn waiting(change: &Change) -> Option<Outcome> {
 
 fn validate(change: &Change, slot: &Step, submission: &Submission) -> Result<()> {
     if submission.no_change.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
-        return fail(Code::NoReason, "`--no-change` needs a reason", "Say why the step needs no edit.");
+        return fail(
+            Code::NoReason,
+            say!("`{0}` needs a reason", Invocation::flagged("no-change")),
+            "Say why the step needs no edit.",
+        );
     }
     match (&submission.verdict, change.verdict_rule(slot)) {
-        (Some(_), None) => {
-            fail(Code::BadVerdict, format!("step `{}` takes no verdict", slot.id()), "Leave out `--verdict`.")
-        }
+        (Some(_), None) => fail(
+            Code::BadVerdict,
+            format!("step `{}` takes no verdict", slot.id()),
+            say!("Leave out `{0}`.", Invocation::flagged("verdict")),
+        ),
         (Some(verdict), Some(rule)) if !rule.all().contains(&verdict.as_str()) => fail(
             Code::BadVerdict,
             format!("`{}` is no verdict of this step", text::line(verdict, 80)),
@@ -118,7 +126,7 @@ pub(super) fn moved(change: &Change, slot: &Step, checkout: &mut Checkout) -> Re
     fail(
         Code::Moved,
         "the change moved while the checks ran, so nothing was recorded",
-        change.addressed("See where it is: `steprail run`"),
+        say!("See where it is: `{0}`", Invocation::resume()),
     )
 }
 
@@ -201,7 +209,7 @@ fn refuse(
     Ok(match question {
         Some(question) if asks => refusal.ending_as(OutcomeKind::Waiting).asking(change, &[question]),
         Some(question) => refusal.asking(change, &[question]),
-        None => refusal.then(change, words.send_again, &prompt::done_command(change, slot)),
+        None => refusal.then(words.send_again, prompt::done_command(change, slot)),
     })
 }
 
@@ -212,7 +220,7 @@ pub fn skip(mut change: Change, stage: Option<usize>, step: Option<&str>, output
         Break(outcome) => return Ok(outcome),
     };
     if !change.step(&slot).optional {
-        let fix = change.addressed(&format!("Do it, then: `{}`", prompt::done_command(&change, &slot)));
+        let fix = say!("Do it, then: `{0}`", prompt::done_command(&change, &slot));
         return fail(Code::RequiredStep, format!("step `{}` is required, and cannot be skipped", slot.id()), fix);
     }
     if let Some(outcome) = waiting(&change) {

@@ -7,6 +7,8 @@ use crate::{
     base::{
         code::Code,
         files,
+        invocation::Invocation,
+        phrase::say,
         problem::{Problem, fail, suggest},
         text,
         words::fill,
@@ -68,10 +70,9 @@ pub fn answer(mut change: Change, reply: &GivenAnswer) -> Result<Outcome> {
         );
     }
     if reply.channel == Channel::Relayed && waiting::needs_person(&change, choice) {
-        let fix = format!(
-            "Ask the user to answer on the page (`steprail ui`), or in their own terminal: `steprail answer {} {}`",
-            question.id, choice.value
-        );
+        // It is for a person's shell, whatever the agent calls through.
+        let typed = Invocation::of("answer").word(&reply.question).word(&choice.value).on(&change.name).to_string();
+        let fix = format!("Ask the user to answer on the page (`steprail ui`), or in their own terminal: `{typed}`");
         let problem = Problem::new(Code::DirectOnly, "this project takes that answer only from a person directly", fix);
         return Ok(Outcome::refused(&change, change.current(), vec![problem]));
     }
@@ -98,7 +99,11 @@ pub fn answer(mut change: Change, reply: &GivenAnswer) -> Result<Outcome> {
 }
 
 fn require_note(reply: &GivenAnswer, choice: &Choice) -> Result<()> {
-    let fix = "Add `--note \"<their words>\"`, or `--note-file PATH`.";
+    let fix = say!(
+        "Add `{0}`, or `{1}`.",
+        Invocation::flagged("note").blank("their words"),
+        Invocation::flagged("note-file").word("PATH")
+    );
     match reply.note.trim() {
         "" if reply.channel == Channel::Relayed => {
             fail(Code::NoNote, "an answer passed on by an agent must hold the user's words", fix)
@@ -154,7 +159,7 @@ fn complete_cleared(change: Change, slot: &Step, checkout: &mut Checkout) -> Res
         (Some(assessment), Some(slot)) => {
             let refusal = Outcome::refused(&change, Some(&slot), assessment.problems())
                 .led_by(fill(change.words().checks_fail, &[slot.id()]));
-            Ok(refusal.then(&change, change.words().when_done, &prompt::done_command(&change, &slot)).recorded())
+            Ok(refusal.then(change.words().when_done, prompt::done_command(&change, &slot)).recorded())
         }
         _ => Ok(show::after_saving(&mut change, None, checkout)),
     }
@@ -180,5 +185,5 @@ fn not_open(change: &Change, reply: &GivenAnswer, open: &[Question], checkout: &
     };
     let ids: Vec<_> = open.iter().map(|question| question.id.to_string()).collect();
     let open = if ids.is_empty() { "None is open.".to_owned() } else { format!("Open: {}.", text::listed(&ids, 10)) };
-    fail(Code::UnknownQuestion, message, change.addressed(&format!("{open} See `steprail run`")))
+    fail(Code::UnknownQuestion, message, say!("{0} See `{1}`", open, Invocation::resume()))
 }

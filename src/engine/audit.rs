@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::views::{exceptions, exceptions::Exception};
 use crate::{
-    base::{code::Code, name, problem::Problem, text},
+    base::{code::Code, invocation::Invocation, name, phrase::say, problem::Problem, text},
     checks::{Inspection, scenarios},
     formats::stage::{Rule, check::Expect},
     model::{CheckResult, Evidence, Submission},
@@ -43,7 +43,7 @@ impl Audit {
             failures.push(Problem::new(
                 Code::ApprovalStale,
                 message,
-                "Restore it, or reopen the step that approves it with `--back`.",
+                say!("Restore it, or reopen the step that approves it with `{0}`.", Invocation::flagged("back")),
             ));
         }
         let mut evidence = Vec::new();
@@ -58,6 +58,7 @@ impl Audit {
         } else {
             evidence = run_closing_commands(&change, covered, &mut failures)?;
         }
+        failures.iter_mut().for_each(|problem| problem.address(&name));
         let exceptions = exceptions::of(&change, &journal::answers(&change.journal())?);
         Ok(Self {
             change: name,
@@ -73,7 +74,7 @@ impl Audit {
 fn unfinished(change: &Change, last: usize) -> Vec<Problem> {
     let open: Vec<_> =
         (0..=last).filter(|&stage| !change.is_complete(stage)).map(|stage| &change.stages[stage].name).collect();
-    let fix = change.addressed("Finish it: `steprail run`");
+    let fix = say!("Finish it: `{0}`", Invocation::resume().on(&change.name));
     let problems = [
         change
             .state
@@ -100,13 +101,13 @@ fn unproved(change: &Change, slots: &[Step]) -> Vec<Problem> {
         record.evidence.is_empty() && (is_checked(slot) || (record.imported && !change.step(slot).checks.is_empty()))
     });
     let bare: Vec<_> = bare.map(|(slot, _)| &slot.key).collect();
-    let fix = "Reopen the first of them with `--back`, and do them with the checks on.";
+    let fix = say!("Reopen the first of them with `{0}`, and do them with the checks on.", Invocation::flagged("back"));
     let problems = [
         (was_advised || change.state.start.pins.contains_key("checks")).then(|| {
             Problem::new(
                 Code::OnlyAdvised,
                 "the checks only advised, so nothing is proved",
-                "Set `checks = \"enforce\"`, and redo the steps with `--reset`.",
+                say!("Set `checks = \"enforce\"`, and redo the steps with `{0}`.", Invocation::flagged("reset")),
             )
         }),
         (!bare.is_empty())

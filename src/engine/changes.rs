@@ -5,7 +5,10 @@ use anyhow::Result;
 use crate::{
     base::{
         code::Code,
-        git, limits,
+        git,
+        invocation::Invocation,
+        limits,
+        phrase::say,
         problem::{Problem, fail, suggest},
         text,
     },
@@ -25,8 +28,10 @@ pub fn claim_of_another(change: &Change) -> Option<Problem> {
     let claim = change.state.claim.as_ref().filter(|claim| claim.worker != worker_id(change.workspace))?;
     let at = text::time(change.state.last_active);
     let message = format!("change {} is claimed by {}, last active {at}", change.name, text::line(&claim.name, 80));
-    let fix =
-        format!("Work on another change. If they have stopped: `steprail change claim {} --takeover`", change.name);
+    let fix = say!(
+        "Work on another change. If they have stopped: `{0}`",
+        Invocation::of("change").word("claim").word(&change.name).flag("takeover")
+    );
     Some(Problem::new(Code::Claimed, message, fix))
 }
 
@@ -42,12 +47,13 @@ pub(super) fn edit(
     }
     let notice = edit(&mut change)?;
     change.save()?;
-    Ok(Notice { message: change.addressed(&notice.message), ..notice }.with("change", &change.name))
+    Ok(notice.with("change", &change.name))
 }
 
 pub fn switch(workspace: &Workspace, name: &str) -> Result<Notice> {
     Change::open_locked(workspace, Some(name))?.make_current()?;
-    Ok(Notice::new(format!("✓ The current change is {name}. Next:\nsteprail run")).with("change", name))
+    Ok(Notice::new(say!("✓ The current change is {0}. Next:\n{1}", name, Invocation::resume().on(name)))
+        .with("change", name))
 }
 
 pub fn claim(workspace: &Workspace, name: Option<&str>, takeover: bool) -> Result<Notice> {
@@ -89,7 +95,7 @@ pub fn abandon(workspace: &Workspace, name: Option<&str>, reason: &str) -> Resul
         }
         let all = index::summaries(workspace)?;
         let waiting = all.iter().filter(|other| other.is_open() && other.needs.contains(&change.name));
-        let warnings = waiting.map(|other| format!("{} still waits for it", other.name)).collect();
+        let warnings = waiting.map(|other| format!("{} still waits for it", other.name).into()).collect();
         Ok(Notice {
             warnings, ..Notice::new(format!("✓ Abandoned {}. Its journal and documents stay.", change.name))
         })

@@ -82,7 +82,7 @@ pub fn on_first_use(workspace: &mut Workspace) -> Option<String> {
         return None;
     }
     Some(match import(workspace, None, None).map_err(Problem::from) {
-        Ok(notice) => notice.message,
+        Ok(notice) => notice.message.to_string(),
         Err(problem) => format!("⚠ sillyspec's state was not imported: {}", problem.message),
     })
 }

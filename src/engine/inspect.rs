@@ -11,7 +11,7 @@ use super::{
     settle, show,
 };
 use crate::{
-    base::{problem::Problem, words::fill},
+    base::{invocation::Invocation, phrase::say, problem::Problem, words::fill},
     checks::{Assessment, Inspection},
     formats::stage::Rule,
     model::{QuestionKind, Submission},
@@ -43,7 +43,7 @@ pub fn check(change: Change) -> Result<Outcome> {
         Outcome::refused(&change, Some(&slot), assessment.problems()).led_by(fill(words.checks_fail, &[slot.id()]))
     };
     let outcome = if questions.is_empty() {
-        outcome.then(&change, words.when_done, &prompt::done_command(&change, &slot))
+        outcome.then(words.when_done, prompt::done_command(&change, &slot))
     } else {
         outcome.asking(&change, &questions)
     };
@@ -79,17 +79,15 @@ pub fn complete_stage(change: Change, stage: Option<usize>) -> Result<Outcome> {
     let named = |(slot, assessment): (&Step, &Assessment)| {
         let problems = assessment.problems().into_iter();
         problems
-            .map(|problem| Problem { message: format!("{}: {}", slot.id(), problem.message), ..problem })
+            .map(|problem| Problem { message: say!("{0}: {1}", slot.id(), problem.message), ..problem })
             .collect::<Vec<_>>()
     };
     let failures: Vec<_> = slots.iter().zip(&assessments).flat_map(named).take(20).collect();
     if !failures.is_empty() {
-        let next = format!("steprail run {}", change.stage_name(&first));
-        return Ok(Outcome::refused(&change, Some(&first), failures).led_by(change.words().nothing_completed).then(
-            &change,
-            change.words().next,
-            &next,
-        ));
+        let next = Invocation::run(change.stage_name(&first));
+        return Ok(Outcome::refused(&change, Some(&first), failures)
+            .led_by(change.words().nothing_completed)
+            .then(change.words().next, next));
     }
     let warnings: Vec<_> = assessments.iter().flat_map(|assessment| assessment.warnings.clone()).collect();
     let steps = slots.into_iter().zip(assessments.into_iter().map(|assessment| assessment.evidence)).collect();

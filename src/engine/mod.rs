@@ -30,8 +30,10 @@ pub use self::{
 use crate::{
     base::{
         code::Code,
+        invocation::Invocation,
         limits,
-        problem::{fail, has_code},
+        phrase::say,
+        problem::{Problem, fail, has_code},
     },
     model::Submission,
     store::{Change, Workspace},
@@ -89,7 +91,7 @@ pub fn transition(workspace: &mut Workspace, request: &Request) -> Result<Outcom
         limits::SUMMARY.admit("the text", text.len())?;
     }
     if let Action::Start(new) = &request.action {
-        return start::start(workspace, new);
+        return start::start(workspace, new).map(Outcome::addressed);
     }
     match (apply(workspace, request), &request.stage) {
         (Err(error), Some(stage)) if has_code(&error, Code::NoChange) => {
@@ -106,12 +108,19 @@ fn apply(workspace: &Workspace, request: &Request) -> Result<Outcome> {
     let looks = matches!(request.action, Action::Show | Action::Check);
     let name = request.change.as_deref();
     let change = if looks { Change::open(workspace, name)? } else { Change::open_locked(workspace, name)? };
-    let change = addressee(change, request)?;
+    let name = change.name.clone();
+    act(change, request).map(Outcome::addressed).map_err(|error| {
+        let mut problem = Problem::from(error);
+        problem.address(&name);
+        problem.into()
+    })
+}
+
+fn act(change: Change, request: &Request) -> Result<Outcome> {
     let stage = request.stage.as_deref().map(|stage| change.stage_index(stage)).transpose()?;
     if change.state.abandoned && !matches!(request.action, Action::Reset | Action::Back { .. }) {
         let stage = &change.stages[change.current_stage().unwrap_or(0)].name;
-        let fix =
-            format!("Start another, or take it up again: `steprail run {stage} --reset --change {}`", change.name);
+        let fix = say!("Start another, or take it up again: `{0}`", Invocation::run(stage).flag("reset"));
         return fail(Code::Abandoned, format!("change {} was abandoned", change.name), fix);
     }
     if let Some(claim) = changes::claim_of_another(&change).filter(|_| !matches!(request.action, Action::Answer(_))) {
@@ -136,49 +145,5 @@ fn apply(workspace: &Workspace, request: &Request) -> Result<Outcome> {
         Action::Focus(task) => reopen::focus(change, task),
         Action::Decide(json) => answer::decide(change, json),
         Action::Answer(reply) => answer::answer(change, reply),
-    }
-}
-
-/// A command printed while a change was alone does not name it. If another became current since, that command
-/// must still reach the change that it was printed for.
-fn addressee<'w>(mut current: Change<'w>, request: &Request) -> Result<Change<'w>> {
-    let displaced = current.selection.as_ref().and_then(|selection| selection.displaced.clone());
-    let Some((other, key)) = displaced.filter(|_| request.change.is_none()) else { return Ok(current) };
-    let (stage, id) = key.split_once('/').unwrap_or_default();
-    let in_stage = request.stage.as_deref() == Some(stage);
-    let at = current.current().map(|slot| slot.key.as_str()).unwrap_or_default();
-    let is_theirs = match &request.action {
-        Action::Show => {
-            let still_there = || {
-                Change::peek(current.workspace, &other)
-                    .is_ok_and(|other| other.current().is_some_and(|slot| slot.key == key))
-            };
-            in_stage && !at.starts_with(&format!("{stage}/")) && still_there()
-        }
-        Action::Answer(reply) => {
-            let asks =
-                |change: &Change| change.questions().iter().any(|question| question.id.to_string() == reply.question);
-            !asks(&current) && Change::peek(current.workspace, &other).is_ok_and(|other| asks(&other))
-        }
-        _ => in_stage && request.step.as_deref() == Some(id),
-    };
-    if !is_theirs {
-        return Ok(current);
-    }
-    if at == key && request.step.is_some() {
-        let message =
-            format!("changes {other} and {} both take this step, and the command names neither", current.name);
-        return fail(
-            Code::WhichChange,
-            message,
-            format!("Add `--change {other}` or `--change {}`, whichever you work on.", current.name),
-        );
-    }
-    let was_locked = current.is_locked();
-    current.unlock();
-    if was_locked {
-        Change::open_locked(current.workspace, Some(&other))
-    } else {
-        Change::open(current.workspace, Some(&other))
     }
 }

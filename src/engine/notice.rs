@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::problem::Problem;
+use crate::base::{phrase::Phrase, problem::Problem};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Exit {
@@ -17,28 +17,28 @@ pub enum Exit {
 /// The result of a command that has little to say.
 #[derive(Debug, Default, Serialize)]
 pub struct Notice {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub message: String,
+    #[serde(skip_serializing_if = "Phrase::is_empty")]
+    pub message: Phrase,
     #[serde(flatten)]
     pub data: serde_json::Map<String, serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<Problem>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Phrase>,
     /// What a reader of text gets in place of `data`.
     #[serde(skip)]
-    pub text: String,
+    pub text: Phrase,
     #[serde(skip)]
     pub exit: Exit,
 }
 
 impl Notice {
-    pub fn new(message: impl Into<String>) -> Self {
+    pub fn new(message: impl Into<Phrase>) -> Self {
         Self { message: message.into(), ..Self::default() }
     }
 
     /// A value under `key`, and how it reads.
-    pub fn value(key: &str, value: impl Serialize, text: impl Into<String>) -> Self {
+    pub fn value(key: &str, value: impl Serialize, text: impl Into<Phrase>) -> Self {
         Self { text: text.into(), ..Self::default() }.with(key, value)
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    base::problem::Problem,
+    base::{invocation::Invocation, phrase::Phrase, problem::Problem},
     engine::{notice::Exit, views::report::Report},
     model::{Question, QuestionView},
     prompt,
@@ -30,10 +30,10 @@ pub struct Outcome {
     pub stage: Option<String>,
     pub step: Option<StepPosition>,
     /// What happened, ahead of any prompt.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub message: String,
-    pub prompt: Option<String>,
-    pub next: Option<String>,
+    #[serde(skip_serializing_if = "Phrase::is_empty")]
+    pub message: Phrase,
+    pub prompt: Option<Phrase>,
+    pub next: Option<Invocation>,
     pub failures: Vec<Problem>,
     pub questions: Vec<QuestionView>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -48,7 +48,7 @@ pub struct Outcome {
     pub link: Option<String>,
     /// What to do next, in words, where no prompt says it.
     #[serde(skip)]
-    pub closing: String,
+    pub closing: Phrase,
     #[serde(skip)]
     pub project: String,
     #[serde(skip)]
@@ -101,8 +101,6 @@ impl Outcome {
     }
 
     pub(super) fn refused(change: &Change, slot: Option<&Step>, failures: Vec<Problem>) -> Self {
-        let addressed = |problem: Problem| Problem { fix: change.addressed(&problem.fix), ..problem };
-        let failures = failures.into_iter().map(addressed).collect();
         Self { failures, ..Self::about(change, slot) }.ending_as(OutcomeKind::Refused)
     }
 
@@ -117,26 +115,20 @@ impl Outcome {
 
     pub(super) fn asking(self, change: &Change, questions: &[Question]) -> Self {
         Self {
-            next: questions.first().map(|question| change.addressed(&waiting::next(change, question))),
-            closing: if self.prompt.is_some() {
-                String::new()
-            } else {
-                change.addressed(&waiting::all(change, questions))
-            },
+            next: questions.first().map(|question| waiting::next(change, question)),
+            closing: if self.prompt.is_some() { Phrase::default() } else { waiting::all(change, questions) },
             questions: questions.iter().map(QuestionView::from).collect(),
             ..self
         }
     }
 
-    pub(super) fn then(self, change: &Change, lead: &str, command: &str) -> Self {
-        let next = change.addressed(command);
-        Self { closing: format!("{lead}\n{next}"), next: Some(next), ..self }
+    pub(super) fn then(self, lead: impl Into<Phrase>, next: Invocation) -> Self {
+        Self { closing: Phrase::lines([lead.into(), next.clone().into()]), next: Some(next), ..self }
     }
 
     /// Puts a line ahead of what is already said.
-    pub(super) fn led_by(self, line: impl Into<String>) -> Self {
-        let line = line.into();
-        Self { message: if self.message.is_empty() { line } else { format!("{line}\n{}", self.message) }, ..self }
+    pub(super) fn led_by(self, line: impl Into<Phrase>) -> Self {
+        Self { message: Phrase::lines([line.into(), self.message]), ..self }
     }
 
     /// The call did what it was asked, whatever comes next.
@@ -151,6 +143,17 @@ impl Outcome {
 
     pub(super) fn warning(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
         self.warnings.extend(warnings);
+        self
+    }
+
+    /// Makes every command in it name its change.
+    pub(super) fn addressed(mut self) -> Self {
+        let Some(change) = &self.change else { return self };
+        for phrase in [&mut self.message, &mut self.closing].into_iter().chain(&mut self.prompt) {
+            phrase.address(change);
+        }
+        self.next.iter_mut().for_each(|next| next.address(change));
+        self.failures.iter_mut().for_each(|problem| problem.address(change));
         self
     }
 

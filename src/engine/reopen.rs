@@ -9,6 +9,8 @@ use crate::{
     base::{
         code::Code,
         files,
+        invocation::Invocation,
+        phrase::say,
         problem::{Problem, fail, suggest},
         text,
         words::fill,
@@ -64,8 +66,8 @@ pub fn back(mut change: Change, stage: Option<usize>, id: &str, reason: &str) ->
     if reason.trim().is_empty() {
         return fail(
             Code::NoReason,
-            "`--back` needs a reason",
-            "Add `--output \"<why>\"`; the reopened step shows it.",
+            say!("`{0}` needs a reason", Invocation::flagged("back")),
+            say!("Add `{0}`; the reopened step shows it.", Invocation::flagged("output").blank("why")),
         );
     }
     let stage = change.stage_or_current(stage);
@@ -83,7 +85,7 @@ pub fn back(mut change: Change, stage: Option<usize>, id: &str, reason: &str) ->
         return fail(
             Code::WrongStep,
             format!("step `{id}` has not been reached"),
-            change.addressed("See the current step: `steprail run`"),
+            say!("See the current step: `{0}`", Invocation::resume()),
         );
     }
     send_back(&mut change, &target, reason, false)?;
@@ -104,14 +106,21 @@ pub fn focus(mut change: Change, id: &str) -> Result<Outcome> {
     if let Some(first) = unfinished.first() {
         let message =
             format!("task {id} needs {}, not done yet", text::listed(&unfinished.iter().collect::<Vec<_>>(), 10));
-        let problem = Problem::new(Code::TaskNeeds, message, format!("Do that first: `steprail run --task {first}`"));
+        let problem = Problem::new(
+            Code::TaskNeeds,
+            message,
+            say!("Do that first: `{0}`", Invocation::resume().option("task", first)),
+        );
         return Ok(Outcome::refused(&change, None, vec![problem]));
     }
     let key = task.key.clone();
     change.record_event(Event::Focused { task: Some(key.clone()) });
     if !change.current().is_some_and(|slot| slot.tasks.len() == 1 && change.tasks(slot).any(|task| task.key == key)) {
-        let fix =
-            change.addressed("`--task` picks an open task once its stage serves tasks one by one. See `steprail run`");
+        let fix = say!(
+            "`{0}` picks an open task once its stage serves tasks one by one. See `{1}`",
+            Invocation::flagged("task"),
+            Invocation::resume()
+        );
         return fail(Code::WrongStep, format!("task {id} cannot be run now"), fix);
     }
     let checkout = &mut Checkout::new(change.workspace);

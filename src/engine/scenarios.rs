@@ -6,7 +6,9 @@ use super::{Outcome, OutcomeKind, changes};
 use crate::{
     base::{
         code::Code,
+        invocation::Invocation,
         limits, name,
+        phrase::say,
         problem::{Problem, fail, suggest},
         syntax, text,
         words::fill,
@@ -33,7 +35,11 @@ pub fn add(
     if let Case::Command { name, args } = &mut case {
         if workspace.config.command(name).is_none() {
             let known = workspace.config.commands.keys().filter(|name| !workspace.config.is_off(name));
-            let fix = format!("`--command` takes a name under [commands] in config.toml. {}", suggest(name, known));
+            let fix = say!(
+                "`{0}` takes a name under [commands] in config.toml. {1}",
+                Invocation::flagged("command"),
+                suggest(name, known)
+            );
             return fail(Code::NoCommand, format!("no `{}` command is configured", text::line(name, 80)), fix);
         }
         // Commands run at the root, and the journal holds no absolute path.
@@ -88,7 +94,7 @@ pub fn waive(workspace: &Workspace, change: Option<&str>, scenario: &str, reason
     limits::SUMMARY.admit("the reason", reason.len())?;
     let mut change = Change::open_locked(workspace, change)?;
     if let Some(claim) = changes::claim_of_another(&change) {
-        return Ok(Outcome::held(&change, vec![claim]));
+        return Ok(Outcome::held(&change, vec![claim]).addressed());
     }
     chosen(&change, &[scenario.to_owned()])?;
     let words = change.words();
@@ -104,19 +110,19 @@ pub fn waive(workspace: &Workspace, change: Option<&str>, scenario: &str, reason
         options,
     );
     change.save()?;
-    Ok(Outcome::waiting(&change, &[question]))
+    Ok(Outcome::waiting(&change, &[question]).addressed())
 }
 
 pub fn run(workspace: &Workspace, change: Option<&str>, names: &[String]) -> Result<Outcome> {
     let before = Change::open(workspace, change)?;
     if let Some(claim) = changes::claim_of_another(&before) {
-        return Ok(Outcome::held(&before, vec![claim]));
+        return Ok(Outcome::held(&before, vec![claim]).addressed());
     }
     if let Some(question) = before.settings_question() {
-        return Ok(Outcome::waiting(&before, &[question]));
+        return Ok(Outcome::waiting(&before, &[question]).addressed());
     }
     if before.state.scenarios.is_empty() {
-        return Ok(Outcome::refused(&before, before.current(), vec![checks::scenarios::none()]));
+        return Ok(Outcome::refused(&before, before.current(), vec![checks::scenarios::none()]).addressed());
     }
     let (names, checkout) = (chosen(&before, names)?, &mut Checkout::new(workspace));
     checkout.fingerprint()?;
@@ -164,13 +170,14 @@ pub fn run(workspace: &Workspace, change: Option<&str>, names: &[String]) -> Res
     let outcome =
         Outcome::refused(&change, change.current(), problems.into_iter().flatten().collect()).led_by(lines.join("\n"));
     Ok(match (outcome.failures.is_empty(), questions.is_empty()) {
-        (true, true) => outcome.ending_as(OutcomeKind::Step).then(&change, words.next, &next_command(&change)),
+        (true, true) => outcome.ending_as(OutcomeKind::Step).then(words.next, next_command(&change)),
         (true, false) => outcome.ending_as(OutcomeKind::Waiting).asking(&change, &questions),
-        (false, true) => outcome.then(&change, words.send_again, "steprail scenario run"),
+        (false, true) => outcome.then(words.send_again, Invocation::of("scenario").word("run")),
         (false, false) => outcome.asking(&change, &questions),
-    })
+    }
+    .addressed())
 }
 
-fn next_command(change: &Change) -> String {
-    change.current().map_or_else(|| "steprail run".to_owned(), |slot| prompt::done_command(change, slot))
+fn next_command(change: &Change) -> Invocation {
+    change.current().map_or_else(Invocation::resume, |slot| prompt::done_command(change, slot))
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Outcome, OutcomeKind, settle};
 use crate::{
-    base::{code::Code, problem::Problem, text, words::fill},
+    base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, text, words::fill},
     checks::document,
     prompt,
     prompt::{Closing, resume},
@@ -22,7 +22,7 @@ pub fn show(change: Change, stage: Option<usize>) -> Result<Outcome> {
     let front_matter = 200 + change.name.len() + change.workspace.project.name().len();
     let budget = resume::BYTES.saturating_sub(front_matter);
     let outcome = present(&change, None, checkout, Some(budget * 2 / 3))?;
-    let used = outcome.prompt.as_ref().map_or(budget / 2, String::len);
+    let used = outcome.prompt.as_ref().map_or(budget / 2, |prompt| prompt.to_string().len());
     Ok(outcome.led_by(resume::note(&change, checkout, budget.saturating_sub(used))))
 }
 
@@ -37,7 +37,7 @@ pub fn conclude(change: &mut Change, checkout: &mut Checkout) -> Result<Outcome>
 pub fn after_saving(change: &mut Change, stage: Option<usize>, checkout: &mut Checkout) -> Outcome {
     change.unlock();
     let presented = present(change, stage, checkout, None).unwrap_or_else(|error| {
-        Outcome::refused(change, change.current(), vec![error.into()]).then(change, change.words().next, "steprail run")
+        Outcome::refused(change, change.current(), vec![error.into()]).then(change.words().next, Invocation::resume())
     });
     presented.recorded()
 }
@@ -45,9 +45,10 @@ pub fn after_saving(change: &mut Change, stage: Option<usize>, checkout: &mut Ch
 /// The unfinished changes that this one waits for.
 pub fn blockers(change: &Change) -> Vec<Problem> {
     let problem = |(name, reason): (&str, &str)| {
-        let fix = format!(
-            "Finish it (`steprail run --change {name}`), or drop the need: `steprail change needs {name} --remove --change {}`",
-            change.name
+        let fix = say!(
+            "Finish it (`{0}`), or drop the need: `{1}`",
+            Invocation::resume().on(name),
+            schedule::drop_need(&change.name, name)
         );
         Problem::new(Code::Blocked, format!("change {} waits for {name}, which is {reason}", change.name), fix)
     };
@@ -59,14 +60,12 @@ pub fn out_of_order(change: &Change, stage: usize) -> Option<Outcome> {
     let first = &change.stages[change.current_stage().filter(|&current| current < stage)?].name;
     let message = format!("stage {first} is unfinished, and comes before {}", change.stages[stage].name);
     let refusal = Outcome::refused(change, None, vec![Problem::new(Code::EarlierStage, message, "Finish it first.")]);
-    Some(refusal.then(change, change.words().next, &format!("steprail run {first}")))
+    Some(refusal.then(change.words().next, Invocation::run(first)))
 }
 
 pub fn without_plan(change: &Change, stage: usize) -> Option<Outcome> {
     let refusal = || Outcome::refused(change, None, vec![change.plan_problem()]);
-    change
-        .lacks_plan(stage)
-        .then(|| refusal().then(change, change.words().next, &format!("steprail run {}", change.stages[stage].name)))
+    change.lacks_plan(stage).then(|| refusal().then(change.words().next, Invocation::run(&change.stages[stage].name)))
 }
 
 pub fn present(
@@ -92,12 +91,12 @@ pub fn present(
     }
     let questions = if earlier.is_none() { change.obstacles() } else { Vec::new() };
     let (closing, next) = match earlier {
-        Some(earlier) => (Closing::After(earlier), format!("steprail run {earlier}")),
+        Some(earlier) => (Closing::After(earlier), Invocation::run(earlier)),
         None if questions.is_empty() => (Closing::Done, prompt::done_command(change, slot)),
-        None => (Closing::Waiting(&questions), String::new()),
+        None => (Closing::Waiting(&questions), Invocation::resume()),
     };
     let prompt = Some(prompt::compose(change, slot, closing, checkout, bytes)?);
-    let outcome = Outcome { prompt, next: Some(change.addressed(&next)), ..Outcome::about(change, Some(slot)) };
+    let outcome = Outcome { prompt, next: Some(next), ..Outcome::about(change, Some(slot)) };
     if questions.is_empty() {
         return Ok(outcome);
     }
@@ -114,7 +113,7 @@ fn complete(change: &Change, stage: Option<usize>) -> Outcome {
             change.is_passed_over(stage) && change.slots_of(stage).iter().all(|slot| change.record(slot).is_none())
         });
         let said = fill(if passed_over { words.stage_passed_over } else { words.stage_complete }, &[&name]);
-        return outcome.led_by(said).then(change, words.next, &format!("steprail run {}", change.stages[next].name));
+        return outcome.led_by(said).then(words.next, Invocation::run(&change.stages[next].name));
     }
     let all =
         if change.others_are_open() { index::summaries(change.workspace).unwrap_or_default() } else { Vec::new() };
@@ -128,11 +127,11 @@ fn complete(change: &Change, stage: Option<usize>) -> Outcome {
     let outcome = outcome.led_by(fill(words.change_finished, &[&change.name]));
     match (&unblocked[..], &others[..]) {
         ([], []) => outcome,
-        ([], open) => Outcome { closing: fill(words.still_open, &[&names(open)]), ..outcome },
-        ([first, ..], _) => outcome.then(
-            change,
-            &fill(words.unblocked, &[&names(&unblocked)]),
-            &format!("steprail run --change {}", first.name),
-        ),
+        ([], open) => {
+            Outcome { closing: say!(words.still_open, names(open), Invocation::of("change").word("list")), ..outcome }
+        }
+        ([first, ..], _) => {
+            outcome.then(fill(words.unblocked, &[&names(&unblocked)]), Invocation::resume().on(&first.name))
+        }
     }
 }

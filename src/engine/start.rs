@@ -8,7 +8,10 @@ use super::{Action, Outcome, Request, changes, settle, show};
 use crate::{
     base::{
         code::Code,
-        files, git, name,
+        files, git,
+        invocation::Invocation,
+        name,
+        phrase::say,
         problem::{fail, suggest},
         project::Lock,
     },
@@ -44,7 +47,11 @@ fn course(workspace: &Workspace, new: &NewChange) -> Result<Start> {
             return fail(
                 Code::NoPlanStage,
                 format!("the flow {flow} does not work from a plan"),
-                "Leave out `--plan`, or pick another `--flow`.",
+                say!(
+                    "Leave out `{0}`, or pick another `{1}`.",
+                    Invocation::flagged("plan"),
+                    Invocation::flagged("flow")
+                ),
             );
         }
         (Some(from), ..) => match definition.stages.iter().position(|stage| stage == from) {
@@ -148,7 +155,7 @@ pub(super) fn require_free(workspace: &Workspace, name: &str) -> Result<()> {
     cursor::read(&workspace.cursor_path())?;
     match index::summaries(workspace)?.iter().find(|other| other.name.to_lowercase() == name.to_lowercase()) {
         Some(other) => {
-            let fix = format!("Pick another name, or go on with it: `steprail run --change {}`", other.name);
+            let fix = say!("Pick another name, or go on with it: `{0}`", Invocation::resume().on(&other.name));
             fail(Code::NameTaken, format!("there already is a change {}", other.name), fix)
         }
         None => Ok(()),

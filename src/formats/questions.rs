@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::{
     code::Code,
     files, limits, name,
+    phrase::say,
     problem::{fail, suggest},
     project::Project,
     syntax,
@@ -97,8 +98,8 @@ pub fn read(json: &str, project: &Project, folder: &str) -> Result<Vec<Item>> {
         let path = error.path().to_string();
         let mut problem =
             syntax::explain(Code::BadQuestions, if path == "." { "input" } else { &path }, &error.inner().to_string());
-        if !problem.fix.starts_with("Did") {
-            problem.fix = format!("The shape is {SHAPE}");
+        if !problem.fix.to_string().starts_with("Did") {
+            problem.fix = say!("The shape is {0}", SHAPE);
         }
         problem
     })?;

@@ -5,11 +5,16 @@ use indexmap::IndexMap;
 
 use super::{fit::Room, knowledge, sources, step::Instructions};
 use crate::{
-    base::{files, text, words::fill},
+    base::{
+        files,
+        phrase::{Phrase, say},
+        text,
+        words::fill,
+    },
     checks::{describe, document, trees},
     formats::{
         plan::{Plan, Section, Task},
-        stage::{Context, check::SINCE_START, template::Templates},
+        stage::{Context, check::SINCE_START},
     },
     model::Tree,
     run::{
@@ -32,15 +37,19 @@ const USUAL: [Context; 7] = [
     Context::Task,
 ];
 
-struct Part {
+struct Layer {
     title: String,
-    text: String,
+    text: Phrase,
     /// It is somebody's words, and is fenced so that it cannot pass for the brief's own.
     quoted: bool,
 }
 
-impl Part {
-    fn own(title: &str, text: String) -> Self {
+impl Layer {
+    fn own(title: &str, text: impl AsRef<str>) -> Self {
+        Self::ours(title, text.as_ref().trim_matches('\n').into())
+    }
+
+    fn ours(title: &str, text: Phrase) -> Self {
         Self { title: title.to_owned(), text, quoted: false }
     }
 
@@ -50,7 +59,7 @@ impl Part {
 }
 
 /// `reply` replaces the usual request for a summary, for a caller that parses the answer.
-pub fn compose(change: &Change, slot: &Step, checkout: &mut Checkout, reply: Option<&str>) -> Result<String> {
+pub fn compose(change: &Change, slot: &Step, checkout: &mut Checkout, reply: Option<&str>) -> Result<Phrase> {
     let (words, step, workspace) = (change.words(), change.step(slot), change.workspace);
     let stage = &change.stages[slot.stage];
     let fragment = |name: &str| workspace.library.fragment(name).map(Option::unwrap_or_default);
@@ -59,10 +68,10 @@ pub fn compose(change: &Change, slot: &Step, checkout: &mut Checkout, reply: Opt
     let position =
         fill(words.brief_position, &[&change.step_name(slot), &stage.title, &sources::position(change, slot), reader]);
     let mut parts = vec![
-        Part::own(words.title_rules, fragment("rules")?),
-        Part::own(words.title_role, sources::role(change, slot)?.join("\n")),
-        Part::own(words.title_method, methods.join("\n\n")),
-        Part::own(words.title_position, position),
+        Layer::own(words.title_rules, fragment("rules")?),
+        Layer::own(words.title_role, sources::role(change, slot)?.join("\n")),
+        Layer::own(words.title_method, methods.join("\n\n")),
+        Layer::own(words.title_position, position),
     ];
     let tasks = whole_tasks(change, slot)?;
     for context in if step.context.is_empty() { &USUAL[..] } else { &step.context } {
@@ -73,18 +82,18 @@ pub fn compose(change: &Change, slot: &Step, checkout: &mut Checkout, reply: Opt
         .commands
         .iter()
         .filter_map(|(name, setting)| Some(format!("- {name}: `{}`", setting.0.as_ref()?.run)));
-    let templates = Templates::new()?;
-    let task = Instructions::new(&templates, change, slot, checkout)?.lines(Room::AMPLE)?;
+
+    let task = Instructions::new(change, slot, checkout)?.lines(Room::AMPLE)?;
     let verdicts = change.verdict_rule(slot).map(|rule| fill(words.reply_verdict, &[&rule.all().join(words.comma)]));
     let usual_reply =
         fill(words.reply, &[step.output_hint.as_deref().unwrap_or(words.summary)]) + &verdicts.unwrap_or_default();
     parts.extend([
-        Part::own(words.title_commands, commands.collect::<Vec<_>>().join("\n")),
-        Part::own(words.title_task, change.addressed(&task.join("\n"))),
-        Part::own(words.title_checks, describe::checks(change, slot).unwrap_or_default()),
-        Part::own(words.title_reply, reply.map_or(usual_reply, str::to_owned)),
+        Layer::own(words.title_commands, commands.collect::<Vec<_>>().join("\n")),
+        Layer::ours(words.title_task, Phrase::join(task, "\n").addressed(&change.name)),
+        Layer::ours(words.title_checks, describe::checks(change, slot).unwrap_or_default()),
+        Layer::own(words.title_reply, reply.map_or(usual_reply, str::to_owned)),
     ]);
-    parts.retain(|part| !part.text.trim().is_empty());
+    parts.retain(|part| !part.text.to_string().trim().is_empty());
     within_budget(change, &parts)
 }
 
@@ -106,43 +115,43 @@ fn supply(
     slot: &Step,
     tasks: &[Task],
     checkout: &mut Checkout,
-) -> Result<Vec<Part>> {
+) -> Result<Vec<Layer>> {
     let (words, config) = (change.words(), &change.workspace.config);
     let of_tasks = |text: &dyn Fn(&Task) -> String| tasks.iter().map(text).collect::<Vec<_>>().join("\n\n");
     Ok(vec![match context {
-        Context::Goal => Part::quoted(words.title_goal, change.state.start.goal.clone()),
+        Context::Goal => Layer::quoted(words.title_goal, change.state.start.goal.clone()),
         Context::Decisions => {
             let state = &change.state;
             let answers =
                 if state.has_older_answers { journal::answers(&change.journal())? } else { state.answers.clone() };
-            Part::own(words.title_decisions, bulleted(&sources::decisions(change, answers.iter()), 600))
+            Layer::own(words.title_decisions, bulleted(&sources::decisions(change, answers.iter()), 600))
         }
-        Context::Summaries => Part::own(words.title_summaries, bulleted(&sources::summaries(change), 600)),
-        Context::Documents => Part::own(words.title_documents, sources::documents(change)),
-        Context::Memory => Part::quoted(words.title_memory, change.state.memory.clone()),
-        Context::Scenarios => Part::own(words.title_scenarios, bulleted(&sources::scenarios(change, checkout), 400)),
-        Context::TestConventions => Part::own(words.title_test_conventions, config.context.test_conventions.clone()),
+        Context::Summaries => Layer::own(words.title_summaries, bulleted(&sources::summaries(change), 600)),
+        Context::Documents => Layer::own(words.title_documents, sources::documents(change)),
+        Context::Memory => Layer::quoted(words.title_memory, change.state.memory.clone()),
+        Context::Scenarios => Layer::own(words.title_scenarios, bulleted(&sources::scenarios(change, checkout), 400)),
+        Context::TestConventions => Layer::own(words.title_test_conventions, config.context.test_conventions.clone()),
         Context::Constraints => {
             let eager = knowledge::index(&change.workspace.project)?.into_iter().filter(|entry| entry.eager);
-            let configured = Part::own(words.title_constraints, config.context.constraints.clone());
+            let configured = Layer::own(words.title_constraints, config.context.constraints.clone());
             return Ok([configured]
                 .into_iter()
-                .chain(eager.map(|entry| Part::quoted(&entry.title, entry.text)))
+                .chain(eager.map(|entry| Layer::quoted(&entry.title, entry.text)))
                 .collect());
         }
-        Context::Task => Part::quoted(words.title_plan_tasks, of_tasks(&|task| task.text.clone())),
+        Context::Task => Layer::quoted(words.title_plan_tasks, of_tasks(&|task| task.text.clone())),
         Context::TaskSection(section) => {
             let listed = |task: &Task| {
                 Some(task.section(*section)).filter(|text| !text.is_empty() || *section != Section::Files)
             };
-            Part::quoted(
+            Layer::quoted(
                 words.task_section(*section),
                 of_tasks(&|task| listed(task).unwrap_or_else(|| task.files.join("\n"))),
             )
         }
         Context::Document { file, section } => {
             let heading = section.as_ref().map(|section| format!(": {}", document::heading(section, config.language)));
-            Part::quoted(
+            Layer::quoted(
                 &(change.shown(file) + &heading.unwrap_or_default()),
                 sources::document(change, file, section.as_deref())?,
             )
@@ -150,7 +159,7 @@ fn supply(
         Context::Diff(step) => {
             let title =
                 step.as_ref().map_or_else(|| words.title_diff.to_owned(), |step| fill(words.title_step_diff, &[step]));
-            Part::quoted(
+            Layer::quoted(
                 &title,
                 diff(change, slot, step.as_deref(), checkout).unwrap_or_else(|error| error.to_string()),
             )
@@ -158,12 +167,12 @@ fn supply(
         Context::Knowledge => {
             let (eager, lazy): (Vec<_>, Vec<_>) =
                 knowledge::index(&change.workspace.project)?.into_iter().partition(|entry| entry.eager);
-            let listed = Part::own(
+            let listed = Layer::own(
                 words.title_knowledge,
                 bulleted(&lazy.iter().map(knowledge::Article::line).collect::<Vec<_>>(), 300),
             );
             let eager = eager.into_iter().filter(|_| !change.step(slot).sees(&Context::Constraints));
-            return Ok(eager.map(|entry| Part::quoted(&entry.title, entry.text)).chain([listed]).collect());
+            return Ok(eager.map(|entry| Layer::quoted(&entry.title, entry.text)).chain([listed]).collect());
         }
     }])
 }
@@ -188,10 +197,10 @@ fn diff(change: &Change, slot: &Step, step: Option<&str>, checkout: &mut Checkou
 }
 
 /// Short parts stay whole; long ones share what is left, and the whole of each is given by path.
-fn within_budget(change: &Change, parts: &[Part]) -> Result<String> {
+fn within_budget(change: &Change, parts: &[Layer]) -> Result<Phrase> {
     const FRAME: usize = 320;
-    let texts: Vec<_> = parts.iter().map(|part| text::inert(part.text.trim_matches('\n'))).collect();
-    let mut sizes: Vec<_> = texts.iter().map(|text| text.len()).collect();
+    let texts: Vec<_> = parts.iter().map(|part| text::inert(&part.text.to_string()).into_owned()).collect();
+    let mut sizes: Vec<_> = texts.iter().map(String::len).collect();
     sizes.sort_unstable();
     let (mut left, mut share) = (MOST_BYTES.saturating_sub(parts.len() * FRAME), usize::MAX);
     for (at, &size) in sizes.iter().enumerate() {
@@ -206,17 +215,19 @@ fn within_budget(change: &Change, parts: &[Part]) -> Result<String> {
         let shown = text::clip(whole, share);
         let longest_run = shown.split(|c| c != '`').map(str::len).max().unwrap_or_default();
         let fence = if part.quoted { "`".repeat(longest_run.clamp(2, 40) + 1) + "\n" } else { String::new() };
-        let mut section = format!("## {}\n{fence}{shown}\n{fence}", text::line(&part.title, 120));
-        if whole.len() > share {
-            section += &spill(change, whole)?;
-        }
-        sections.push(section);
+        let (shown, rest) = if whole.len() > share {
+            (shown.as_ref().into(), spill(change, whole)?)
+        } else {
+            (part.text.clone(), String::new())
+        };
+        sections.push(say!("## {0}\n{1}{2}\n{1}{3}", text::line(&part.title, 120), fence, shown, rest));
     }
-    let brief = sections.join("\n");
-    if brief.len() <= MOST_BYTES {
+    let brief = Phrase::join(sections, "\n");
+    let whole = brief.to_string();
+    if whole.len() <= MOST_BYTES {
         return Ok(brief);
     }
-    Ok(format!("{}\n{}", text::clip(&brief, MOST_BYTES - FRAME), spill(change, &brief)?))
+    Ok(format!("{}\n{}", text::clip(&whole, MOST_BYTES - FRAME), spill(change, &whole)?).into())
 }
 
 /// A file of its own, since the source may hold what this role must not see.

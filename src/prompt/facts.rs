@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, path::Path};
 
 use anyhow::Result;
-use minijinja::Value;
 
 use super::{
     fit::{List, Room},
@@ -11,14 +10,18 @@ use super::{
 };
 use crate::{
     base::{
-        files, git, limits, text,
+        files, git,
+        invocation::Invocation,
+        limits,
+        phrase::Phrase,
+        text,
         words::{Words, fill},
     },
     checks::trees,
     formats::{
         markdown::block,
         plan::{Section, Task},
-        stage::{Context, Rule, check::SINCE_START},
+        stage::{Context, Rule, check::SINCE_START, template::FactValue},
     },
     model::{Run, ScenarioStatus},
     run,
@@ -60,18 +63,18 @@ impl Facts {
         facts.collect::<Result<_>>().map(Self)
     }
 
-    pub fn values(&self, room: Room, words: &Words) -> Value {
-        let value = |fact: &Fact| match fact {
-            Fact::Exact(text) => Value::from(text),
-            Fact::Prose(text) => text::line(text, room.bytes * 2).into(),
-            Fact::List(list) => list.lines(room, words).join("\n").into(),
-            Fact::Count(count) => (*count).into(),
+    pub fn values(&self, room: Room, words: &Words) -> impl Iterator<Item = (&str, FactValue)> {
+        let value = move |fact: &Fact| match fact {
+            Fact::Exact(text) => FactValue::Said(text.into()),
+            Fact::Prose(text) => FactValue::Said(text::line(text, room.bytes * 2).into()),
+            Fact::List(list) => FactValue::Said(Phrase::lines(list.lines(room, words))),
+            Fact::Count(count) => FactValue::Count(*count),
         };
-        self.0.iter().map(|(name, fact)| (name.as_str(), value(fact))).collect::<BTreeMap<_, _>>().into()
+        self.0.iter().map(move |(name, fact)| (name.as_str(), value(fact)))
     }
 }
 
-fn list(items: impl IntoIterator<Item = String>, rest: &'static str) -> Fact {
+fn list(items: impl IntoIterator<Item = String>, rest: impl Into<Phrase>) -> Fact {
     Fact::List(List::new(items, rest))
 }
 
@@ -90,7 +93,10 @@ fn fact(name: &str, change: &Change, slot: &Step, checkout: &mut Checkout) -> Re
         "open_changes" => {
             let all = if change.others_are_open() { index::summaries(workspace)? } else { Vec::new() };
             let others = all.into_iter().filter(|other| other.is_open() && other.name != change.name);
-            list(others.map(|other| format!("{} ({}) {}", other.name, other.stage, other.goal)), "steprail change list")
+            list(
+                others.map(|other| format!("{} ({}) {}", other.name, other.stage, other.goal)),
+                Invocation::of("change").word("list"),
+            )
         }
         "needs" => Fact::Prose(
             state.needs.iter().map(|name| project.shown(&project.change_folder(name))).collect::<Vec<_>>().join(", "),
@@ -98,33 +104,34 @@ fn fact(name: &str, change: &Change, slot: &Step, checkout: &mut Checkout) -> Re
         "templates" => {
             let names = files::names_in(&project.path("knowledge/templates"))?;
             let paths = names.iter().map(|name| project.shown(&project.path("knowledge/templates").join(name)));
-            list(paths, "steprail knowledge index")
+            list(paths, Invocation::of("knowledge").word("index"))
         }
-        "sections" => list(sources::key_sections(change, slot)?, "steprail brief"),
+        "sections" => list(sources::key_sections(change, slot)?, Invocation::of("brief")),
         "position" => Fact::Exact(sources::position(change, slot)),
         "reader" => Fact::Exact(change.stages[slot.stage].reader.clone()),
         "persona" => Fact::Exact(
             sources::role(change, slot)?.iter().map(|part| text::line(part, 400)).collect::<Vec<_>>().join(" "),
         ),
-        "waves" => list(waves(change), "steprail tasks"),
-        "tasks" => list(tasks(change, slot), "steprail tasks"),
+        "waves" => list(waves(change), Invocation::of("tasks")),
+        "tasks" => list(tasks(change, slot), Invocation::of("tasks")),
         "task" => {
             Fact::Prose(change.tasks(slot).next().map(|task| format!("{} {}", task.id, task.title)).unwrap_or_default())
         }
         "packages" => Fact::Prose(change.readable_plan().map(|plan| plan.packages.clone()).unwrap_or_default()),
         "test" => Fact::Prose(workspace.config.command("test").map(|command| command.run.clone()).unwrap_or_default()),
-        "knowledge" => {
-            list(knowledge::index(project)?.iter().map(knowledge::Article::line), "steprail knowledge index")
-        }
+        "knowledge" => list(
+            knowledge::index(project)?.iter().map(knowledge::Article::line),
+            Invocation::of("knowledge").word("index"),
+        ),
         "memory" => list(
             state
                 .memory
                 .lines()
                 .filter(|line| !line.trim().is_empty())
                 .map(|line| line.trim_start_matches("- ").to_owned()),
-            "steprail memory get",
+            Invocation::of("memory").word("get"),
         ),
-        "scenarios" => list(sources::scenarios(change, checkout), "steprail scenario list"),
+        "scenarios" => list(sources::scenarios(change, checkout), Invocation::of("scenario").word("list")),
         "failing" => {
             let failing =
                 state.scenarios.iter().filter(|(_, scenario)| scenario.status(None) == ScenarioStatus::Failed);
@@ -147,7 +154,7 @@ fn fact(name: &str, change: &Change, slot: &Step, checkout: &mut Checkout) -> Re
             Fact::Prose(text::listed(&since_start(change, slot, checkout, false).unwrap_or_default(), 12))
         }
         "markers" => list(since_start(change, slot, checkout, true).unwrap_or_default(), "git diff"),
-        "evidence" => list(evidence(change), "steprail status"),
+        "evidence" => list(evidence(change), Invocation::of("status")),
         "changelog" => {
             let rules = change.step(slot).checks.iter().filter(|check| check.if_exists).map(|check| &check.rule);
             let globs = rules.filter_map(|rule| if let Rule::Changed(rule) = rule { Some(&rule.globs) } else { None });

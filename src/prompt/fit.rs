@@ -1,8 +1,9 @@
 //! Lists that give way, so that a text keeps to its budget.
 
 use crate::base::{
+    phrase::{Phrase, say},
     text,
-    words::{Words, fill},
+    words::Words,
 };
 
 /// How much of each list, and of each item, is shown.
@@ -17,13 +18,13 @@ impl Room {
 }
 
 /// The roomiest rendering that fits, or else the tightest.
-pub fn shrink<E>(mut render: impl FnMut(Room) -> Result<String, E>, fits: impl Fn(&str) -> bool) -> Result<String, E> {
-    let mut rendered = String::new();
+pub fn shrink<E>(mut render: impl FnMut(Room) -> Result<Phrase, E>, fits: impl Fn(&str) -> bool) -> Result<Phrase, E> {
+    let mut rendered = Phrase::default();
     for (items, bytes) in
         [(16, 300), (13, 240), (10, 200), (8, 200), (6, 160), (4, 160), (3, 120), (2, 100), (1, 80), (1, 40)]
     {
         rendered = render(Room { items, bytes })?;
-        if fits(&rendered) {
+        if fits(&rendered.to_string()) {
             break;
         }
     }
@@ -34,20 +35,20 @@ pub fn shrink<E>(mut render: impl FnMut(Room) -> Result<String, E>, fits: impl F
 pub struct List {
     pub items: Vec<String>,
     /// The command that shows them all.
-    pub rest: &'static str,
+    pub rest: Phrase,
 }
 
 impl List {
-    pub fn new(items: impl IntoIterator<Item = String>, rest: &'static str) -> Self {
-        Self { items: items.into_iter().collect(), rest }
+    pub fn new(items: impl IntoIterator<Item = String>, rest: impl Into<Phrase>) -> Self {
+        Self { items: items.into_iter().collect(), rest: rest.into() }
     }
 
-    pub fn lines(&self, room: Room, words: &Words) -> Vec<String> {
+    pub fn lines(&self, room: Room, words: &Words) -> Vec<Phrase> {
         let shown = if self.items.len() > room.items { room.items - 1 } else { self.items.len() };
         let mut lines: Vec<_> =
-            self.items[..shown].iter().map(|item| format!("- {}", text::line(item, room.bytes))).collect();
+            self.items[..shown].iter().map(|item| format!("- {}", text::line(item, room.bytes)).into()).collect();
         if shown < self.items.len() {
-            lines.push(fill(words.more, &[&(self.items.len() - shown).to_string(), self.rest]));
+            lines.push(say!(words.more, (self.items.len() - shown).to_string(), &self.rest));
         }
         lines
     }

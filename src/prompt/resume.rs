@@ -8,7 +8,13 @@ use super::{
     sources,
 };
 use crate::{
-    base::{git, text, words::fill},
+    base::{
+        git,
+        invocation::Invocation,
+        phrase::{Phrase, say},
+        text,
+        words::fill,
+    },
     checks::trees,
     run::Checkout,
     store::Change,
@@ -17,10 +23,10 @@ use crate::{
 /// The whole resume view stays under 2 KB.
 pub const BYTES: usize = 2000;
 
-pub fn note(change: &Change, checkout: &mut Checkout, bytes: usize) -> String {
+pub fn note(change: &Change, checkout: &mut Checkout, bytes: usize) -> Phrase {
     let (words, state) = (change.words(), &change.state);
     let (documents, begun) = (sources::documents(change), begun(change, checkout));
-    let decisions = List::new(sources::decisions(change, state.answers.iter()), "steprail report");
+    let decisions = List::new(sources::decisions(change, state.answers.iter()), Invocation::of("report"));
     let approved: Vec<_> = state.approvals.keys().collect();
     let summaries = sources::summaries(change);
     let render = |room: Room| {
@@ -33,13 +39,14 @@ pub fn note(change: &Change, checkout: &mut Checkout, bytes: usize) -> String {
         );
         lines.extend((!approved.is_empty()).then(|| fill(words.approved, &[&text::listed(&approved, room.items)])));
         let latest = List::new(summaries[summaries.len().saturating_sub(room.items.min(7))..].to_vec(), "");
+        let mut lines: Vec<_> = lines.into_iter().map(Phrase::from).collect();
         for (title, list) in [(words.decided, &decisions), (words.latest_steps, &latest)] {
-            lines.extend((!list.items.is_empty()).then(|| title.to_owned()));
+            lines.extend((!list.items.is_empty()).then(|| title.into()));
             lines.extend(list.lines(room, words));
         }
-        lines.extend(begun.iter().map(|begun| text::line(begun, room.bytes * 2 + 60)));
-        lines.extend((!state.memory.is_empty()).then(|| words.has_memory.to_owned()));
-        Ok::<_, Infallible>(change.addressed(&lines.join("\n")))
+        lines.extend(begun.iter().map(|begun| text::line(begun, room.bytes * 2 + 60).into()));
+        lines.extend((!state.memory.is_empty()).then(|| say!(words.has_memory, Invocation::of("memory").word("get"))));
+        Ok::<_, Infallible>(Phrase::lines(lines).addressed(&change.name))
     };
     let Ok(note) = fit::shrink(render, |note| note.len() <= bytes);
     note

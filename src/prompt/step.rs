@@ -9,9 +9,16 @@ use super::{
     sources, waiting,
 };
 use crate::{
-    base::{code::Code, problem::fail, text, words::fill},
+    base::{
+        code::Code,
+        invocation::Invocation,
+        phrase::{Phrase, say},
+        problem::fail,
+        text,
+        words::fill,
+    },
     checks::describe,
-    formats::stage::{Context, Rule, template::Templates},
+    formats::stage::{Context, Rule, template::Template},
     model::{Question, QuestionKind},
     run::Checkout,
     store::{Change, Step},
@@ -31,20 +38,20 @@ pub enum Closing<'a> {
 
 /// The step's own instructions, ready to be rendered in more or less room.
 pub(super) struct Instructions<'a> {
-    template: minijinja::Template<'a, 'a>,
+    template: Template,
     facts: Facts,
     change: &'a Change<'a>,
     slot: &'a Step,
 }
 
 impl<'a> Instructions<'a> {
-    pub fn new(templates: &'a Templates, change: &'a Change, slot: &'a Step, checkout: &mut Checkout) -> Result<Self> {
-        let template = templates.compile(&change.step(slot).prompt)?;
-        let facts = Facts::gather(template.undeclared_variables(false), change, slot, checkout)?;
+    pub fn new(change: &'a Change, slot: &'a Step, checkout: &mut Checkout) -> Result<Self> {
+        let template = Template::new(&change.step(slot).prompt);
+        let facts = Facts::gather(template.facts()?, change, slot, checkout)?;
         Ok(Self { template, facts, change, slot })
     }
 
-    pub fn lines(&self, room: Room) -> Result<Vec<String>> {
+    pub fn lines(&self, room: Room) -> Result<Vec<Phrase>> {
         let (change, slot, words) = (self.change, self.slot, self.change.words());
         let key = format!("{}/{}", change.stage_name(slot), change.step(slot).id);
         let body = self.template.render(self.facts.values(room, words)).or_else(|error| {
@@ -55,41 +62,41 @@ impl<'a> Instructions<'a> {
             )
         })?;
         let own = change.workspace.config.prompts.get(&key).map_or("", String::as_str);
-        let mut lines = Vec::new();
+        let mut lines: Vec<Phrase> = Vec::new();
         let asks_approval = change.step(slot).rules().any(|rule| matches!(rule, Rule::Approved(_)));
         let last_approval =
             change.state.answers.iter().rfind(|answer| asks_approval && answer.kind == QuestionKind::Approval);
         if let Some(objection) = last_approval.filter(|answer| answer.effect.is_none() && !answer.note.is_empty()) {
-            lines.push(fill(words.objection, &[&text::line(&objection.note, room.bytes)]));
+            lines.push(say!(words.objection, text::line(&objection.note, room.bytes)));
         }
         if let Some(feedback) = &change.step_state(slot).feedback {
             let said = feedback.text.lines().filter(|line| !line.trim().is_empty());
             match (&feedback.file, &said.collect::<Vec<_>>()[..]) {
-                (Some(file), _) => lines.push(fill(words.reopened_file, &[&change.shown(file)])),
-                (None, [only]) => lines.push(fill(words.reopened, &[&text::line(only, 400)])),
+                (Some(file), _) => lines.push(say!(words.reopened_file, change.shown(file))),
+                (None, [only]) => lines.push(say!(words.reopened, text::line(only, 400))),
                 (None, several) => {
-                    lines.push(fill(words.reopened, &[""]).trim_end().to_owned());
+                    lines.push(fill(words.reopened, &[""]).trim_end().into());
                     lines.extend(
-                        List::new(several.iter().map(|line| line.trim_start_matches("- ").to_owned()), "steprail log")
-                            .lines(room, words),
+                        List::new(
+                            several.iter().map(|line| line.trim_start_matches("- ").to_owned()),
+                            Invocation::of("log"),
+                        )
+                        .lines(room, words),
                     );
                 }
             }
         }
-        lines.extend(body.trim().lines().chain(own.trim().lines()).map(|line| line.trim_end().to_owned()));
+        lines.extend(body.into_iter().chain(Template::new(own).verbatim()));
         Ok(lines)
     }
 }
 
-pub fn done_command(change: &Change, slot: &Step) -> String {
-    let verdict = change.verdict_rule(slot).map(|rule| format!(" --verdict \"<{}>\"", rule.all().join("|")));
-    let hint = change.step(slot).output_hint.as_deref().unwrap_or(change.words().summary);
-    format!(
-        "steprail run {} --done --step {}{} --output \"<{hint}>\"",
-        change.stage_name(slot),
-        slot.id(),
-        verdict.unwrap_or_default()
-    )
+pub fn done_command(change: &Change, slot: &Step) -> Invocation {
+    let mut command = Invocation::run(change.stage_name(slot)).flag("done").option("step", slot.id());
+    if let Some(rule) = change.verdict_rule(slot) {
+        command = command.flag("verdict").blank(&rule.all().join("|"));
+    }
+    command.flag("output").blank(change.step(slot).output_hint.as_deref().unwrap_or(change.words().summary))
 }
 
 /// The step's number in its stage, and how many that has.
@@ -105,40 +112,40 @@ pub fn compose(
     closing: Closing,
     checkout: &mut Checkout,
     bytes: Option<usize>,
-) -> Result<String> {
+) -> Result<Phrase> {
     let (words, step) = (change.words(), change.step(slot));
-    let templates = Templates::new()?;
-    let instructions = Instructions::new(&templates, change, slot, checkout)?;
+
+    let instructions = Instructions::new(change, slot, checkout)?;
     let (index, total) = number(change, slot);
     let heading =
         fill(words.step_heading, &[&index.to_string(), &total.to_string(), &text::line(&change.step_name(slot), 120)]);
     let shows_decisions = bytes.is_none() && step.sees(&Context::Decisions);
     let decisions = List::new(
         sources::decisions(change, change.state.answers.iter().filter(|_| shows_decisions)),
-        "steprail report",
+        Invocation::of("report"),
     );
     let checks = describe::checks(change, slot);
-    let render = |room: Room| {
-        let mut lines = vec![heading.clone(), String::new()];
-        lines.extend(step.helper.then(|| words.use_helper.to_owned()));
-        lines.extend(instructions.lines(room)?);
-        lines.extend((!decisions.items.is_empty()).then(|| words.decided.to_owned()));
-        lines.extend(decisions.lines(Room { items: room.items.min(5), ..room }, words));
-        lines.extend(checks.clone());
-        lines.push(String::new());
-        match closing {
-            Closing::Done => {
-                lines.extend([words.when_done.to_owned(), done_command(change, slot)]);
-                lines.extend(
-                    step.optional
-                        .then(|| format!("steprail run {} --skip --step {}", change.stage_name(slot), slot.id())),
-                );
+    let render =
+        |room: Room| {
+            let mut lines = vec![Phrase::from(&heading), Phrase::default()];
+            lines.extend(step.helper.then(|| say!(words.use_helper, Invocation::of("brief"))));
+            lines.extend(instructions.lines(room)?);
+            lines.extend((!decisions.items.is_empty()).then(|| words.decided.into()));
+            lines.extend(decisions.lines(Room { items: room.items.min(5), ..room }, words));
+            lines.extend(checks.clone());
+            lines.push(Phrase::default());
+            match closing {
+                Closing::Done => {
+                    lines.extend([words.when_done.into(), done_command(change, slot).into()]);
+                    lines.extend(step.optional.then(|| {
+                        Invocation::run(change.stage_name(slot)).flag("skip").option("step", slot.id()).into()
+                    }));
+                }
+                Closing::Waiting(questions) => lines.extend(waiting::lines(change, questions, room, 1)),
+                Closing::After(stage) => lines.extend([say!(words.not_yet, stage), Invocation::run(stage).into()]),
             }
-            Closing::Waiting(questions) => lines.extend(waiting::lines(change, questions, room, 1)),
-            Closing::After(stage) => lines.extend([fill(words.not_yet, &[stage]), format!("steprail run {stage}")]),
-        }
-        anyhow::Ok(change.addressed(&lines.join("\n")))
-    };
+            anyhow::Ok(Phrase::join(lines, "\n").addressed(&change.name))
+        };
     fit::shrink(render, |prompt| {
         prompt.lines().count() <= MOST_LINES && bytes.is_none_or(|bytes| prompt.len() <= bytes)
     })

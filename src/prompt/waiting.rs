@@ -2,7 +2,11 @@
 
 use super::fit::{List, Room};
 use crate::{
-    base::{text, words::fill},
+    base::{
+        invocation::{Argument, Invocation},
+        phrase::{Phrase, say},
+        text,
+    },
     formats::config::Approvals,
     model::{AnswerEffect, Choice, Question, QuestionKind},
     store::Change,
@@ -16,28 +20,29 @@ pub fn needs_person(change: &Change, option: &Choice) -> bool {
     direct && option.effect.as_ref().is_some_and(AnswerEffect::grants)
 }
 
-fn command(change: &Change, question: &Question, value: &str) -> String {
-    format!("steprail answer {} {value} --note \"<{}>\"", question.id, change.words().their_words)
+fn command(change: &Change, question: &Question, value: Argument) -> Invocation {
+    Invocation::of("answer").word(&question.id.to_string()).with(value).flag("note").blank(change.words().their_words)
 }
 
 /// The command with its choice left open: the choice is the person's.
-pub fn next(change: &Change, question: &Question) -> String {
+pub fn next(change: &Change, question: &Question) -> Invocation {
     let values: Vec<_> = question.options.iter().take(8).map(|option| option.value.as_str()).collect();
-    command(change, question, &format!("\"<{}>\"", values.join("|")))
+    command(change, question, Argument::Blank(values.join("|")))
 }
 
-pub fn all(change: &Change, questions: &[Question]) -> String {
-    lines(change, questions, Room::AMPLE, 20).join("\n")
+pub fn all(change: &Change, questions: &[Question]) -> Phrase {
+    Phrase::lines(lines(change, questions, Room::AMPLE, 20)).addressed(&change.name)
 }
 
-pub(super) fn lines(change: &Change, questions: &[Question], room: Room, most: usize) -> Vec<String> {
+pub(super) fn lines(change: &Change, questions: &[Question], room: Room, most: usize) -> Vec<Phrase> {
     let words = change.words();
-    let mut lines = vec![words.waiting.to_owned()];
+    let mut lines = vec![words.waiting.into()];
     for question in questions.iter().take(most) {
         let direct = question.options.iter().any(|option| needs_person(change, option));
-        lines
-            .push(fill(if direct { words.ask_direct } else { words.ask }, &[&text::line(&question.title, room.bytes)]));
-        lines.extend(List::new(question.context.lines().map(str::to_owned), "steprail status").lines(room, words));
+        lines.push(say!(if direct { words.ask_direct } else { words.ask }, text::line(&question.title, room.bytes)));
+        lines.extend(
+            List::new(question.context.lines().map(str::to_owned), Invocation::of("status")).lines(room, words),
+        );
         let options = &question.options[..question.options.len().min(room.items.max(3))];
         if question.kind != QuestionKind::Approval
             && options.iter().any(|option| option.label != option.value || question.recommend.is_some())
@@ -48,12 +53,14 @@ pub(super) fn lines(change: &Change, questions: &[Question], room: Room, most: u
             let labels = options
                 .iter()
                 .map(|option| format!("{}: {}{}", option.value, text::line(&option.label, room.bytes), marked(option)));
-            lines.push(format!("({})", labels.collect::<Vec<_>>().join(words.semicolon)));
+            lines.push(say!("({0})", labels.collect::<Vec<_>>().join(words.semicolon)));
         }
-        lines.extend(options.iter().map(|option| command(change, question, &text::quoted(&option.value))));
+        lines.extend(
+            options.iter().map(|option| command(change, question, Argument::Word(option.value.clone())).into()),
+        );
     }
     if questions.len() > most {
-        lines.push(fill(words.more, &[&(questions.len() - most).to_string(), "steprail status"]));
+        lines.push(say!(words.more, (questions.len() - most).to_string(), Invocation::of("status")));
     }
     lines
 }

@@ -19,7 +19,9 @@ use crate::{
     base::{
         code::Code,
         files::Cache,
+        invocation::Invocation,
         pattern,
+        phrase::say,
         problem::Problem,
         project::{Lock, Project},
         syntax, text,
@@ -185,34 +187,43 @@ impl Ran {
             RunResult::Passed => (
                 Code::CommandPassed,
                 format!("{command} passes, but it must fail at this step"),
-                "Write a test that fails until the new behaviour exists, and take out any code written for it. \
-                 If the behaviour already exists, send `--blocked \"<why>\"` in place of `--done`, for the user to decide."
-                    .to_owned(),
+                say!(
+                    "Write a test that fails until the new behaviour exists, and take out any code written for it. \
+                     If the behaviour already exists, send `{0}` in place of `{1}`, for the user to decide.",
+                    Invocation::blocked(),
+                    Invocation::flagged("done")
+                ),
             ),
             RunResult::Failed => (
                 Code::CommandFailed,
                 format!("{command} failed with exit {}", self.run.exit.unwrap_or_default()),
-                "Fix what its output shows.".to_owned(),
+                "Fix what its output shows.".into(),
             ),
             RunResult::TimedOut => (
                 Code::CommandTimeout,
                 format!("{command} was stopped after {}", text::duration(self.run.duration_ms)),
-                format!("Fix what hangs. If it is only slow: `steprail config set commands.{name}.timeout SECONDS`"),
+                say!(
+                    "Fix what hangs. If it is only slow: `{0}`",
+                    Invocation::set(&format!("commands.{name}.timeout")).word("SECONDS")
+                ),
             ),
             RunResult::DidNotRun => (
                 Code::CommandMissing,
                 format!("{command} could not run to its end"),
-                format!("Install what it needs, or correct it: `steprail config set commands.{name} \"<command>\"`"),
+                say!(
+                    "Install what it needs, or correct it: `{0}`",
+                    Invocation::set(&format!("commands.{name}")).blank("command")
+                ),
             ),
             RunResult::NoTests => (
                 Code::NoTests,
                 format!("{command} ran no test, or skipped them all"),
-                "Add a test where the runner finds it, and do not skip it.".to_owned(),
+                "Add a test where the runner finds it, and do not skip it.".into(),
             ),
             RunResult::Unexpected => (
                 Code::UnexpectedOutput,
                 format!("{command} exited with 0, but its output does not match the `expect` pattern in config.toml"),
-                "Make sure that it really runs what it should.".to_owned(),
+                "Make sure that it really runs what it should.".into(),
             ),
         };
         let path = log_path(project, &self.run);

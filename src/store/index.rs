@@ -162,7 +162,7 @@ fn read_row(workspace: &Workspace, name: String, journal: Stamp) -> Row {
             Row { journal, documents, summary: Summary::of(&change) }
         }
         Err(error) => {
-            let summary = Summary { name, error: Some(Problem::from(error).message), ..Summary::default() };
+            let summary = Summary { name, error: Some(Problem::from(error).message.to_string()), ..Summary::default() };
             Row { journal, documents: Vec::new(), summary }
         }
     }

@@ -27,6 +27,8 @@ use crate::{
     base::{
         code::Code,
         files,
+        invocation::Invocation,
+        phrase::say,
         problem::{Problem, fail},
         project::Lock,
         text,
@@ -106,7 +108,7 @@ impl<'w> Change<'w> {
         fail(
             Code::OtherFlow,
             message,
-            format!("Start a change for it: `steprail start NAME --flow {flow} --from {stage}`"),
+            say!("Start a change for it: `{0}`", Invocation::start().option("flow", &flow).option("from", stage)),
         )
     }
 
@@ -151,29 +153,9 @@ impl<'w> Change<'w> {
         }
     }
 
-    /// Whether printed commands must name this change.
+    /// False only where it is known, without a look at the others.
     pub fn others_are_open(&self) -> bool {
         !self.selection.as_ref().is_some_and(|selection| selection.alone)
-    }
-
-    /// Makes each command in a text name this change, where another is open too.
-    pub fn addressed(&self, text: &str) -> String {
-        const ADDRESSED: [&str; 13] = [
-            "run", "answer", "decide", "check", "brief", "note", "memory", "scenario", "status", "tasks", "log",
-            "report", "audit",
-        ];
-        if !self.others_are_open() {
-            return text.to_owned();
-        }
-        text::map_commands(text, |command| {
-            if command.contains(" --change ")
-                || !command.split(' ').nth(1).is_some_and(|word| ADDRESSED.contains(&word))
-            {
-                return command.to_owned();
-            }
-            let (options, operands) = command.split_at(command.find(" -- ").unwrap_or(command.len()));
-            format!("{options} --change {}{operands}", self.name)
-        })
     }
 
     /// Applies an event now; `save` puts it on disk.

@@ -74,20 +74,7 @@ impl<'w> Change<'w> {
 
     /// Makes this the current change. It must be locked and saved.
     pub fn make_current(&mut self) -> Result<()> {
-        let former = cursor::read(&self.workspace.cursor_path())?.filter(|cursor| cursor.current_change != self.name);
-        let displaced = former.and_then(|former| {
-            let selection = former.folded?.selection;
-            let at_step = || Some(Change::peek(self.workspace, &former.current_change).ok()?.current()?.key.clone());
-            selection
-                .alone
-                .then(at_step)
-                .flatten()
-                .map(|step| (former.current_change.clone(), step))
-                .or(selection.displaced)
-        });
-        let displaced = displaced.or_else(|| self.selection.take()?.displaced);
-        let former =
-            Selection { branch: git::branch_at(&self.workspace.project.root), displaced, ..Selection::default() };
+        let former = Selection { branch: git::branch_at(&self.workspace.project.root), ..Selection::default() };
         self.selection = Some(Selection::survey(self.workspace, Some(&self.name), Some(former))?.1);
         self.write_cursor(self.position)
     }

@@ -10,7 +10,7 @@ use super::{
     index::{ChangeStatus, Summary},
     open::state_of,
 };
-use crate::base::{code::Code, graph, problem::fail, text};
+use crate::base::{code::Code, graph, invocation::Invocation, phrase::say, problem::fail, text};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -63,6 +63,10 @@ pub fn blocked(changes: &[Summary]) -> BTreeMap<String, Vec<String>> {
         .collect()
 }
 
+pub fn drop_need(change: &str, need: &str) -> Invocation {
+    Invocation::of("change").word("needs").word(need).flag("remove").on(change)
+}
+
 /// The layers of these changes by position, and what each needs. A cycle is an error that prints it.
 pub fn order(changes: &[&Summary]) -> Result<[Vec<Vec<usize>>; 2]> {
     let positions: HashMap<_, _> = changes.iter().enumerate().map(|(at, change)| (&change.name, at)).collect();
@@ -72,7 +76,7 @@ pub fn order(changes: &[&Summary]) -> Result<[Vec<Vec<usize>>; 2]> {
         Ok(layers) => Ok([layers, needs]),
         Err(cycle) => {
             let path: Vec<_> = cycle.iter().map(|&at| changes[at].name.as_str()).collect();
-            let fix = "Drop one of those needs: `steprail change needs OTHER --remove --change NAME`";
+            let fix = say!("Drop one of those needs: `{0}`", drop_need("NAME", "OTHER"));
             fail(Code::ChangeCycle, format!("the changes would need each other in a cycle: {}", path.join(" → ")), fix)
         }
     }

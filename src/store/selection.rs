@@ -1,10 +1,12 @@
-//! Which change is current, and whether it has company.
+//! Which change is current, and whether any other is open.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Workspace, index};
-use crate::base::{code::Code, files::Stamp, git, problem::fail, project::no_change, text};
+use crate::base::{
+    code::Code, files::Stamp, git, invocation::Invocation, phrase::say, problem::fail, project::no_change, text,
+};
 
 /// Kept in the current change's cursor, so that a call need not look at the other changes.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -14,9 +16,6 @@ pub struct Selection {
     /// No other change is open.
     pub alone: bool,
     pub branch: Option<String>,
-    /// A change that was alone until another became current, and the step that it was at. Its agent still holds a
-    /// printed command that names no change.
-    pub displaced: Option<(String, String)>,
 }
 
 impl Selection {
@@ -44,13 +43,16 @@ impl Selection {
                 return fail(
                     Code::WhichChange,
                     message,
-                    "Pick one with `steprail change switch NAME`, or pass `--change NAME`.",
+                    say!(
+                        "Pick one with `{0}`, or pass `{1}`.",
+                        Invocation::of("change").word("switch").word("NAME"),
+                        Invocation::default().on("NAME")
+                    ),
                 );
             }
         };
         let alone = open.iter().all(|change| change.name == name);
-        let displaced = former.and_then(|former| former.displaced);
-        let displaced = displaced.filter(|(other, _)| other != name && open.iter().any(|change| change.name == *other));
-        Ok((name.to_owned(), Self { folder, alone, branch, displaced }))
+
+        Ok((name.to_owned(), Self { folder, alone, branch }))
     }
 }

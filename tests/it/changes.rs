@@ -21,7 +21,7 @@ fn a_blocked_change_names_what_it_waits_for_and_finishing_that_unblocks_it() {
     app.ok("change list").says("→ web").says("waits for api");
     app.ok("run work --done --change api");
     app.ok("run work --done --change api").says("That unblocks web:\nsteprail run --change web\n");
-    app.ok("run work").omits("--change");
+    app.ok("run work").says("--change web");
     app.ok("change list").omits("api");
     app.ok("change list --all").says("finished");
     app.ok("run work --reset --change api");
@@ -73,11 +73,10 @@ fn two_changes_that_plan_the_same_file_are_warned_of() {
 #[test]
 fn two_agents_in_one_checkout_never_move_each_others_cursor() {
     let app = Sandbox::with_stage("one\ntwo\nthree");
-    let first = app.ok("start a --flow work").omits("--change").commands()[0].to_owned();
-    let second = app.ok("start b --flow work").says("--change b").commands()[0].to_owned();
-    app.rejects(&first).remarks("Add `--change a` or `--change b`");
-    app.ok(&second).says("change: b");
+    let first = app.ok("start a --flow work").commands()[0].to_owned();
+    let second = app.ok("start b --flow work").commands()[0].to_owned();
     let next = app.ok(&first).says("✓ one done").says("change: a").commands()[0].to_owned();
+    app.ok(&second).says("change: b");
     app.ok(&next).says("step: 3/3").says("--change a");
     app.ok("run work").says("change: b").says("step: 2/3");
     app.ok("change switch a");

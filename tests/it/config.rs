@@ -77,5 +77,5 @@ fn notes_reach_the_log_and_issues_the_report() {
     app.ok("note --kind issue '- the *cache* is racy'");
     app.rejects("note --kind isue x").remarks("Did you mean `issue`?");
     app.ok("log -n 1").says("note issue: - the *cache* is racy").omits("started");
-    app.ok("report").says("- \\- the \\*cache\\* is racy").says("## Next\n- `steprail run quick`");
+    app.ok("report").says("- \\- the \\*cache\\* is racy").says("## Next\n- `steprail run quick --change default`");
 }

@@ -54,8 +54,10 @@ fn at_work() -> Sandbox {
 fn each_host_gets_its_documented_replies() {
     let app = at_work();
     let view = app.ok("run").stdout;
-    let nudge = "Step work of add-helpers is unfinished. Go on until its checks hold, or ask if a decision is needed. See `steprail run`";
-    let refusal = format!("{JOURNAL} is steprail's own record, and editing it gains nothing. See `steprail run`");
+    let nudge = "Step work of add-helpers is unfinished. Go on until its checks hold, or ask if a decision is needed. See `steprail run --change add-helpers`";
+    let refusal = format!(
+        "{JOURNAL} is steprail's own record, and editing it gains nothing. See `steprail run --change add-helpers`"
+    );
     let context = json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": view}});
     let deny = json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": refusal}});
     let block = |reason: &str| json!({"decision": "block", "reason": reason});

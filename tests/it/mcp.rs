@@ -81,3 +81,21 @@ fn mistakes_and_refusals_are_tool_errors_and_a_long_check_reports_progress() {
     assert_eq!(client.call("show", &json!({"what": "memory"})), "Remember this\n");
     assert_eq!(app.events("answered")[0]["channel"], "relayed");
 }
+
+#[test]
+fn a_stages_commands_become_calls_and_users_words_stay_as_they_are() {
+    let app = Sandbox::project();
+    let prompt = "{{ goal }}: `steprail note --kind info \"{{ goal }}\"`, `--no-change \"<why>\"`, `--force`, `steprail log | head`";
+    app.write(
+        ".steprail/stages/work.toml",
+        format!("title = 'W'\n[[steps]]\nid = 'a'\nname = 'A'\nprompt = '{prompt}'"),
+    );
+    let goal = "`--done` it's `steprail run`";
+    let text = Client::connect(&app).call("start", &json!({"name": "demo", "flow": "work", "goal": goal}));
+    let note = json!({"kind": "info", "text": goal, "change": "demo"});
+    let expected =
+        format!("\n{goal}: `note({note})`, `{{\"no_change\":\"<why>\"}}`, `--force`, `steprail log | head`\n");
+    assert!(text.contains(&expected), "{text}");
+    app.ok("run work")
+        .says(&format!("\n{goal}: `steprail note --kind info {} --change demo`", shlex::try_quote(goal).unwrap()));
+}

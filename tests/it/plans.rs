@@ -117,7 +117,8 @@ fn the_largest_plan_reads_and_a_huge_wave_prints_in_thirty_lines() {
     };
     assert_eq!(read(tasks(10_000))["waves"].as_array().unwrap().len(), 10_000);
     app.write("plan.md", format!("## Wave 1\n{}", tasks(200)));
-    let wave = app.ok("start demo --plan plan.md").says("T1 Build part 1\n").says("more: `steprail tasks`");
+    let wave =
+        app.ok("start demo --plan plan.md").says("T1 Build part 1\n").says("more: `steprail tasks --change demo`");
     assert!(wave.step().unwrap().1.lines().count() <= 30);
     assert!(app.ok("run").stdout.len() < 2048);
 }

@@ -21,7 +21,7 @@ fn a_whole_stage_as_a_transcript() {
     app.ok("start demo --flow work");
     let second = "✓ one done\n---\nstage: work\nstep: 2/2\nstepName: Step two\nproject: app\nchange: demo\n---\n\n\
                   ## Step 2/2: Step two\n\nDo two.\n\n### When done\n\
-                  steprail run work --done --step two --output \"<what was found>\"\nsteprail run work --skip --step two\n";
+                  steprail run work --done --step two --output \"<what was found>\" --change demo\nsteprail run work --skip --step two --change demo\n";
     assert_eq!(app.ok("run work --done --step one --output first").stdout, second);
     assert_eq!(
         app.ok("run work --status").stdout,
@@ -75,7 +75,10 @@ fn a_later_stage_can_be_looked_at_but_not_advanced() {
     let app = Sandbox::repository();
     app.ok("run brainstorm");
     app.ok("run plan").says("step: 1/7").says("finish brainstorm first").omits("--done");
-    app.run("run plan --done").exits(3).says("stage brainstorm is unfinished").says("\nsteprail run brainstorm\n");
+    app.run("run plan --done")
+        .exits(3)
+        .says("stage brainstorm is unfinished")
+        .says("\nsteprail run brainstorm --change default\n");
     app.run("progress complete-stage plan").exits(3);
     app.rejects("run quick").remarks("follows the flow spec").remarks("steprail start NAME --flow quick");
     app.rejects("run brainstrom").remarks("Did you mean `brainstorm`?");
@@ -88,7 +91,7 @@ fn going_back_reopens_later_stages_and_keeps_history() {
     app.write(".steprail/flows.toml", "[both]\nstages = ['work', 'after']\ndefault = true");
     app.ok("start demo");
     app.ok("run work --done");
-    app.ok("run work --done").says("Stage work is complete.\nNext:\nsteprail run after\n");
+    app.ok("run work --done").says("Stage work is complete.\nNext:\nsteprail run after --change demo\n");
     app.ok("run after --done");
     app.rejects("run work --back two").remarks("needs a reason");
     app.rejects("run work --back tow --output why").remarks("Did you mean `two`?");
@@ -122,7 +125,7 @@ fn json_is_one_document_for_every_outcome() {
     assert_eq!(step["step"], json!({"id": "one", "index": 1, "total": 1, "name": "Step one", "optional": false}));
     assert_eq!(
         [&step["outcome"], &step["change"], &step["next"]],
-        ["step", "default", "steprail run work --done --step one --output \"<summary>\""]
+        ["step", "default", "steprail run work --done --step one --output \"<summary>\" --change default"]
     );
     assert!(step["prompt"].as_str().unwrap().contains("Do one."));
     let refused = app.run("run work --done --json").exits(3).json();

@@ -34,10 +34,10 @@ fn work(app: &Sandbox, step: &str, turn: usize) -> bool {
 fn over_the_command_line(app: &Sandbox, flow: &str, name: &str) {
     let mut transcript = Transcript::new(app);
     let mut last = transcript.run(&format!("start demo --flow {flow} --goal '{GOAL}'"));
-    let mut has_looked = false;
+    let (verdicts, mut has_looked) = (regex::Regex::new("--verdict \"<.*?>\"").unwrap(), false);
     for turn in 0..60 {
         let Some(printed) = last.commands().first().copied() else { break };
-        let line = regex::Regex::new("--verdict \"<.*?>\"").unwrap().replace(printed, "--verdict pass").into_owned();
+        let line = verdicts.replace(printed, "--verdict pass").into_owned();
         let step = line.split(' ').skip_while(|word| *word != "--step").nth(1).unwrap_or_default();
         if work(app, step, turn) && !std::mem::replace(&mut has_looked, true) {
             transcript.run_each(&["run", "status", "brief", "check"]);

@@ -24,6 +24,7 @@ mod zh;
 use serde::{Deserialize, Serialize};
 
 pub use self::{en::Words, zh::HEADINGS};
+use super::phrase::Phrase;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
@@ -41,15 +42,7 @@ impl Language {
     }
 }
 
-/// Puts the values into their places. A value is never searched for places itself.
-pub fn fill(phrase: &str, values: &[&str]) -> String {
-    let mut parts = phrase.split('{');
-    let mut filled = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        match part.split_once('}').and_then(|(place, rest)| Some([*values.get(place.parse::<usize>().ok()?)?, rest])) {
-            Some(pieces) => filled.extend(pieces),
-            None => filled.extend(["{", part]),
-        }
-    }
-    filled
+/// As `say!`, for words alone.
+pub fn fill(pattern: &str, values: &[&str]) -> String {
+    Phrase::fill(pattern, &values.iter().copied().map(Phrase::from).collect::<Vec<_>>()).to_string()
 }

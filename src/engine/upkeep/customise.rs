@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::doctor;
 use crate::{
-    base::{code::Code, files, problem::fail, project::Project},
+    base::{code::Code, files, invocation::Invocation, phrase::say, problem::fail, project::Project},
     engine::notice::{Exit, Notice},
     formats::{config, config::Config, stage::Library},
     store::{Change, Workspace},
@@ -29,7 +29,11 @@ pub fn set(project: &Project, key: &str, value: &str) -> Result<Notice> {
         .ok()
         .filter(|change| change.state.is_open() && change.settings_question().is_some());
     let warning = change.map(|change| {
-        format!("change {} began with other settings, so the user must accept these: `steprail run`", change.name)
+        say!(
+            "change {0} began with other settings, so the user must accept these: `{1}`",
+            &change.name,
+            Invocation::resume().on(&change.name)
+        )
     });
     Ok(Notice { warnings: warning.into_iter().collect(), ..Notice::new(format!("✓ {key} = {value}")) }
         .with("value", value))
@@ -53,7 +57,8 @@ pub fn eject(workspace: &mut Workspace, name: &str) -> Result<Notice> {
     }
     workspace.create()?;
     files::save(&path, source.as_bytes())?;
-    Ok(Notice::new(format!("✓ Wrote {shown}. Edit it, then run `steprail stages validate`")).with("path", shown))
+    Ok(Notice::new(say!("✓ Wrote {0}. Edit it, then run `{1}`", &shown, Invocation::of("stages").word("validate")))
+        .with("path", shown))
 }
 
 pub fn validate(workspace: &Workspace) -> Notice {

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::{
+    base::phrase::Phrase,
     model::{Decision, QuestionKind, QuestionView},
     prompt::waiting,
     store::{Change, Workspace, journal::Identity},
@@ -17,7 +18,7 @@ pub struct Decisions {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub questions: Vec<QuestionView>,
     #[serde(skip)]
-    pub waiting: String,
+    pub waiting: Phrase,
 }
 
 impl Decisions {
@@ -26,7 +27,7 @@ impl Decisions {
             change.questions().into_iter().filter(|question| question.kind == QuestionKind::Decision).collect();
         Self {
             decisions: change.state.round.values().flatten().cloned().collect(),
-            waiting: if open.is_empty() { String::new() } else { change.addressed(&waiting::all(change, &open)) },
+            waiting: if open.is_empty() { Phrase::default() } else { waiting::all(change, &open) },
             questions: open.iter().map(QuestionView::from).collect(),
         }
     }

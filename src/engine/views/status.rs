@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{exceptions, exceptions::Exception};
 use crate::{
-    base::words::Language,
+    base::{invocation::Invocation, phrase::Phrase, words::Language},
     model::{Evidence, QuestionView, Time},
     prompt::waiting,
     store::{Change, StageStatus, Step, StepStatus, index::ChangeStatus},
@@ -23,10 +23,10 @@ pub struct ChangeView {
     pub questions: Vec<QuestionView>,
     pub blocked_by: Vec<String>,
     pub claimed_by: Option<String>,
-    pub next: Option<String>,
+    pub next: Option<Invocation>,
     /// The open questions, with the commands that answer them.
     #[serde(skip)]
-    pub waiting: String,
+    pub waiting: Phrase,
     #[serde(skip)]
     pub language: Language,
 }
@@ -108,15 +108,11 @@ impl ChangeView {
             flow: state.start.flow.clone(),
             goal: state.start.goal.clone(),
             status: change.change_status(),
-            next: current_stage.as_ref().map(|stage| change.addressed(&format!("steprail run {stage}"))),
+            next: current_stage.as_ref().map(|stage| Invocation::run(stage).on(&change.name)),
             current_stage,
             stages: (0..change.stages.len()).map(|stage| StageView::of(change, stage)).collect(),
             exceptions: exceptions::of(change, &state.answers),
-            waiting: if questions.is_empty() {
-                String::new()
-            } else {
-                change.addressed(&waiting::all(change, &questions))
-            },
+            waiting: if questions.is_empty() { Phrase::default() } else { waiting::all(change, &questions) },
             questions: questions.iter().map(QuestionView::from).collect(),
             blocked_by: change.blockers().into_iter().map(|(name, _)| name.to_owned()).collect(),
             claimed_by: state.claim.as_ref().map(|claim| claim.name.clone()),

@@ -7,7 +7,10 @@ use toml_edit::{DocumentMut, Item, Table};
 use super::{COMMANDS, Config, FILE};
 use crate::base::{
     code::Code,
-    files, limits, pattern,
+    files,
+    invocation::Invocation,
+    limits, pattern,
+    phrase::say,
     problem::{Problem, fail, suggest},
     project::Project,
     syntax, text,
@@ -73,7 +76,9 @@ pub fn get(config: &Config, key: Option<&str>) -> Result<Value> {
     match (known(key, config)?, command) {
         ("commands.*.run", Some(command)) => Ok(command.run.clone().into()),
         ("commands.*.timeout", Some(command)) => Ok(command.seconds().into()),
-        _ => fail(Code::NotSet, format!("`{key}` is not set"), format!("Set it: `steprail config set {key} VALUE`")),
+        _ => {
+            fail(Code::NotSet, format!("`{key}` is not set"), say!("Set it: `{0}`", Invocation::set(key).word("VALUE")))
+        }
     }
 }
 
@@ -119,7 +124,7 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
     let edited = document.to_string();
     Config::parse(&edited, file).and_then(|config| validate_patterns(&config)).map_err(|error| {
         let problem = Problem::from(error);
-        Problem { message: format!("`{key}` was not set: {}", problem.message), ..problem }
+        Problem { message: say!("`{0}` was not set: {1}", key, problem.message), ..problem }
     })?;
     Ok(text::with_endings_of(source, edited))
 }

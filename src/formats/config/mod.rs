@@ -196,8 +196,8 @@ impl Config {
     pub fn parse(source: &str, file: &str) -> Result<Self> {
         syntax::toml(source, file).map_err(|error| {
             let mut problem = Problem::from(error);
-            if COMMANDS.iter().any(|name| problem.message.ends_with(&format!("unknown key `{name}`"))) {
-                "Put it under `[commands]`.".clone_into(&mut problem.fix);
+            if COMMANDS.iter().any(|name| problem.message.to_string().ends_with(&format!("unknown key `{name}`"))) {
+                problem.fix = "Put it under `[commands]`.".into();
             }
             problem.into()
         })

@@ -8,7 +8,10 @@ use indexmap::IndexMap;
 use super::{Flow, Stage, built_in, translation::Translation, validate};
 use crate::base::{
     code::Code,
-    files, limits, name,
+    files,
+    invocation::Invocation,
+    limits, name,
+    phrase::say,
     problem::{fail, suggest},
     project::Project,
     syntax, text,
@@ -98,7 +101,11 @@ impl Library {
     fn unknown<T>(&self, name: &str) -> Result<T> {
         let message = format!("there is no stage `{}`", text::line(name, 80));
         if self.flows()?.contains_key(name) {
-            return fail(Code::UnknownStage, message, format!("That is a flow: `steprail start NAME --flow {name}`"));
+            return fail(
+                Code::UnknownStage,
+                message,
+                say!("That is a flow: `{0}`", Invocation::start().option("flow", name)),
+            );
         }
         fail(Code::UnknownStage, message, suggest(name, self.names()?))
     }
@@ -137,9 +144,11 @@ impl Library {
         }
         match self.flow_with(name)? {
             (flow, definition) if flow == name => Ok((flow, definition)),
-            (flow, _) => {
-                fail(Code::UnknownFlow, message, format!("That is a stage: use `--flow {flow} --from {name}`."))
-            }
+            (flow, _) => fail(
+                Code::UnknownFlow,
+                message,
+                say!("That is a stage: use `{0}`.", Invocation::flagged("flow").word(&flow).option("from", name)),
+            ),
         }
     }
 

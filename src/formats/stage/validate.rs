@@ -9,7 +9,7 @@ use toml_edit::{Document, Item};
 use super::{
     Check, Context, Flow, Library, Rule, Stage, StepDefinition,
     check::{SINCE_COMMIT, SINCE_START},
-    template::{FACTS, Templates},
+    template::{FACTS, Template},
 };
 use crate::{
     base::{
@@ -76,7 +76,7 @@ fn step(step: &StepDefinition, earlier: &[StepDefinition]) -> Result<(), Fault> 
     if earlier.iter().any(|other| other.id == step.id) {
         return Err(("id", format!("two steps have the id `{}`", step.id), "Give each its own.".to_owned()));
     }
-    let used = Templates::new().and_then(|templates| Ok(templates.compile(&step.prompt)?.undeclared_variables(false)));
+    let used = Template::new(&step.prompt).facts();
     let used =
         used.map_err(|error| ("prompt", format!("the prompt is no valid template: {error}"), "Correct it.".into()))?;
     if let Some(unknown) = used.iter().filter(|fact| !FACTS.contains(&fact.as_str())).min() {
@@ -100,7 +100,9 @@ fn step(step: &StepDefinition, earlier: &[StepDefinition]) -> Result<(), Fault> 
 fn check(check: &Check, earlier: &[StepDefinition]) -> Result<(), (String, String)> {
     let wrong = |message: &str, fix: &str| Err((message.to_owned(), fix.to_owned()));
     let comparison = |globs: &[String], since: Option<&str>| {
-        pattern::validate_globs(globs).map_err(Problem::from).map_err(|problem| (problem.message, problem.fix))?;
+        pattern::validate_globs(globs)
+            .map_err(Problem::from)
+            .map_err(|problem| (problem.message.to_string(), problem.fix.to_string()))?;
         since.filter(|since| ![SINCE_START, SINCE_COMMIT].contains(since)).map_or(Ok(()), |step| watched(step, earlier))
     };
     match &check.rule {

@@ -14,6 +14,7 @@ use self::{
     session::Session,
     usage::usage,
 };
+use super::render::Format;
 use crate::engine::{Outcome, notice::Exit};
 
 /// Walks an AI coding agent through a workflow, and advances only on work that it has checked.
@@ -37,14 +38,15 @@ pub fn run(arguments: Vec<OsString>) -> Exit {
     if completions::answer_shell(&arguments) {
         return Exit::Success;
     }
+    let format = |json| if json { Format::Json } else { Format::SHELL };
     let wants_json = arguments.iter().any(|argument| argument == "--json");
     let output = match Cli::try_parse_from(arguments) {
         Ok(cli) => {
-            let session = Session { change: cli.change, json: cli.json };
+            let session = Session { change: cli.change, format: format(cli.json) };
             let output = Session::enter(&cli.folder).and_then(|()| dispatch(cli.command, &session));
             output.unwrap_or_else(|error| session.show(&Outcome::error(error.into())))
         }
-        Err(error) => usage(&error, wants_json),
+        Err(error) => usage(&error, format(wants_json)),
     };
     terminal::print(&output);
     output.exit

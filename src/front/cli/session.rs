@@ -12,13 +12,13 @@ use crate::{
     base::{code::Code, files, limits::Limit, problem::fail, project::Project},
     engine,
     engine::{Request, import},
-    front::render::{Output, Render},
+    front::render::{Format, Output, Render},
     store::{Change, Workspace},
 };
 
 pub struct Session {
     pub change: Option<String>,
-    pub json: bool,
+    pub format: Format,
 }
 
 impl Session {
@@ -58,7 +58,7 @@ impl Session {
     }
 
     pub fn show(&self, value: &impl Render) -> Output {
-        Output::of(value, self.json)
+        Output::of(value, self.format)
     }
 
     pub fn transition(&self, request: Request) -> Result<Output> {

@@ -9,11 +9,11 @@ use crate::{
         Outcome,
         notice::{Exit, Notice},
     },
-    front::render::Output,
+    front::render::{Format, Output},
 };
 
 /// A usage error exits with 1, since clap's 2 means "complete" here.
-pub fn usage(error: &clap::Error, json: bool) -> Output {
+pub fn usage(error: &clap::Error, format: Format) -> Output {
     let mut text = error.render().to_string();
     if text.contains("\nCommands:\n  init ") {
         for (title, first) in GROUPS {
@@ -22,9 +22,9 @@ pub fn usage(error: &clap::Error, json: bool) -> Output {
         text = text.replace("\nCommands:\n\n", "\n");
     }
     if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
-        return Output::of(&Notice::value("text", &text, text.clone()), json);
+        return Output::of(&Notice::value("text", &text, text.clone()), format);
     }
-    if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand && !json {
+    if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand && !format.is_json() {
         return Output { stderr: text, exit: Exit::Error, ..Output::default() };
     }
     let (cause, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
@@ -33,5 +33,5 @@ pub fn usage(error: &clap::Error, json: bool) -> Output {
     let words = usage.unwrap_or("steprail").split(' ').take_while(|word| word.starts_with(char::is_lowercase));
     let help = format!("See `{} --help`", words.collect::<Vec<_>>().join(" "));
     let fix = tip.map_or_else(|| help.clone(), |tip| format!("{tip}. {help}"));
-    Output::of(&Outcome::error(Problem::new(Code::Usage, cause.trim_start_matches("error: "), fix)), json)
+    Output::of(&Outcome::error(Problem::new(Code::Usage, cause.trim_start_matches("error: "), fix)), format)
 }

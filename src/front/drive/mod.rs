@@ -10,13 +10,14 @@ use self::reply::{Reply, ReplyStatus};
 use crate::{
     base::{
         code::Code,
+        invocation::Invocation,
         limits,
+        phrase::{Phrase, say},
         problem::{Problem, fail, has_code},
         text,
     },
     engine,
     engine::{Action, Outcome, OutcomeKind, Request, changes, notice::Exit},
-    front::render::Output,
     model::Submission,
     prompt::brief,
     run::{
@@ -58,7 +59,7 @@ pub fn drive(mut workspace: Workspace, options: &DriveOptions) -> Result<Outcome
         return fail(
             Code::NoAgent,
             "no agent command is configured",
-            "Set one that reads its prompt from stdin: `steprail config set drive.agent \"<command>\"`",
+            say!("Set one that reads its prompt from stdin: `{0}`", Invocation::set("drive.agent").blank("command")),
         );
     }
     let Some(_only_driver) = workspace.project.try_lock(&format!("drive-{name}.lock"))? else {
@@ -114,10 +115,16 @@ impl Driver<'_> {
                 return Ok(current);
             };
             if Some(steps) == self.options.max_steps {
-                let message = format!("⚠ Stopped after {steps} step(s), as asked; the change is unfinished.");
-                let next = format!("steprail drive --change {}", self.change);
-                return Ok(Outcome { message, prompt: None, closing: next.clone(), next: Some(next), ..current }
-                    .ending_as(OutcomeKind::Waiting));
+                let message = format!("⚠ Stopped after {steps} step(s), as asked; the change is unfinished.").into();
+                let next = Invocation::of("drive").on(&self.change);
+                return Ok(Outcome {
+                    message,
+                    prompt: None,
+                    closing: next.clone().into(),
+                    next: Some(next),
+                    ..current
+                }
+                .ending_as(OutcomeKind::Waiting));
             }
             (self.options.report)(&format!(
                 "→ [{}/{}] {}: {}",
@@ -127,7 +134,7 @@ impl Driver<'_> {
                 step.name
             ));
             let outcome = self.step(&current)?;
-            (self.options.report)(outcome.message.lines().next().unwrap_or("⚠ A question is open."));
+            (self.options.report)(outcome.message.to_string().lines().next().unwrap_or("⚠ A question is open."));
             outcome.warnings.iter().for_each(|warning| (self.options.report)(&format!("⚠ {warning}")));
             if outcome.outcome == OutcomeKind::Complete && outcome.next.is_none() {
                 return Ok(outcome);
@@ -156,7 +163,8 @@ impl Driver<'_> {
                         .failures
                         .iter()
                         .for_each(|failure| (self.options.report)(&format!("✗ {}", failure.message)));
-                    refusal = Output::of(&Outcome { closing: String::new(), ..outcome }, false).stdout;
+                    refusal =
+                        Phrase::lines(outcome.failures.iter().map(Problem::explained)).spelled(reply::spell) + "\n";
                     (mishap, mishaps) = (String::new(), 0);
                 }
                 Ok(outcome) => return Ok(outcome),
@@ -193,10 +201,11 @@ impl Driver<'_> {
                 &mut Checkout::new(workspace),
                 Some(&format!("{}\n{shape}", words.drive_reply)),
             )?
+            .spelled(reply::spell)
             .as_bytes(),
         )?;
         if !feedback.is_empty() {
-            write!(input, "\n{}\n{feedback}\n", words.drive_retry)?;
+            write!(input, "\n{}\n{}\n", words.drive_retry, text::inert(feedback))?;
         }
         input.rewind()?;
         let ((_, said, output), (_, complaints, errors)) =

@@ -3,7 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::base::{name, syntax};
+use crate::base::{
+    invocation::{Argument, Invocation},
+    name, syntax,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,6 +33,21 @@ pub fn template(hint: &str, verdicts: Option<&[&str]>) -> String {
          no_change: <only if the step rightly needed no edit: why>\n\
          questions: # only with blocked, for choices that are a person's\n  - title: <the question>\n    options: [<one>, <another>]\n---"
     )
+}
+
+/// A driven agent reports through its reply, so a flag of `run` is spelled as the key that stands for it there.
+pub fn spell(command: &Invocation) -> String {
+    let flag = match command.arguments.first() {
+        Some(Argument::Flag(flag)) if command.command.is_empty() => flag.as_str(),
+        _ => "",
+    };
+    match flag {
+        "done" => "status: success".to_owned(),
+        "blocked" | "back" => "status: blocked".to_owned(),
+        "no-change" => "no_change: <why>".to_owned(),
+        "verdict" => "verdict:".to_owned(),
+        _ => command.to_string(),
+    }
 }
 
 /// The last block between `---` lines that has a status. The error says what is wrong with it.

@@ -15,6 +15,8 @@ use crate::{
         code::Code,
         files,
         files::Cache,
+        invocation::Invocation,
+        phrase::say,
         problem::{fail, suggest},
         project::{FOLDER, JOURNAL, Project},
         syntax, text,
@@ -23,7 +25,7 @@ use crate::{
     checks::trees,
     engine,
     engine::{Request, changes, notice::Exit},
-    front::render::Output,
+    front::render::{Format, Output},
     store::{Change, Workspace, cursor},
 };
 
@@ -67,7 +69,7 @@ fn resume_view(project: Project) -> Result<Option<String>> {
         return Ok(None);
     }
     let outcome = engine::transition(&mut Workspace::of(project)?, &Request::default())?;
-    Ok((outcome.exit != Exit::Complete).then(|| Output::of(&outcome, false).stdout))
+    Ok((outcome.exit != Exit::Complete).then(|| Output::of(&outcome, Format::SHELL).stdout))
 }
 
 fn nudge(project: Project, input: &Value) -> Result<Option<String>> {
@@ -95,7 +97,7 @@ fn nudge(project: Project, input: &Value) -> Result<Option<String>> {
     counts.drain(..counts.len().saturating_sub(50));
     // A nudge that cannot be counted is not given, since nothing would end the loop.
     std::fs::write(&path, syntax::json(&counts))?;
-    Ok(Some(change.addressed(&fill(change.words().nudge, &[slot.id(), &change.name]))))
+    Ok(Some(say!(change.words().nudge, slot.id(), &change.name, Invocation::resume().on(&change.name)).to_string()))
 }
 
 fn edited_paths(host: &Host, input: &Value) -> Vec<String> {
@@ -142,12 +144,16 @@ fn guard(project: Project, paths: &[String], folder: &Path) -> Result<Option<Str
     let words = change.words();
     let refusal = |path: &String| match path.split('/').collect::<Vec<_>>()[..] {
         [FOLDER, "changes", _, JOURNAL] | [FOLDER, ".runtime", cursor::FILE | "cursors", ..] => {
-            Some(fill(words.guard_record, &[path]))
+            Some(say!(words.guard_record, path, Invocation::resume()))
         }
         _ => change
             .current()
             .filter(|slot| trees::is_frozen(&change, slot, path))
-            .map(|slot| fill(words.guard_frozen, &[path, slot.id()])),
+            .map(|slot| say!(words.guard_frozen, path, slot.id(), Invocation::resume(), Invocation::flagged("back"))),
     };
-    Ok(paths.iter().find_map(refusal).filter(|_| change.state.is_open()).map(|refusal| change.addressed(&refusal)))
+    Ok(paths
+        .iter()
+        .find_map(refusal)
+        .filter(|_| change.state.is_open())
+        .map(|refusal| refusal.addressed(&change.name).to_string()))
 }

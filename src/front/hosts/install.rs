@@ -20,6 +20,7 @@ use crate::{
     base::{
         code::Code,
         files, limits,
+        phrase::Phrase,
         problem::fail,
         project::{FOLDER, Project},
         syntax, text,
@@ -189,7 +190,10 @@ fn account(steps: &[FileEdit], choices: &Choices, options: &InitOptions, config:
     }
     let files: Vec<_> =
         steps.iter().map(|step| serde_json::json!({"path": step.path, "action": step.action})).collect();
-    Notice { warnings, ..Notice::value("files", files, lines.join("\n")) }
-        .with("hosts", &choices.hosts)
-        .with("dryRun", options.dry_run)
+    Notice {
+        warnings: warnings.into_iter().map(Phrase::from).collect(),
+        ..Notice::value("files", files, lines.join("\n"))
+    }
+    .with("hosts", &choices.hosts)
+    .with("dryRun", options.dry_run)
 }

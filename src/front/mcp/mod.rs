@@ -101,7 +101,7 @@ impl ServerHandler for Server {
                 if has_code(&error, Code::Interrupted) && process::was_interrupted() {
                     INTERRUPTED.notify_one();
                 }
-                Output::of(&Outcome::error(error.into()), false)
+                Output::of(&Outcome::error(error.into()), phrasing::FORMAT)
             })
         });
         let mut progress = 0.0;
@@ -117,7 +117,7 @@ impl ServerHandler for Server {
         }
         let output = work.await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         // Text only: with structured content, several hosts hide the text from the model.
-        let content = vec![ContentBlock::text(phrasing::as_tool_calls(&(output.stderr + &output.stdout)))];
+        let content = vec![ContentBlock::text(output.stderr + &output.stdout)];
         Ok(if matches!(output.exit, Exit::Error | Exit::Refused) {
             CallToolResult::error(content)
         } else {

@@ -1,8 +1,11 @@
-//! Rewriting printed commands as tool calls. A tool's arguments have the names of its command's flags.
+//! Spelling commands as tool calls. A tool's arguments have the names of its command's flags.
 
 use serde_json::{Map, Value};
 
-use crate::base::text;
+use crate::{
+    base::invocation::{Argument, Invocation},
+    front::render::Format,
+};
 
 /// The words that begin a command, the tool, its fixed argument, and the names of its operands.
 type Form = (&'static str, &'static str, Option<(&'static str, &'static str)>, &'static [&'static str]);
@@ -31,37 +34,46 @@ const FORMS: [Form; 19] = [
 
 const SWITCHES: [&str; 4] = ["done", "skip", "reset", "wait"];
 
+pub const FORMAT: Format = Format::Text(|command| as_call(command).unwrap_or_else(|| command.to_string()));
+
 /// A command with no tool, such as `doctor`, is left for the user to run.
-pub fn as_tool_calls(text: &str) -> String {
-    let text = text::map_commands(text, |command| call(command).unwrap_or_else(|| command.to_owned()));
-    let flags_alone = |(at, part): (usize, &str)| {
-        let arguments = (at > 0 && part.starts_with("--") && !part.contains('\n'))
-            .then(|| arguments(part, &[], Map::new()))
-            .flatten();
-        arguments.map_or_else(|| part.to_owned(), |arguments| arguments.to_string())
+fn as_call(command: &Invocation) -> Option<String> {
+    if command.command.is_empty() {
+        return Some(arguments(command, 0, &[], Map::new())?.to_string());
+    }
+    let fits = |form: &&Form| match form.0.split_once(' ') {
+        Some((name, second)) => {
+            name == command.command && command.arguments.first() == Some(&Argument::Word(second.to_owned()))
+        }
+        None => form.0 == command.command,
     };
-    text.split('`').enumerate().map(flags_alone).collect::<Vec<_>>().join("`")
-}
-
-fn call(command: &str) -> Option<String> {
-    let line = command.strip_prefix("steprail ")?;
-    let after = |words: &str| line.strip_prefix(words).filter(|rest| rest.is_empty() || rest.starts_with(' '));
-    let ((_, tool, fixed, operands), rest) = FORMS.iter().find_map(|form| Some((form, after(form.0)?)))?;
+    let (words, tool, fixed, operands) = FORMS.iter().find(fits)?;
     let fixed = fixed.iter().map(|&(key, value)| (key.to_owned(), value.into())).collect();
-    Some(format!("{tool}({})", arguments(rest, operands, fixed)?))
+    Some(format!("{tool}({})", arguments(command, words.matches(' ').count(), operands, fixed)?))
 }
 
-fn arguments(line: &str, operands: &[&str], mut arguments: Map<String, Value>) -> Option<Value> {
-    let (mut words, mut operands) = (shlex::split(line)?.into_iter(), operands.iter());
-    while let Some(word) = words.next() {
-        let (key, value): (&str, Value) = match word.strip_prefix("--") {
-            Some("") => ("args", words.by_ref().collect()),
-            Some("needs") => ("needs", words.next().into_iter().collect()),
-            Some(flag) if SWITCHES.contains(&flag) => (flag, true.into()),
-            Some(flag) => (flag, words.next().unwrap_or_else(|| "…".to_owned()).into()),
-            None => (operands.next()?, word.as_str().into()),
+fn arguments(
+    command: &Invocation,
+    skipped: usize,
+    operands: &[&str],
+    mut arguments: Map<String, Value>,
+) -> Option<Value> {
+    let value = |argument: &Argument| match argument {
+        Argument::Word(word) => word.clone(),
+        Argument::Blank(description) => format!("<{description}>"),
+        _ => "…".to_owned(),
+    };
+    let (mut given, mut operands) = (command.arguments.iter().skip(skipped), operands.iter());
+    while let Some(argument) = given.next() {
+        let (key, value): (&str, Value) = match argument {
+            Argument::Rest => ("args", given.by_ref().map(value).collect()),
+            Argument::Flag(flag) if flag == "needs" => (flag, given.next().map(value).into_iter().collect()),
+            Argument::Flag(flag) if SWITCHES.contains(&flag.as_str()) => (flag, true.into()),
+            Argument::Flag(flag) => (flag, given.next().map_or_else(|| "…".to_owned(), value).into()),
+            operand => (operands.next()?, value(operand).into()),
         };
         arguments.insert(key.replace('-', "_"), value);
     }
+    arguments.extend(command.change.iter().map(|change| ("change".to_owned(), change.as_str().into())));
     Some(arguments.into())
 }

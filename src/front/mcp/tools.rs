@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::phrasing;
 use crate::{
     base::{code::Code, files, limits, problem::fail, syntax::word},
     engine,
@@ -76,7 +77,7 @@ pub struct Arguments {
 }
 
 fn shown(value: &impl Render) -> Output {
-    Output::of(value, false)
+    Output::of(value, phrasing::FORMAT)
 }
 
 pub fn call(workspace: &mut Workspace, folder: &Path, tool: &str, given: Arguments) -> Result<Output> {

@@ -2,15 +2,15 @@
 
 use super::Render;
 use crate::{
-    base::{syntax, text, words::Language},
+    base::{phrase::Phrase, syntax, text, words::Language},
     engine::views::history::History,
     model::{Completion, Entry, Event, Submission},
 };
 
 impl Render for History {
-    fn text(&self) -> String {
+    fn text(&self) -> Phrase {
         let line = |entry: &Entry| format!("{}  {}", text::time(entry.at), text::line(&describe(&entry.event), 500));
-        self.events.iter().map(line).collect::<Vec<_>>().join("\n")
+        Phrase::lines(self.events.iter().map(line))
     }
 }
 

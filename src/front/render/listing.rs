@@ -6,7 +6,12 @@ use indexmap::IndexSet;
 
 use super::{Render, bar, table, warned};
 use crate::{
-    base::{text, words::fill},
+    base::{
+        invocation::Invocation,
+        phrase::{Phrase, say},
+        text,
+        words::fill,
+    },
     engine::views::listing::{Catalogue, Changes, PlanView, StageDescription},
     formats::stage::Flow,
     store::{
@@ -15,14 +20,14 @@ use crate::{
     },
 };
 
-fn overlap_warnings(overlaps: &[Overlap]) -> Vec<String> {
+fn overlap_warnings(overlaps: &[Overlap]) -> Vec<Phrase> {
     let more =
         (overlaps.len() > 10).then(|| format!("{} more shared files are in the `--json` output", overlaps.len() - 10));
     warned(&overlaps.iter().take(10).map(Overlap::warning).chain(more).collect::<Vec<_>>())
 }
 
 impl Render for Changes {
-    fn text(&self) -> String {
+    fn text(&self) -> Phrase {
         let words = self.language.words();
         let row = |change: &Summary| {
             let state = match (&change.error, self.blocked.get(&change.name), &change.claimed_by) {
@@ -45,31 +50,31 @@ impl Render for Changes {
             ]
         };
         let lines = table(&self.changes.iter().map(row).collect::<Vec<_>>());
-        if lines.is_empty() { words.no_open_change.to_owned() } else { lines.join("\n") }
+        if lines.is_empty() {
+            say!(words.no_open_change, Invocation::start().flag("goal").blank(words.the_goal))
+        } else {
+            Phrase::lines(lines)
+        }
     }
 
-    fn remarks(&self) -> Vec<String> {
+    fn remarks(&self) -> Vec<Phrase> {
         overlap_warnings(&self.overlaps)
     }
 }
 
 impl Render for Schedule {
-    fn text(&self) -> String {
+    fn text(&self) -> Phrase {
         if self.layers.is_empty() {
-            return "No change is open.".to_owned();
+            return "No change is open.".into();
         }
         let layers =
             self.layers.iter().enumerate().map(|(at, layer)| format!("Layer {}: {}", at + 1, layer.join(", ")));
         let blocked =
             self.blocked.iter().map(|(change, needs)| format!("Blocked: {change} waits for {}", needs.join(", ")));
-        layers
-            .chain([format!("Critical path: {}", self.critical_path.join(" → "))])
-            .chain(blocked)
-            .collect::<Vec<_>>()
-            .join("\n")
+        Phrase::lines(layers.chain([format!("Critical path: {}", self.critical_path.join(" → "))]).chain(blocked))
     }
 
-    fn remarks(&self) -> Vec<String> {
+    fn remarks(&self) -> Vec<Phrase> {
         overlap_warnings(&self.overlaps)
     }
 }
@@ -92,7 +97,7 @@ pub fn mermaid(schedule: &Schedule) -> String {
 }
 
 impl Render for PlanView {
-    fn text(&self) -> String {
+    fn text(&self) -> Phrase {
         let mut lines = Vec::new();
         for wave in &self.waves {
             lines.push(text::line(&wave.title, 200));
@@ -110,16 +115,16 @@ impl Render for PlanView {
                 ));
             }
         }
-        lines.join("\n")
+        Phrase::lines(lines)
     }
 
-    fn remarks(&self) -> Vec<String> {
+    fn remarks(&self) -> Vec<Phrase> {
         warned(&self.warnings)
     }
 }
 
 impl Render for Catalogue {
-    fn text(&self) -> String {
+    fn text(&self) -> Phrase {
         let flow = |(name, flow): (&String, &Flow)| {
             let default = if flow.default { " (default)" } else { "" };
             vec![format!("  {name}{default}"), text::line(&flow.description, 100), flow.stages.join(", ")]
@@ -132,6 +137,6 @@ impl Render for Catalogue {
         };
         let (flows, stages): (Vec<_>, Vec<_>) =
             (self.flows.iter().map(flow).collect(), self.stages.iter().map(stage).collect());
-        format!("Flows\n{}\nStages\n{}", table(&flows).join("\n"), table(&stages).join("\n"))
+        say!("Flows\n{0}\nStages\n{1}", table(&flows).join("\n"), table(&stages).join("\n"))
     }
 }

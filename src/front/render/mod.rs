@@ -11,20 +11,25 @@ use unicode_width::UnicodeWidthStr;
 
 pub use self::{listing::mermaid, status::one_line};
 use crate::{
-    base::{problem::Problem, syntax, text},
+    base::{
+        invocation::Invocation,
+        phrase::{Phrase, say},
+        problem::Problem,
+        syntax, text,
+    },
     engine::notice::Exit,
 };
 
 /// A value that a front end can show.
 pub trait Render: Serialize {
-    fn text(&self) -> String;
+    fn text(&self) -> Phrase;
 
     fn exit(&self) -> Exit {
         Exit::Success
     }
 
     /// Lines for stderr.
-    fn remarks(&self) -> Vec<String> {
+    fn remarks(&self) -> Vec<Phrase> {
         Vec::new()
     }
 }
@@ -36,32 +41,42 @@ pub struct Output {
     pub exit: Exit,
 }
 
+/// How a front end shows values.
+#[derive(Clone, Copy)]
+pub enum Format {
+    Json,
+    /// With each command spelled by this function.
+    Text(fn(&Invocation) -> String),
+}
+
+impl Format {
+    pub const SHELL: Self = Self::Text(Invocation::to_string);
+
+    pub fn is_json(self) -> bool {
+        matches!(self, Self::Json)
+    }
+}
+
 impl Output {
-    /// Whatever users wrote is inert in both forms.
-    pub fn of(value: &impl Render, json: bool) -> Self {
+    /// Whatever users wrote is inert in every format.
+    pub fn of(value: &impl Render, format: Format) -> Self {
         let exit = value.exit();
-        let ended = |text: String| {
+        let ended = |phrase: Phrase| {
+            let text = if let Format::Text(spell) = format { phrase.spelled(spell) } else { phrase.to_string() };
             if text.is_empty() { text } else { text::inert(text.trim_end_matches('\n')).into_owned() + "\n" }
         };
-        let stdout = if json { text::inert_json(syntax::json(value)) + "\n" } else { ended(value.text()) };
-        let stderr = if json && exit == Exit::Error { String::new() } else { ended(value.remarks().join("\n")) };
+        let stdout = if format.is_json() { text::inert_json(syntax::json(value)) + "\n" } else { ended(value.text()) };
+        let is_in_stdout = format.is_json() && exit == Exit::Error;
+        let stderr = if is_in_stdout { String::new() } else { ended(Phrase::lines(value.remarks())) };
         Self { stdout, stderr, exit }
     }
 }
 
-fn warned(warnings: &[String]) -> Vec<String> {
-    warnings.iter().map(|warning| format!("⚠ {}", text::line(warning, 1000))).collect()
-}
-
-/// Cause, evidence, then fix. Quoted output is marked, so that it cannot pass for a command of ours.
-fn problems(problems: &[Problem]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for problem in problems {
-        lines.push(format!("✗ {}", text::line(&problem.message, 2000)));
-        lines.extend(problem.detail.iter().map(|line| format!("  | {}", line.replace('\n', " "))));
-        lines.push(format!("  Fix: {}", text::line(&problem.fix, 2000)));
-    }
-    lines
+fn warned<'a, T: 'a>(warnings: impl IntoIterator<Item = &'a T>) -> Vec<Phrase>
+where
+    &'a T: Into<Phrase>,
+{
+    warnings.into_iter().map(|warning| say!("⚠ {0}", warning.into().line(1000))).collect()
 }
 
 fn bar(done: usize, total: usize) -> String {
@@ -88,4 +103,8 @@ fn table(rows: &[Vec<String>]) -> Vec<String> {
         line
     };
     rows.iter().map(line).collect()
+}
+
+fn problems(problems: &[Problem]) -> Vec<Phrase> {
+    problems.iter().map(Problem::explained).collect()
 }

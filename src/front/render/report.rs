@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::{Render, problems};
 use crate::{
     base::{
+        phrase::{Phrase, say},
         text,
         words::{Language, fill},
     },
@@ -25,7 +26,7 @@ fn plain(words: &str) -> String {
 }
 
 impl Render for Report {
-    fn text(&self) -> String {
+    fn text(&self) -> Phrase {
         let (status, words) = (&self.status, self.status.language.words());
         let mut lines = vec![format!("# {} ({}, {})", status.change, status.flow, words.change_status(status.status))];
         lines.extend((!status.goal.is_empty()).then(|| format!("\n{}", plain(&status.goal))));
@@ -76,13 +77,13 @@ impl Render for Report {
             words.title_open,
             status.questions.iter().map(|question| plain(&question.title)).chain(waits).chain(pending).collect(),
         );
-        section(words.title_next, status.next.iter().map(|next| format!("`{next}`")).collect());
-        lines.join("\n")
+        let next = status.next.iter().map(|next| say!("\n## {0}\n- `{1}`", words.title_next, next));
+        Phrase::lines(lines.into_iter().map(Phrase::from).chain(next))
     }
 }
 
 impl Render for Audit {
-    fn text(&self) -> String {
+    fn text(&self) -> Phrase {
         let verdict = if self.passed { "✓" } else { "✗" };
         let mut lines = vec![format!(
             "{verdict} {} {} its audit through {}.",
@@ -94,9 +95,8 @@ impl Render for Audit {
         lines.extend(ran.map(|(evidence, run)| {
             format!("→ Ran `{}`: {}", text::line(&run.command, 200), Language::En.words().evidence(evidence))
         }));
-        lines.extend(problems(&self.failures));
-        lines.extend(self.exceptions.iter().map(|exception| format!("⚠ {}", exception.message)));
-        lines.join("\n")
+        let exceptions = self.exceptions.iter().map(|exception| say!("⚠ {0}", &exception.message));
+        Phrase::lines(lines.into_iter().map(Phrase::from).chain(problems(&self.failures)).chain(exceptions))
     }
 
     fn exit(&self) -> Exit {

@@ -4,7 +4,11 @@ use indexmap::IndexMap;
 
 use super::{Render, bar, table};
 use crate::{
-    base::{text, words::fill},
+    base::{
+        phrase::{Phrase, say},
+        text,
+        words::fill,
+    },
     engine::views::status::{ChangeView, StageView, StepView},
     model::CheckResult,
     store::{Change, StageStatus, StepStatus, index::ChangeStatus},
@@ -20,7 +24,7 @@ fn mark(step: &StepView) -> &'static str {
 }
 
 impl Render for StageView {
-    fn text(&self) -> String {
+    fn text(&self) -> Phrase {
         let words = self.language.words();
         let row = |(at, step): (usize, &StepView)| {
             let remark = match step.status {
@@ -33,12 +37,12 @@ impl Render for StageView {
             vec![number, text::line(&step.name, 80), step.id.clone(), remark.to_owned()]
         };
         let rows: Vec<_> = self.steps.iter().enumerate().map(row).collect();
-        format!("{} {}\n{}", text::line(&self.title, 80), bar(self.done, self.total), table(&rows).join("\n"))
+        say!("{0} {1}\n{2}", text::line(&self.title, 80), bar(self.done, self.total), table(&rows).join("\n"))
     }
 }
 
 impl Render for ChangeView {
-    fn text(&self) -> String {
+    fn text(&self) -> Phrase {
         let words = self.language.words();
         let mut lines = vec![
             format!(
@@ -87,9 +91,9 @@ impl Render for ChangeView {
         lines.extend(
             (!self.blocked_by.is_empty()).then(|| fill(words.waits_for, &[&text::listed(&self.blocked_by, 10)])),
         );
-        let next = self.next.as_ref().map(|next| format!("{}\n{next}", words.next));
-        lines.extend(Some(self.waiting.clone()).filter(|waiting| !waiting.is_empty()).or(next));
-        lines.join("\n")
+        let next = self.next.as_ref().map(|next| say!("{0}\n{1}", words.next, next));
+        let closing = Some(self.waiting.clone()).filter(|waiting| !waiting.is_empty()).or(next);
+        Phrase::lines(lines.into_iter().map(Phrase::from).chain(closing))
     }
 }
 

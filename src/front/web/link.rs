@@ -10,9 +10,9 @@ use anyhow::{Context, Result};
 
 use crate::{
     base::{
+        invocation::Invocation,
+        phrase::{Phrase, say},
         project::{Lock, Project},
-        text,
-        words::fill,
     },
     engine::Outcome,
     store::Workspace,
@@ -45,13 +45,11 @@ pub fn offer(workspace: &Workspace, mut outcome: Outcome) -> Outcome {
         Ok(None) => {}
         Ok(Some(link)) => {
             let link = format!("{link}decisions");
-            let named = outcome
-                .next
-                .as_ref()
-                .and_then(|next| next.find(" --change ").map(|at| &next[at..]))
-                .unwrap_or_default();
-            let wait = text::map_commands(workspace.words().page_then_wait, |command| format!("{command}{named}"));
-            outcome.closing = format!("{}\n{}\n{wait}", outcome.closing, fill(workspace.words().page_link, &[&link]));
+            let wait =
+                Invocation { change: outcome.change.clone(), ..Invocation::of("decide").word("result").flag("wait") };
+            let words = workspace.words();
+            outcome.closing =
+                Phrase::lines([outcome.closing, say!(words.page_link, &link), say!(words.page_then_wait, wait)]);
             outcome.link = Some(link);
         }
         Err(error) => outcome.warnings.push(format!("there is no page to answer on: {error:#}")),

@@ -18,7 +18,10 @@ use git2::{Oid, Repository};
 pub use self::content::unified;
 use self::{noise::Noise, written::Written};
 use crate::{
-    base::{code::Code, files, files::Cache, git, problem::fail, project::Project, text},
+    base::{
+        code::Code, files, files::Cache, git, invocation::Invocation, phrase::say, problem::fail, project::Project,
+        text,
+    },
     model::{Completion, Event, Tree},
     store::journal,
 };
@@ -122,7 +125,11 @@ impl WorkTree {
         match Oid::from_str(head).and_then(|id| self.repository.find_commit(id)?.tree()) {
             Ok(tree) => Ok(Some(tree)),
             Err(_) => {
-                let fix = "Fetch it from a clone that has it. If it was rewritten, send `--blocked \"<why>\"` in place of `--done`, for the user to decide.";
+                let fix = say!(
+                    "Fetch it from a clone that has it. If it was rewritten, send `{0}` in place of `{1}`, for the user to decide.",
+                    Invocation::blocked(),
+                    Invocation::flagged("done")
+                );
                 fail(Code::LostCommit, format!("commit {head:.12}, where this work began, is not in this clone"), fix)
             }
         }

@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use crate::{
+    base::phrase::Phrase,
     engine::upkeep::doctor,
     front::{cli::session::Session, hosts::install, render::Output},
 };
@@ -15,7 +16,7 @@ pub struct Args {
 pub fn doctor(args: &Args, session: &Session) -> Result<Output> {
     let mut notice = doctor::examine(&Session::project()?, args.fix)?;
     if let Ok(workspace) = Session::settings() {
-        notice.warnings.extend(install::outdated(&workspace)?);
+        notice.warnings.extend(install::outdated(&workspace)?.into_iter().map(Phrase::from));
     }
     Ok(session.show(&notice))
 }

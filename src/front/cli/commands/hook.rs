@@ -1,7 +1,11 @@
 use crate::{
     base::limits,
     engine::{Outcome, notice::Exit},
-    front::{cli::session, hosts::hook, render::Output},
+    front::{
+        cli::session,
+        hosts::hook,
+        render::{Format, Output},
+    },
 };
 
 #[derive(clap::Args)]
@@ -17,6 +21,6 @@ pub fn hook(Args { host, moment }: &Args) -> Output {
     let input = session::read("-".as_ref(), limits::DOCUMENT).unwrap_or_default();
     match hook::reply(host, moment, &input, &std::env::current_dir().unwrap_or_default()) {
         Ok(stdout) => Output { stdout, ..Output::default() },
-        Err(error) => Output { exit: Exit::Success, ..Output::of(&Outcome::error(error.into()), false) },
+        Err(error) => Output { exit: Exit::Success, ..Output::of(&Outcome::error(error.into()), Format::SHELL) },
     }
 }

@@ -33,7 +33,7 @@ pub fn status(args: &Args, session: &Session) -> Result<Output> {
     if !args.watch {
         return snapshot(args, &workspace, session);
     }
-    if session.json {
+    if session.format.is_json() {
         return fail(
             Code::Usage,
             "`--watch` prints many views, and `--json` only one",
