@@ -1,22 +1,51 @@
-//! The `dependencies` check.
+//! The `dependencies` check: no manifest gained a third-party package that nobody authorised.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::{Inspection, manifests, trees};
+use super::{
+    Inspection, Kind, comparison,
+    kind::{Finding, Site},
+    manifests,
+};
 use crate::{
-    base::{code::Code, invocation::Invocation, phrase::say, problem::fail, text},
-    formats::stage::check::SINCE_START,
-    model::AnswerEffect,
+    base::{
+        code::Code,
+        invocation::Invocation,
+        phrase::{Phrase, say},
+        problem::{Problem, fail},
+        text,
+    },
+    formats::stage::check::{DependenciesRule, SINCE_START},
+    model::{AnswerEffect, CheckId},
     run::Checkout,
+    store::Step,
 };
 
+impl Kind for DependenciesRule {
+    fn id(&self, _: Site) -> CheckId {
+        CheckId::plain("dependencies")
+    }
+
+    fn describe(&self, site: Site) -> Phrase {
+        site.change.words().check_dependencies.into()
+    }
+
+    fn judge(&self, _: Site, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+        let packages = unplanned(inspection.step, checkout)?;
+        let message = format!("new packages that the plan does not list: {}", text::listed(&packages, 20));
+        let fix = say!("Remove them and send `{0}` again, or have the user allow them.", Invocation::flagged("done"));
+        let problem = (!packages.is_empty()).then(|| Problem::new(Code::UnplannedPackage, message, fix));
+        Ok(Finding { problem, packages, ..Finding::default() })
+    }
+}
+
 /// Compares with the start of the change, so that a package added between steps is seen too.
-pub(super) fn check(inspection: &Inspection, checkout: &mut Checkout, unplanned: &mut Vec<String>) -> Result<()> {
-    let change = inspection.change;
+fn unplanned(step: Step, checkout: &mut Checkout) -> Result<Vec<String>> {
+    let change = step.change;
     let (work, now) = checkout.tree()?;
-    let then = trees::baseline(change, inspection.slot, Some(SINCE_START), work)?;
+    let then = comparison::baseline(step, Some(SINCE_START), work)?;
     let (mut had, mut has) = (BTreeSet::new(), BTreeSet::new());
     for edit in work.own_changes(&then, now)? {
         let Some(read) = manifests::reader(&edit.path) else { continue };
@@ -51,18 +80,9 @@ pub(super) fn check(inspection: &Inspection, checkout: &mut Checkout, unplanned:
     let is_planned = |package: &String| {
         manifests::spellings(package).any(|name| listed.contains(&name)) && !asked.contains(&package)
     };
-    unplanned.extend(
-        has.difference(&had)
-            .filter(|package| !is_planned(package) && !change.state.packages.contains(*package))
-            .cloned(),
-    );
-    if unplanned.is_empty() {
-        return Ok(());
-    }
-    let message = format!("new packages that the plan does not list: {}", text::listed(unplanned, 20));
-    fail(
-        Code::UnplannedPackage,
-        message,
-        say!("Remove them and send `{0}` again, or have the user allow them.", Invocation::flagged("done")),
-    )
+    Ok(has
+        .difference(&had)
+        .filter(|package| !is_planned(package) && !change.state.packages.contains(*package))
+        .cloned()
+        .collect())
 }

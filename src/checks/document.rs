@@ -1,15 +1,17 @@
-//! The `document` and `approved` checks, and the skeletons that documents start from.
+//! The `document` check: one of the change's files has content, under each heading that is asked for.
 
 use anyhow::Result;
 use chrono::Utc;
 
+use super::{
+    Inspection, Kind,
+    kind::{Finding, Site},
+};
 use crate::{
     base::{
         code::Code,
-        files, git,
-        invocation::Invocation,
-        limits,
-        phrase::say,
+        files, git, limits,
+        phrase::{Phrase, say},
         problem::fail,
         text,
         words::{HEADINGS, Language},
@@ -17,9 +19,11 @@ use crate::{
     formats::{
         markdown,
         markdown::{Line, LineKind},
-        stage::{Rule, check::DocumentRule},
+        stage::check::DocumentRule,
     },
-    store::{Change, Step},
+    model::CheckId,
+    run::Checkout,
+    store::Change,
 };
 
 const PLACEHOLDERS: [&str; 11] =
@@ -55,7 +59,39 @@ fn has_content(lines: &[Line]) -> bool {
     )
 }
 
-pub(super) fn check(change: &Change, rule: &DocumentRule) -> Result<()> {
+impl Kind for DocumentRule {
+    fn id(&self, _: Site) -> CheckId {
+        CheckId::new("document", &[&self.file])
+    }
+
+    fn applies(&self, Site { change, if_exists }: Site) -> bool {
+        !change.passed_over_writing(&self.file) && (!if_exists || change.document(&self.file).exists())
+    }
+
+    fn describe(&self, Site { change, .. }: Site) -> Phrase {
+        let (words, language) = (change.words(), change.workspace.config.language);
+        let headings = Phrase::join(self.sections.iter().map(|section| heading(section, language)), words.comma);
+        say!(if headings.is_empty() { words.check_written } else { words.check_sections }, &self.file, headings)
+    }
+
+    fn judge(&self, site: Site, _: Inspection, _: &mut Checkout) -> Result<Finding> {
+        require_content(site.change, self).map(|()| Finding::holds())
+    }
+
+    fn binds_reviewer(&self) -> bool {
+        true
+    }
+
+    fn is_about_document(&self) -> bool {
+        true
+    }
+
+    fn skeleton(&self) -> Option<(&str, &[String])> {
+        Some((&self.file, &self.sections))
+    }
+}
+
+fn require_content(change: &Change, rule: &DocumentRule) -> Result<()> {
     let path = change.shown(&rule.file);
     let heading = |section| heading(section, change.workspace.config.language);
     let Some(source) = files::read(&change.document(&rule.file), limits::DOCUMENT)? else {
@@ -89,40 +125,13 @@ pub(super) fn check(change: &Change, rule: &DocumentRule) -> Result<()> {
     if has_content(&lines) { Ok(()) } else { fail(Code::IncompleteDocument, format!("{path} is empty"), "Write it.") }
 }
 
-pub(super) fn approved(change: &Change, files: &[String]) -> Result<()> {
-    match files.iter().find(|file| !change.is_approved(file)) {
-        None => Ok(()),
-        Some(file) if change.document(file).exists() => fail(
-            Code::NotApproved,
-            format!("{} is not approved as it stands", change.shown(file)),
-            say!("Ask the user; `{0}` shows how.", Invocation::resume()),
-        ),
-        Some(file) => fail(
-            Code::NoDocument,
-            format!("{} does not exist", change.shown(file)),
-            "Write it, for the user to approve.",
-        ),
+pub(super) fn write_skeleton(change: &Change, file: &str, sections: &[String]) -> Result<()> {
+    let (path, workspace) = (change.document(file), change.workspace);
+    if path.exists() {
+        return Ok(());
     }
-}
-
-/// Writes the skeleton of each document that the step needs and that is absent.
-pub fn write_skeletons(change: &Change, slot: &Step) -> Result<()> {
-    for check in change.checks(slot) {
-        let (file, sections) = match &check.rule {
-            Rule::Document(rule) => (&rule.file, rule.sections.as_slice()),
-            Rule::Plan(crate::formats::stage::check::PlanRule { file: Some(file), .. }) => (file, &[][..]),
-            _ => continue,
-        };
-        let path = change.document(file);
-        if !path.exists() {
-            let author = text::yaml(&git::user(&change.workspace.project.root));
-            let now = text::time(Utc::now());
-            let headings = sections
-                .iter()
-                .map(|section| ["\n## ", heading(section, change.workspace.config.language), "\n"].concat());
-            let skeleton = format!("---\nauthor: {author}\ncreated_at: {now}\n---\n{}", headings.collect::<String>());
-            files::replace(&path, skeleton.as_bytes())?;
-        }
-    }
-    Ok(())
+    let (author, now) = (text::yaml(&git::user(&workspace.project.root)), text::time(Utc::now()));
+    let headings = sections.iter().map(|section| ["\n## ", heading(section, workspace.config.language), "\n"].concat());
+    let skeleton = format!("---\nauthor: {author}\ncreated_at: {now}\n---\n{}", headings.collect::<String>());
+    files::replace(&path, skeleton.as_bytes())
 }

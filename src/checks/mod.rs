@@ -1,130 +1,145 @@
 //! Evaluating a step's checks. A check that cannot run has not passed.
+//!
+//! Each kind has a file here that implements [`Kind`], and an arm in `kind_of`.
 
-mod commands;
+mod approved;
+mod changed;
+mod command;
+pub mod comparison;
 mod dependencies;
-pub mod describe;
 pub mod document;
+mod kind;
 mod manifests;
 mod plan;
 pub mod scenarios;
-pub mod trees;
+pub mod unchanged;
+pub mod verdict;
 
 use anyhow::Result;
 
+use self::kind::{Finding, Site};
+pub use self::kind::{Inspection, Kind};
 use crate::{
     base::{
-        code::Code,
-        invocation::Invocation,
-        phrase::say,
-        problem::{Problem, distinct, fail},
+        phrase::{Phrase, say},
+        problem::{Problem, distinct},
     },
-    formats::stage::{Check, Rule},
-    model::{CheckResult, Evidence, Run, Submission},
+    formats::stage::Rule,
+    model::{CheckId, CheckResult, Evidence},
     run::Checkout,
-    store::{Change, Step},
+    store::Step,
 };
+
+fn kind_of(rule: &Rule) -> &dyn Kind {
+    match rule {
+        Rule::Approved(rule) => rule,
+        Rule::Changed(rule) => rule,
+        Rule::Command(rule) => rule,
+        Rule::Dependencies(rule) => rule,
+        Rule::Document(rule) => rule,
+        Rule::Plan(rule) => rule,
+        Rule::Scenarios(rule) => rule,
+        Rule::Unchanged(rule) => rule,
+        Rule::Verdict(rule) => rule,
+    }
+}
+
+/// A check that applies to this change. The prompt and the gate both start from these.
+#[derive(Clone, Copy)]
+pub struct Applied<'a> {
+    pub kind: &'a dyn Kind,
+    advisory: bool,
+    site: Site<'a>,
+}
+
+pub fn of(step: Step<'_>) -> impl Iterator<Item = Applied<'_>> {
+    let all = step.definition.checks.iter().map(move |check| Applied {
+        kind: kind_of(&check.rule),
+        advisory: check.advisory,
+        site: Site { change: step.change, if_exists: check.if_exists },
+    });
+    all.filter(|check| check.kind.applies(check.site))
+}
+
+/// Whether the step cannot be done without leaving evidence, whatever files and commands the project has.
+pub fn need_evidence(step: Step) -> bool {
+    step.definition.checks.iter().any(|check| !check.if_exists && !kind_of(&check.rule).is_about_document())
+}
+
+/// Whether the step has a check that `audit` repeats, even if this project lacks its command.
+pub fn close_change(step: Step) -> bool {
+    step.definition.rules().any(|rule| kind_of(rule).closes_change())
+}
+
+/// The step's checks in words, for its prompt.
+pub fn describe(step: Step) -> Option<Phrase> {
+    let (words, config) = (step.change.words(), &step.change.workspace.config);
+    let phrase = |check: Applied| {
+        let phrase = check.kind.describe(check.site);
+        if check.advisory { say!(words.check_advisory, phrase) } else { phrase }
+    };
+    let all = Phrase::join(of(step).filter(|check| !check.kind.is_off(config)).map(phrase), words.semicolon);
+    (!all.is_empty()).then(|| say!(if config.advises() { words.advised } else { words.checked }, all))
+}
+
+/// Writes the skeleton of each document that the step needs and that is absent.
+pub fn write_skeletons(step: Step) -> Result<()> {
+    let mut skeletons = of(step).filter_map(|check| check.kind.skeleton());
+    skeletons.try_for_each(|(file, sections)| document::write_skeleton(step.change, file, sections))
+}
 
 #[derive(Debug, Default)]
 pub struct Assessment {
     /// The checks that let the step through, and how.
     pub evidence: Vec<Evidence>,
-    /// The checks that do not, by label.
-    pub failures: Vec<(String, Problem)>,
+    /// The checks that do not.
+    pub failures: Vec<(CheckId, Problem)>,
     pub warnings: Vec<String>,
     /// New third-party packages that nobody authorised.
     pub unplanned: Vec<String>,
 }
 
 impl Assessment {
-    pub fn problems(&self) -> Vec<Problem> {
-        distinct(self.failures.iter().map(|(_, problem)| problem.clone()))
-    }
-
-    pub fn failed(&self) -> Vec<String> {
-        self.failures.iter().map(|(label, _)| label.clone()).collect()
-    }
-}
-
-/// What one check saw. It holds if there is no problem.
-#[derive(Default)]
-struct Finding {
-    problem: Option<Problem>,
-    run: Option<Run>,
-}
-
-pub struct Inspection<'a> {
-    pub change: &'a Change<'a>,
-    pub slot: &'a Step,
-    pub submission: &'a Submission,
-    /// Whether a pass on an identical tree may stand in for running a command.
-    pub reuse: bool,
-}
-
-impl Inspection<'_> {
     /// Evaluates the step's checks that `wanted` picks. The only error is an interrupt or a fault of the machine.
-    pub fn assess(&self, checkout: &mut Checkout, wanted: impl Fn(&Rule) -> bool) -> Result<Assessment> {
-        let mut checks = self.change.checks(self.slot);
-        checks.retain(|check| wanted(&check.rule));
-        // Commands go first, so that the other checks know what they wrote.
-        let mut runs = Vec::new();
-        for check in &checks {
-            runs.push(if let Rule::Command(rule) = &check.rule {
-                Some(commands::check(self, rule, checkout)?)
-            } else {
-                None
-            });
+    pub fn of(inspection: Inspection, checkout: &mut Checkout, wanted: impl Fn(&dyn Kind) -> bool) -> Result<Self> {
+        let checks: Vec<_> = of(inspection.step).filter(|check| wanted(check.kind)).collect();
+        let mut ran = Vec::new();
+        for Applied { kind, site, .. } in &checks {
+            ran.push(kind.runs_commands().then(|| kind.judge(*site, inspection, checkout)).transpose()?);
         }
         checkout.finish()?;
-        let mut assessment = Assessment::default();
-        for (check, ran) in checks.iter().zip(runs) {
-            let finding = ran.unwrap_or_else(|| Finding {
-                problem: self.inspect(&check.rule, checkout, &mut assessment.unplanned).err().map(Problem::from),
-                run: None,
-            });
-            self.weigh(check, finding, &mut assessment);
-        }
-        if !assessment.failures.iter().any(|(_, problem)| problem.code == Code::UnplannedPackage) {
-            assessment.unplanned.clear();
+        let mut assessment = Self::default();
+        for (check, ran) in checks.into_iter().zip(ran) {
+            let finding = ran.map_or_else(|| check.kind.judge(check.site, inspection, checkout), Ok);
+            assessment.weigh(inspection, check, finding.unwrap_or_else(|error| Problem::from(error).into()));
         }
         Ok(assessment)
     }
 
-    fn inspect(&self, rule: &Rule, checkout: &mut Checkout, unplanned: &mut Vec<String>) -> Result<()> {
-        match rule {
-            Rule::Command(_) => Ok(()),
-            Rule::Document(rule) => document::check(self.change, rule),
-            Rule::Plan(rule) => plan::check(self.change, rule),
-            Rule::Changed(rule) => trees::changed(self, rule, checkout),
-            Rule::Unchanged(rule) => trees::unchanged(self, rule, checkout),
-            Rule::Dependencies(_) => dependencies::check(self, checkout, unplanned),
-            Rule::Approved(rule) => document::approved(self.change, &rule.files),
-            Rule::Scenarios(rule) => scenarios::check(self.change, rule, checkout),
-            Rule::Verdict(rule) => match &self.submission.verdict {
-                Some(verdict) if rule.passing.contains(verdict) => Ok(()),
-                Some(verdict) => fail(Code::Verdict, format!("the verdict is `{verdict}`"), "Resolve the findings."),
-                None => {
-                    let fix =
-                        say!("Add `{0}` with one of: {1}.", Invocation::flagged("verdict"), rule.all().join(", "));
-                    fail(Code::NoVerdict, "no verdict was given", fix)
-                }
-            },
-        }
-    }
-
-    fn weigh(&self, check: &Check, Finding { problem, run }: Finding, assessment: &mut Assessment) {
-        let config = &self.change.workspace.config;
-        let label = check.rule.label();
-        let result = match (&check.rule, &problem) {
-            (Rule::Command(command), _) if config.is_off(&command.name) => CheckResult::Off,
-            (_, None) => CheckResult::Passed,
-            _ if self.change.step_state(self.slot).waived.contains(&label) => CheckResult::Waived,
-            (Rule::Changed(_), _) if self.submission.no_change.is_some() => CheckResult::Excused,
-            (_, Some(problem)) if check.advisory || config.advises() => {
-                assessment.warnings.push(problem.message.to_string());
+    fn weigh(&mut self, inspection: Inspection, check: Applied, Finding { problem, run, packages }: Finding) {
+        let (config, id) = (&check.site.change.workspace.config, check.kind.id(check.site));
+        let result = match problem {
+            _ if check.kind.is_off(config) => CheckResult::Off,
+            None => CheckResult::Passed,
+            _ if inspection.step.state().waived.contains(&id) => CheckResult::Waived,
+            _ if check.kind.is_excused(inspection.submission) => CheckResult::Excused,
+            Some(problem) if check.advisory || config.advises() => {
+                self.warnings.push(problem.message.to_string());
                 if check.advisory { CheckResult::Warned } else { CheckResult::Advised }
             }
-            (_, Some(problem)) => return assessment.failures.push((label, problem.clone())),
+            Some(problem) => {
+                self.unplanned.extend(packages);
+                return self.failures.push((id, problem));
+            }
         };
-        assessment.evidence.push(Evidence { check: label, result, run });
+        self.evidence.push(Evidence { check: id, result, run });
+    }
+
+    pub fn problems(&self) -> Vec<Problem> {
+        distinct(self.failures.iter().map(|(_, problem)| problem.clone()))
+    }
+
+    pub fn failed(&self) -> Vec<CheckId> {
+        self.failures.iter().map(|(id, _)| id.clone()).collect()
     }
 }

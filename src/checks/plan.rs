@@ -1,17 +1,56 @@
-//! The `plan` check.
+//! The `plan` check: the plan can be read, and each task has the sections that are asked for.
 
 use anyhow::Result;
 
+use super::{
+    Inspection, Kind,
+    kind::{Finding, Site},
+};
 use crate::{
-    base::{code::Code, problem::fail, text},
+    base::{
+        code::Code,
+        phrase::{Phrase, say},
+        problem::fail,
+        text,
+    },
     formats::{
         plan::{FORMAT, Section},
         stage::check::PlanRule,
     },
+    model::CheckId,
+    run::Checkout,
     store::Change,
 };
 
-pub(super) fn check(change: &Change, rule: &PlanRule) -> Result<()> {
+impl Kind for PlanRule {
+    fn id(&self, _: Site) -> CheckId {
+        CheckId::plain("plan")
+    }
+
+    fn applies(&self, site: Site) -> bool {
+        !site.if_exists || site.change.plan.is_some()
+    }
+
+    fn describe(&self, site: Site) -> Phrase {
+        let words = site.change.words();
+        let names =
+            self.require.iter().filter_map(|name| Section::named(name)).map(|section| words.task_section(section));
+        say!(
+            if self.require.is_empty() { words.check_plan } else { words.check_plan_sections },
+            Phrase::join(names, words.comma)
+        )
+    }
+
+    fn judge(&self, site: Site, _: Inspection, _: &mut Checkout) -> Result<Finding> {
+        require_tasks(site.change, self).map(|()| Finding::holds())
+    }
+
+    fn skeleton(&self) -> Option<(&str, &[String])> {
+        Some((self.file.as_ref()?, &[]))
+    }
+}
+
+fn require_tasks(change: &Change, rule: &PlanRule) -> Result<()> {
     if let Some(file) = rule.file.as_ref().filter(|file| !change.document(file).exists()) {
         return fail(Code::NoPlan, format!("{} does not exist", change.shown(file)), format!("Write it. {FORMAT}"));
     }

@@ -2,19 +2,23 @@
 
 use anyhow::Result;
 
-use super::commands::not_configured;
+use super::{
+    Inspection, Kind,
+    command::not_configured,
+    kind::{Finding, Site},
+};
 use crate::{
     base::{
         code::Code,
         invocation::{Argument, Invocation},
-        phrase::say,
+        phrase::{Phrase, say},
         problem::{Problem, fail},
         text,
     },
-    formats::stage::check::ScenariosRule,
-    model::{Case, Scenario, ScenarioStatus},
+    formats::stage::{Rule, check::ScenariosRule},
+    model::{Case, CheckId, Scenario, ScenarioStatus},
     run::{Checkout, Job, RunResult},
-    store::{Change, Workspace},
+    store::{Change, Step, Workspace},
 };
 
 pub fn none() -> Problem {
@@ -28,10 +32,38 @@ pub fn statuses<'c>(change: &'c Change, checkout: &mut Checkout) -> Vec<(&'c Str
     let scenarios = &change.state.scenarios;
     let needs_tree = scenarios.values().any(|scenario| scenario.ran.is_some() || scenario.observed.is_some());
     let tree = needs_tree.then(|| checkout.fingerprint().ok()).flatten();
-    scenarios.iter().map(|(name, scenario)| (name, scenario, scenario.status(tree.as_deref()))).collect()
+    scenarios.iter().map(|(name, scenario)| (name, scenario, scenario.status(tree.as_ref()))).collect()
 }
 
-pub(super) fn check(change: &Change, rule: &ScenariosRule, checkout: &mut Checkout) -> Result<()> {
+pub fn id() -> CheckId {
+    CheckId::plain("scenarios")
+}
+
+impl Kind for ScenariosRule {
+    fn id(&self, _: Site) -> CheckId {
+        id()
+    }
+
+    fn applies(&self, site: Site) -> bool {
+        !site.if_exists || !site.change.state.scenarios.is_empty()
+    }
+
+    fn describe(&self, site: Site) -> Phrase {
+        let words = site.change.words();
+        if self.defined { words.check_scenario_exists } else { words.check_scenarios }.into()
+    }
+
+    fn judge(&self, site: Site, _: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+        require_passes(site.change, self, checkout).map(|()| Finding::holds())
+    }
+}
+
+/// Whether the step needs every scenario to pass.
+pub fn gate(step: Step) -> bool {
+    step.definition.rules().any(|rule| matches!(rule, Rule::Scenarios(rule) if !rule.defined))
+}
+
+fn require_passes(change: &Change, rule: &ScenariosRule, checkout: &mut Checkout) -> Result<()> {
     if change.state.scenarios.is_empty() {
         return Err(none().into());
     }

@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::views::{exceptions, exceptions::Exception};
 use crate::{
     base::{code::Code, invocation::Invocation, name, phrase::say, problem::Problem, text},
-    checks::{Inspection, scenarios},
-    formats::stage::{Rule, check::Expect},
-    model::{CheckResult, Evidence, Submission},
+    checks,
+    checks::{Assessment, Inspection, scenarios},
+    model::{CheckId, CheckResult, Evidence, Submission},
     run::Checkout,
-    store::{Change, Step, Workspace, journal},
+    store::{Change, Step, Workspace, approvals, journal, pins},
 };
 
 #[derive(Debug, Serialize)]
@@ -29,16 +29,16 @@ impl Audit {
     pub fn of(workspace: &Workspace, name: Option<&str>, through: Option<&str>) -> Result<Self> {
         let name = match name.filter(|name| name::is_valid(name) && workspace.project.journal(name).exists()) {
             Some(name) => name.to_owned(),
-            None => Change::open(workspace, name)?.name,
+            None => workspace.store().open(name)?.name,
         };
-        let change = Change::replayed(workspace, &name)?;
+        let change = workspace.store().replay(&name)?;
         let last = through.map_or(Ok(change.stages.len() - 1), |stage| change.stage_index(stage))?;
-        let (covered, beyond) = change.slots.split_at(change.slots.partition_point(|slot| slot.stage <= last));
+        let (covered, beyond): (Vec<_>, Vec<_>) = change.steps().partition(|step| step.stage <= last);
         let mut failures = unfinished(&change, last);
-        failures.extend(unproved(&change, covered));
+        failures.extend(unproved(&change, &covered));
         // A document that a later step is free to edit is judged where the change stands.
-        let at = beyond.iter().find(|slot| change.is_pending(slot));
-        for file in change.approvals_in_force(at).into_keys().filter(|file| !change.is_approved(file)) {
+        let at = beyond.into_iter().find(|step| step.is_pending());
+        for file in approvals::in_force(&change, at).into_keys().filter(|file| !approvals::is_approved(&change, file)) {
             let message = format!("{} changed after its approval", change.shown(file));
             failures.push(Problem::new(
                 Code::ApprovalStale,
@@ -47,7 +47,7 @@ impl Audit {
             ));
         }
         let mut evidence = Vec::new();
-        if let Some(question) = change.settings_question() {
+        if let Some(question) = pins::question(&change) {
             let fix = "Restore them, or have a person accept them while the change is open.";
             let problem = Problem::new(
                 Code::SettingsChanged,
@@ -56,9 +56,11 @@ impl Audit {
             );
             failures.push(problem.with_detail(question.context.lines().map(str::to_owned).collect()));
         } else {
-            evidence = run_closing_commands(&change, covered, &mut failures)?;
+            evidence = run_closing_commands(&change, &covered, &mut failures)?;
         }
-        failures.iter_mut().for_each(|problem| problem.address(&name));
+        for problem in &mut failures {
+            problem.address(&name);
+        }
         let exceptions = exceptions::of(&change, &journal::answers(&change.journal())?);
         Ok(Self {
             change: name,
@@ -87,20 +89,14 @@ fn unfinished(change: &Change, last: usize) -> Vec<Problem> {
 }
 
 fn unproved(change: &Change, slots: &[Step]) -> Vec<Problem> {
-    let done = || slots.iter().filter_map(|slot| Some((slot, change.record(slot).filter(|record| !record.skipped)?)));
+    let done = || slots.iter().filter_map(|step| Some((step, step.record().filter(|record| !record.skipped)?)));
     let was_advised =
         done().any(|(_, record)| record.evidence.iter().any(|evidence| evidence.result == CheckResult::Advised));
-    let is_checked = |slot| {
-        change
-            .step(slot)
-            .checks
-            .iter()
-            .any(|check| !check.if_exists && !matches!(check.rule, Rule::Document(_) | Rule::Approved(_)))
-    };
-    let bare = done().filter(|(slot, record)| {
-        record.evidence.is_empty() && (is_checked(slot) || (record.imported && !change.step(slot).checks.is_empty()))
+    let bare = done().filter(|(step, record)| {
+        record.evidence.is_empty()
+            && (checks::need_evidence(**step) || (record.imported && !step.definition.checks.is_empty()))
     });
-    let bare: Vec<_> = bare.map(|(slot, _)| &slot.key).collect();
+    let bare: Vec<_> = bare.map(|(step, _)| step.key.as_str()).collect();
     let fix = say!("Reopen the first of them with `{0}`, and do them with the checks on.", Invocation::flagged("back"));
     let problems = [
         (was_advised || change.state.start.pins.contains_key("checks")).then(|| {
@@ -116,31 +112,22 @@ fn unproved(change: &Change, slots: &[Step]) -> Vec<Problem> {
     problems.into_iter().flatten().collect()
 }
 
-/// Commands marked `fresh` ask about the world outside the tree, such as this very CI run, and are left out.
-fn run_closing_commands(change: &Change, slots: &[Step], failures: &mut Vec<Problem>) -> Result<Vec<Evidence>> {
-    let is_closing =
-        |rule: &Rule| matches!(rule, Rule::Command(command) if command.expect == Expect::Pass && !command.fresh);
-    let has = |slot: &&Step, wanted: &dyn Fn(&Rule) -> bool| change.step(slot).rules().any(wanted);
+fn run_closing_commands(change: &Change, steps: &[Step], failures: &mut Vec<Problem>) -> Result<Vec<Evidence>> {
     let checkout = &mut Checkout::new(change.workspace);
-    let was_waived = |slot: &Step, label: &str| {
-        change.record(slot).is_some_and(|record| {
-            record.evidence.iter().any(|then| then.check == label && then.result == CheckResult::Waived)
-        })
+    let last = |wanted: fn(Step) -> bool| steps.iter().copied().rfind(|step| wanted(*step));
+    let was_waived = |step: Step, id: &CheckId| {
+        let mut evidence = step.record().into_iter().flat_map(|record| &record.evidence);
+        evidence.any(|then| then.check == *id && then.result == CheckResult::Waived)
     };
-    let gate =
-        slots.iter().rev().find(|slot| has(slot, &|rule| matches!(rule, Rule::Scenarios(rule) if !rule.defined)));
-    if gate.is_some_and(|slot| !was_waived(slot, "scenarios")) {
+    if last(scenarios::gate).is_some_and(|step| !was_waived(step, &scenarios::id())) {
         for (name, scenario) in change.state.scenarios.iter().filter(|(_, scenario)| !scenario.waived) {
             failures.extend(scenarios::run(change.workspace, name, scenario, checkout, false)?);
         }
     }
-    let Some(slot) = slots.iter().rev().find(|slot| has(slot, &is_closing)) else {
-        return checkout.finish().map(|()| Vec::new());
-    };
-    let assessment =
-        Inspection { change, slot, submission: &Submission::default(), reuse: false }.assess(checkout, is_closing)?;
-    failures.extend(
-        assessment.failures.into_iter().filter(|(label, _)| !was_waived(slot, label)).map(|(_, problem)| problem),
-    );
+    let Some(step) = last(checks::close_change) else { return checkout.finish().map(|()| Vec::new()) };
+    let inspection = Inspection { step, submission: &Submission::default(), reuse: false };
+    let assessment = Assessment::of(inspection, checkout, |kind| kind.closes_change())?;
+    failures
+        .extend(assessment.failures.into_iter().filter(|(id, _)| !was_waived(step, id)).map(|(_, problem)| problem));
     Ok(assessment.evidence)
 }

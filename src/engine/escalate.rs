@@ -2,45 +2,43 @@
 
 use anyhow::Result;
 
-use super::{Outcome, OutcomeKind, reopen, show};
+use super::{Outcome, OutcomeKind, present, reopening};
 use crate::{
     base::{code::Code, problem::Problem, text, words::fill},
-    formats::{questions::QuestionId, stage::Rule},
-    model::{AnswerEffect, Choice, Event, Question, QuestionKind, Submission},
+    checks::{unchanged, verdict},
+    formats::questions::QuestionId,
+    model::{AnswerEffect, CheckId, Choice, Event, Question, QuestionKind, StepKey, Submission},
     run::Checkout,
-    store::{Change, Step},
+    store::{Step, Transaction},
 };
 
-fn obstacle(slot: &Step, title: String, context: String, options: Vec<Choice>) -> Question {
-    let id = QuestionId::Name(format!("{}-{:.4}", slot.id(), text::digest(&slot.key)));
+fn obstacle(step: Step, title: String, context: String, options: Vec<Choice>) -> Question {
+    let id = QuestionId::Name(format!("{}-{:.4}", step.id(), text::digest(step.key.as_str())));
     Question {
         id,
         kind: QuestionKind::Obstacle,
         title,
         context,
-        step: Some(slot.key.clone()),
+        step: Some(step.key.clone()),
         options,
         ..Question::default()
     }
 }
 
-fn waiver(slot: &Step, checks: Vec<String>) -> AnswerEffect {
-    AnswerEffect::Waive { step: slot.key.clone(), checks }
+fn waiver(step: Step, checks: Vec<CheckId>) -> AnswerEffect {
+    AnswerEffect::Waive { step: step.key.clone(), checks }
 }
 
-fn retry_waive_stop(change: &Change, slot: &Step, checks: Vec<String>, back: Option<String>) -> Vec<Choice> {
-    let words = change.words();
-    let waive = (!checks.is_empty())
-        .then(|| Choice::new("waive", fill(words.waive_option, &[&checks.join(", ")]), Some(waiver(slot, checks))));
-    let retry = Choice::new("retry", words.retry_option, Some(AnswerEffect::Retry(slot.key.clone()))).back_to(back);
-    // A step that must keep to what an earlier one wrote may be stuck because that was wrong.
-    let froze = change.step(slot).rules().find_map(|rule| match rule {
-        Rule::Unchanged(rule) => change.route(slot, rule.since.as_ref()?),
-        _ => None,
+fn retry_waive_stop(step: Step, checks: Vec<CheckId>, back: Option<StepKey>) -> Vec<Choice> {
+    let words = step.change.words();
+    let waive = (!checks.is_empty()).then(|| {
+        Choice::new("waive", fill(words.waive_option, &[&words.checks(&checks, ", ")]), Some(waiver(step, checks)))
     });
-    let redo = froze.map(|earlier| {
-        let label = fill(words.back_option, &[&change.step_name(earlier)]);
-        Choice::new("back", label, Some(AnswerEffect::Retry(slot.key.clone()))).back_to(Some(earlier.key.clone()))
+    let retry = Choice::new("retry", words.retry_option, Some(AnswerEffect::Retry(step.key.clone()))).back_to(back);
+    // A step that must keep to what an earlier one wrote may be stuck because that was wrong.
+    let redo = unchanged::frozen_by(step).map(|earlier| {
+        let label = fill(words.back_option, &[&earlier.name()]);
+        Choice::new("back", label, Some(AnswerEffect::Retry(step.key.clone()))).back_to(Some(earlier.key.clone()))
     });
     [Some(retry), redo, waive, Some(Choice::new("stop", words.stop_option, Some(AnswerEffect::Stop)))]
         .into_iter()
@@ -48,23 +46,23 @@ fn retry_waive_stop(change: &Change, slot: &Step, checks: Vec<String>, back: Opt
         .collect()
 }
 
-pub fn stuck(change: &Change, slot: &Step, checks: Vec<String>) -> Question {
-    let title = fill(change.words().stuck, &[&change.step_name(slot), &change.step_state(slot).attempts.to_string()]);
-    obstacle(slot, title, String::new(), retry_waive_stop(change, slot, checks, None))
+pub fn stuck(step: Step, checks: Vec<CheckId>) -> Question {
+    let title = fill(step.change.words().stuck, &[&step.name(), &step.state().attempts.to_string()]);
+    obstacle(step, title, String::new(), retry_waive_stop(step, checks, None))
 }
 
-pub fn blocked(change: &Change, slot: &Step, submission: &Submission, checks: Vec<String>) -> Question {
-    let title = fill(change.words().blocked, &[&change.step_name(slot)]);
-    obstacle(slot, title, submission.output.clone().unwrap_or_default(), retry_waive_stop(change, slot, checks, None))
+pub fn blocked(step: Step, submission: &Submission, checks: Vec<CheckId>) -> Question {
+    let title = fill(step.change.words().blocked, &[&step.name()]);
+    obstacle(step, title, submission.output.clone().unwrap_or_default(), retry_waive_stop(step, checks, None))
 }
 
-pub fn packages(change: &Change, slot: &Step, packages: &[String]) -> Question {
-    let words = change.words();
+pub fn packages(step: Step, packages: &[String]) -> Question {
+    let words = step.change.words();
     Question {
         id: QuestionId::Name(format!("packages-{:.6}", text::digest(packages.join(" ")))),
         kind: QuestionKind::Packages,
         title: fill(words.new_packages, &[&text::listed(packages, 20)]),
-        step: Some(slot.key.clone()),
+        step: Some(step.key.clone()),
         options: vec![
             Choice::new("allow", words.allow_packages, Some(AnswerEffect::Allow(packages.to_vec()))),
             Choice::new("reject", words.reject_packages, None),
@@ -90,35 +88,41 @@ fn grouped(findings: &str, severities: &[String]) -> String {
 }
 
 /// Follows the route of a verdict that does not pass.
-pub fn review(change: &mut Change, slot: &Step, submission: &Submission, checkout: &mut Checkout) -> Result<Outcome> {
-    change.record_event(Event::Reviewed { step: slot.key.clone(), submission: submission.clone() });
-    let (words, verdict) = (change.words(), submission.verdict.as_deref().unwrap_or_default());
-    let Some(rule) = change.verdict_rule(slot) else { anyhow::bail!("{} takes no verdict", slot.key) };
+pub fn review(
+    mut change: Transaction,
+    key: &StepKey,
+    submission: &Submission,
+    checkout: &mut Checkout,
+) -> Result<Outcome> {
+    change.record(Event::Reviewed { step: key.clone(), submission: submission.clone() });
+    let (words, step) = (change.words(), change.known_step(key)?);
+    let verdict = submission.verdict.as_deref().unwrap_or_default();
+    let Some(rule) = step.definition.verdict_rule() else { anyhow::bail!("{} takes no verdict", step.key) };
     let findings = grouped(submission.output.as_deref().unwrap_or(verdict), &rule.severities);
     let route = rule.back.get(verdict).or_else(|| rule.ask.get(verdict));
-    let target = route.and_then(|route| change.route(slot, route)).unwrap_or(slot).clone();
-    let rounds = change.step_state(slot).rounds;
-    let checks = vec!["verdict".to_owned()];
+    let target = route.and_then(|route| step.route(route)).unwrap_or(step);
+    let rounds = step.state().rounds;
+    let checks = vec![verdict::id()];
     let (title, options) = if !rule.back.contains_key(verdict) {
         let options = vec![
-            Choice::new("fix", words.fix_option, Some(AnswerEffect::Retry(slot.key.clone())))
+            Choice::new("fix", words.fix_option, Some(AnswerEffect::Retry(step.key.clone())))
                 .back_to(Some(target.key.clone())),
-            Choice::new("accept", words.accept_option, Some(waiver(slot, checks))),
+            Choice::new("accept", words.accept_option, Some(waiver(step, checks))),
             Choice::new("pause", words.stop_option, Some(AnswerEffect::Stop)),
         ];
-        (fill(words.verdict_given, &[&change.step_name(slot), verdict]), options)
-    } else if rounds >= rule.rounds.map_or(change.step(slot).attempts(), Into::into) {
-        let title = fill(words.rounds_used, &[&change.step_name(slot), verdict, &rounds.to_string()]);
-        (title, retry_waive_stop(change, slot, checks, Some(target.key.clone())))
+        (fill(words.verdict_given, &[&step.name(), verdict]), options)
+    } else if rounds >= rule.rounds.map_or(step.definition.attempts(), Into::into) {
+        let title = fill(words.rounds_used, &[&step.name(), verdict, &rounds.to_string()]);
+        (title, retry_waive_stop(step, checks, Some(target.key.clone())))
     } else {
-        reopen::send_back(change, &target, &findings, true)?;
-        let said = fill(words.sent_back, &[verdict, &target.key]);
+        let said = fill(words.sent_back, &[verdict, target.key.as_str()]);
+        change.record(reopening::back_to(target, &findings, true)?);
         let failure = Problem::new(Code::Verdict, format!("the verdict is `{verdict}`"), "Do the reopened step.");
-        let outcome = show::conclude(change, checkout)?.led_by(said);
+        let outcome = present::conclude(change, None, checkout)?.led_by(said);
         return Ok(Outcome { failures: vec![failure], ..outcome }.ending_as(OutcomeKind::Refused));
     };
-    let question = obstacle(slot, title, findings, options);
-    change.record_event(Event::Asked { question: question.clone() });
+    let question = obstacle(step, title, findings, options);
+    change.record(Event::Asked { question: question.clone() });
     change.save()?;
-    Ok(Outcome::waiting(change, &[question]).led_by(words.not_done_waiting))
+    Ok(Outcome::waiting(&change, &[question]).led_by(words.not_done_waiting))
 }

@@ -1,149 +1,117 @@
-//! The transition: every front end moves a change through `transition`, and gets a value back.
+//! The one door: every front end acts on a change through `perform`, and gets a value back.
 
-mod advance;
-mod answer;
+mod actions;
+mod assess;
 pub mod audit;
-pub mod changes;
-mod commit;
+mod call;
+pub mod claims;
 mod complete;
+mod effects;
 mod escalate;
-pub mod import;
-mod inspect;
 pub mod notice;
 mod outcome;
-pub mod records;
-mod reopen;
-pub mod scenarios;
+mod present;
+mod reopening;
+mod request;
 mod settle;
-mod show;
-mod start;
 pub mod upkeep;
 pub mod views;
 
 use anyhow::Result;
 
 pub use self::{
-    answer::GivenAnswer,
-    outcome::{Outcome, OutcomeKind},
-    start::{NewChange, preview},
+    actions::start::preview,
+    outcome::{Outcome, OutcomeKind, Response},
+    request::{Action, GivenAnswer, NewChange, Request},
+};
+use self::{
+    actions::{advance, answer, changes, import, inspect, records, reopen, scenarios, show, start},
+    call::{Call, Held},
 };
 use crate::{
     base::{
         code::Code,
-        invocation::Invocation,
         limits,
-        phrase::say,
-        problem::{Problem, fail, has_code},
+        problem::{Problem, has_code},
     },
-    model::Submission,
-    store::{Change, Workspace},
+    store::Workspace,
 };
 
-#[derive(Debug, Clone, Default)]
-pub struct Request {
-    /// The current change and its current stage and step are meant where these are absent.
-    pub change: Option<String>,
-    pub stage: Option<String>,
-    pub step: Option<String>,
-    pub action: Action,
-}
-
-#[derive(Debug, Clone, Default)]
-pub enum Action {
-    /// Print the step. With no stage, this is resume.
-    #[default]
-    Show,
-    Start(NewChange),
-    Done(Submission),
-    /// The agent cannot finish the step, for this reason.
-    Blocked(String),
-    Skip(Option<String>),
-    Reset,
-    Back {
-        step: String,
-        reason: String,
-    },
-    /// Serve this task ahead of its turn.
-    Focus(String),
-    Check,
-    CompleteStage,
-    /// Questions, as JSON.
-    Decide(String),
-    Answer(GivenAnswer),
-}
-
-impl Action {
-    fn texts(&self) -> Vec<&String> {
-        match self {
-            Self::Start(new) => vec![&new.goal],
-            Self::Done(submission) => submission.output.iter().chain(&submission.no_change).collect(),
-            Self::Skip(output) => output.iter().collect(),
-            Self::Blocked(text) | Self::Back { reason: text, .. } | Self::Answer(GivenAnswer { note: text, .. }) => {
-                vec![text]
-            }
-            _ => Vec::new(),
-        }
-    }
-}
-
-pub fn transition(workspace: &mut Workspace, request: &Request) -> Result<Outcome> {
+pub fn perform(workspace: &mut Workspace, request: &Request) -> Result<Response> {
     for text in request.action.texts() {
         limits::SUMMARY.admit("the text", text.len())?;
     }
-    if let Action::Start(new) = &request.action {
-        return start::start(workspace, new).map(Outcome::addressed);
-    }
-    match (apply(workspace, request), &request.stage) {
-        (Err(error), Some(stage)) if has_code(&error, Code::NoChange) => {
-            let Some(notice) = start::first_run(workspace, stage, request)? else { return Err(error) };
-            let mut outcome = apply(workspace, request)?;
-            outcome.notices.insert(0, notice);
-            Ok(outcome)
+    // What can be refused without a project is, before one is made for it.
+    match &request.action {
+        Action::Start(new) => start::validate(workspace, new).and_then(|()| workspace.create())?,
+        Action::Import(path) => {
+            import::validate(workspace, request, path.as_deref()).and_then(|()| workspace.create())?;
         }
-        (result, _) => result,
+        _ => {}
+    }
+    match attempt(workspace, request) {
+        Err(error) if has_code(&error, Code::NoChange) => start_first(workspace, request)?.ok_or(error),
+        response => response,
     }
 }
 
-fn apply(workspace: &Workspace, request: &Request) -> Result<Outcome> {
-    let looks = matches!(request.action, Action::Show | Action::Check);
-    let name = request.change.as_deref();
-    let change = if looks { Change::open(workspace, name)? } else { Change::open_locked(workspace, name)? };
-    let name = change.name.clone();
-    act(change, request).map(Outcome::addressed).map_err(|error| {
+/// `run STAGE` where there is no change yet starts one.
+fn start_first(workspace: &mut Workspace, request: &Request) -> Result<Option<Response>> {
+    let Some(new) = start::implied(workspace, request)? else { return Ok(None) };
+    workspace.create()?;
+    let notice = start::first(&mut Call::new(workspace, request), &new)?;
+    let outcome = attempt(workspace, request)?.into_outcome();
+    Ok(Some(Outcome { notices: vec![notice], ..outcome }.into()))
+}
+
+/// Imports where the project has sillyspec's state and no change of its own. Returns a line of notice.
+pub fn import_on_first_use(workspace: &mut Workspace) -> Option<String> {
+    import::is_due(&workspace.project).then(|| match perform(workspace, &Action::Import(None).into()) {
+        Ok(response) => response.into_outcome().message.to_string(),
+        Err(error) => format!("⚠ sillyspec's state was not imported: {}", Problem::from(error)),
+    })
+}
+
+/// Every command that comes of it names the change.
+fn attempt(workspace: &Workspace, request: &Request) -> Result<Response> {
+    let call = &mut Call::new(workspace, request);
+    let result = act(call).or_else(|error| error.downcast().map(|Held(outcome)| outcome.into()));
+    let Some(change) = &call.change else { return result };
+    result.map(|response| response.addressed(change)).map_err(|error| {
         let mut problem = Problem::from(error);
-        problem.address(&name);
+        problem.address(change);
         problem.into()
     })
 }
 
-fn act(change: Change, request: &Request) -> Result<Outcome> {
-    let stage = request.stage.as_deref().map(|stage| change.stage_index(stage)).transpose()?;
-    if change.state.abandoned && !matches!(request.action, Action::Reset | Action::Back { .. }) {
-        let stage = &change.stages[change.current_stage().unwrap_or(0)].name;
-        let fix = say!("Start another, or take it up again: `{0}`", Invocation::run(stage).flag("reset"));
-        return fail(Code::Abandoned, format!("change {} was abandoned", change.name), fix);
-    }
-    if let Some(claim) = changes::claim_of_another(&change).filter(|_| !matches!(request.action, Action::Answer(_))) {
-        return Ok(Outcome::held(&change, vec![claim]));
-    }
-    let step = request.step.as_deref();
-    match &request.action {
-        Action::Show | Action::Start(_) => show::show(change, stage),
-        Action::Done(submission) => advance::submit(change, stage, step, submission, false),
-        Action::Blocked(reason) => advance::submit(
-            change,
-            stage,
-            step,
-            &Submission { output: Some(reason.clone()), ..Submission::default() },
-            true,
-        ),
-        Action::Skip(output) => advance::skip(change, stage, step, output.clone()),
-        Action::Check => inspect::check(change),
-        Action::CompleteStage => inspect::complete_stage(change, stage),
-        Action::Reset => reopen::reset(change, stage),
-        Action::Back { step, reason } => reopen::back(change, stage, step, reason),
-        Action::Focus(task) => reopen::focus(change, task),
-        Action::Decide(json) => answer::decide(change, json),
-        Action::Answer(reply) => answer::answer(change, reply),
-    }
+fn act(call: &mut Call) -> Result<Response> {
+    Ok(match &call.request.action {
+        Action::Show => show::show(call)?.into(),
+        Action::Brief => show::brief(call)?.into(),
+        Action::Start(new) => start::start(call, new)?.into(),
+        Action::Import(path) => import::import(call, path.as_deref())?.into(),
+        Action::Done(submission) => advance::submit(call, submission)?.into(),
+        Action::Blocked(reason) => advance::block(call, reason)?.into(),
+        Action::Skip(output) => advance::skip(call, output.clone())?.into(),
+        Action::Reset => reopen::reset(call)?.into(),
+        Action::Back { step, reason } => reopen::back(call, step, reason)?.into(),
+        Action::Focus(task) => reopen::focus(call, task)?.into(),
+        Action::Check => inspect::check(call)?.into(),
+        Action::CompleteStage => inspect::complete_stage(call)?.into(),
+        Action::Decide(json) => answer::decide(call, json)?.into(),
+        Action::Answer(given) => answer::answer(call, given)?.into(),
+        Action::Note { kind, text } => records::note(call, *kind, text)?.into(),
+        Action::Remember(text) => records::remember(call, text)?.into(),
+        Action::AddScenario { name, description, case } => {
+            scenarios::add(call, name, description, case.clone())?.into()
+        }
+        Action::RunScenarios(names) => scenarios::run(call, names)?.into(),
+        Action::WaiveScenario { name, reason } => scenarios::waive(call, name, reason)?.into(),
+        Action::Switch => changes::switch(call)?.into(),
+        Action::Claim { .. } => changes::claim(call)?.into(),
+        Action::Release => changes::release(call)?.into(),
+        Action::AddNeeds(others) => changes::add_needs(call, others)?.into(),
+        Action::DropNeeds(others) => changes::drop_needs(call, others)?.into(),
+        Action::Abandon(reason) => changes::abandon(call, reason)?.into(),
+    })
 }

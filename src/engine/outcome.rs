@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::notice::Notice;
 use crate::{
     base::{invocation::Invocation, phrase::Phrase, problem::Problem},
     engine::{notice::Exit, views::report::Report},
@@ -10,6 +11,57 @@ use crate::{
     prompt::waiting,
     store::{Change, Step},
 };
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Response {
+    /// Where the change now stands.
+    Outcome(Box<Outcome>),
+    /// From an action that does not move it.
+    Notice(Notice),
+}
+
+impl From<Outcome> for Response {
+    fn from(outcome: Outcome) -> Self {
+        Self::Outcome(Box::new(outcome))
+    }
+}
+
+impl From<Notice> for Response {
+    fn from(notice: Notice) -> Self {
+        Self::Notice(notice)
+    }
+}
+
+impl Response {
+    pub fn into_outcome(self) -> Outcome {
+        match self {
+            Self::Outcome(outcome) => *outcome,
+            Self::Notice(Notice { message, failures, exit, .. }) => {
+                Outcome { message, failures, exit, ..Outcome::default() }
+            }
+        }
+    }
+
+    pub(super) fn addressed(self, change: &str) -> Self {
+        match self {
+            Self::Notice(notice) => {
+                Notice { message: notice.message.addressed(change), ..notice }.with("change", change).into()
+            }
+            Self::Outcome(mut outcome) => {
+                let Outcome { message, closing, prompt, next, failures, .. } = &mut *outcome;
+                [message, closing].into_iter().chain(prompt).for_each(|phrase| phrase.address(change));
+                if let Some(next) = next {
+                    next.address(change);
+                }
+                for problem in failures {
+                    problem.address(change);
+                }
+                Self::Outcome(outcome)
+            }
+        }
+    }
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -77,31 +129,29 @@ impl Outcome {
         Self { outcome: kind, exit, ..self }
     }
 
-    pub(super) fn about(change: &Change, slot: Option<&Step>) -> Self {
-        let view = |slot| {
-            let (index, total) = prompt::number(change, slot);
+    pub(super) fn about(change: &Change, step: Option<Step>) -> Self {
+        let position = |step: Step| {
+            let (index, total) = prompt::number(step);
             StepPosition {
-                id: Step::id(slot).to_owned(),
+                id: step.id().to_owned(),
                 index,
                 total,
-                name: change.step_name(slot),
-                optional: change.step(slot).optional,
+                name: step.name(),
+                optional: step.definition.optional,
             }
         };
+        let stage = step.map(|step| step.stage).or_else(|| change.current_stage());
         Self {
             change: Some(change.name.clone()),
-            stage: slot
-                .map(|slot| slot.stage)
-                .or_else(|| change.current_stage())
-                .map(|stage| change.stages[stage].name.clone()),
-            step: slot.map(view),
+            stage: stage.map(|stage| change.stages[stage].name.clone()),
+            step: step.map(position),
             project: change.workspace.project.name(),
             ..Self::default()
         }
     }
 
-    pub(super) fn refused(change: &Change, slot: Option<&Step>, failures: Vec<Problem>) -> Self {
-        Self { failures, ..Self::about(change, slot) }.ending_as(OutcomeKind::Refused)
+    pub(super) fn refused(change: &Change, step: Option<Step>, failures: Vec<Problem>) -> Self {
+        Self { failures, ..Self::about(change, step) }.ending_as(OutcomeKind::Refused)
     }
 
     /// Waiting for something other than an answer.
@@ -143,17 +193,6 @@ impl Outcome {
 
     pub(super) fn warning(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
         self.warnings.extend(warnings);
-        self
-    }
-
-    /// Makes every command in it name its change.
-    pub(super) fn addressed(mut self) -> Self {
-        let Some(change) = &self.change else { return self };
-        for phrase in [&mut self.message, &mut self.closing].into_iter().chain(&mut self.prompt) {
-            phrase.address(change);
-        }
-        self.next.iter_mut().for_each(|next| next.address(change));
-        self.failures.iter_mut().for_each(|problem| problem.address(change));
         self
     }
 

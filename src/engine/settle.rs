@@ -2,70 +2,61 @@
 
 use anyhow::Result;
 
-use super::reopen;
+use super::{call::Call, reopening};
 use crate::{
     base::git,
-    model::{Event, repeated_step},
+    model::Event,
     run::Checkout,
-    store::{Change, Step},
+    store::{Change, Step, Transaction, schedule},
 };
 
 /// New work in the plan comes before steps that were already done, which must then be done again.
-fn has_overtaken(change: &Change, slot: &Step) -> bool {
-    let mut later = change.slots.iter().skip(change.position(slot));
-    change.state.finished
-        || (!slot.tasks.is_empty() && later.any(|later| later.tasks.is_empty() && !change.is_pending(later)))
+fn has_overtaken(step: Step) -> bool {
+    step.change.state.finished
+        || (step.is_repeated() && step.onwards().any(|later| !later.is_repeated() && !later.is_pending()))
 }
 
-fn must_begin(change: &Change, slot: &Step) -> bool {
-    change.watches_tree(slot)
-        && change.state.began.as_ref().is_none_or(|began| began.step != slot.key)
-        && change.blockers().is_empty()
+fn must_begin(step: Step) -> bool {
+    step.definition.watches_tree() && step.began().is_none() && schedule::blockers(step.change).is_empty()
 }
 
-/// Records what follows from the current step being current. It is not saved yet.
-pub fn settle(change: &mut Change, checkout: &mut Checkout) -> Result<()> {
-    if change.current_stage().is_none() && !change.state.finished {
-        change.record_event(Event::Finished { stages: change.state.stages_taken().to_vec() });
-    }
-    let Some(slot) = change.current().cloned() else { return Ok(()) };
-    if has_overtaken(change, &slot) {
-        let reopening = reopen::reopening(change, &slot, |later| later.tasks.is_empty());
-        change.record_event(Event::Reopened(reopening));
-    }
-    if !must_begin(change, &slot) {
-        return Ok(());
-    }
-    // An edit to the plan gives a step under way a new id, and must not give it a new start.
-    let former = change.state.began.clone().filter(|began| {
-        !slot.tasks.is_empty()
-            && repeated_step(&began.step) == repeated_step(&slot.key)
-            && change.slot(&began.step).is_none()
-    });
-    let (tree, continues) = match former {
-        Some(former) => (Some(former.tree), Some(former.step)),
-        None => (checkout.remembered()?, None),
-    };
-    if let Some(tree) = tree {
-        change.record_event(Event::Began { step: slot.key, tree, continues });
-    }
-    Ok(())
+fn has_just_finished(change: &Change) -> bool {
+    change.current_stage().is_none() && !change.state.finished
 }
 
-/// The change, settled and saved. It takes the lock only if there is something to record.
-pub fn settled<'w>(change: Change<'w>, checkout: &mut Checkout) -> Result<Change<'w>> {
-    let is_due = match change.current() {
-        None => change.current_stage().is_none() && !change.state.finished,
-        Some(slot) => {
-            has_overtaken(&change, slot)
-                || (must_begin(&change, slot) && git::open(&change.workspace.project.root).is_ok())
+/// Records and saves what follows from the current step being current.
+pub fn settle(change: &mut Transaction, checkout: &mut Checkout) -> Result<()> {
+    if has_just_finished(change) {
+        change.record(Event::Finished { stages: change.state.stages_taken().to_vec() });
+    }
+    if let Some(step) = change.current().filter(|step| has_overtaken(*step)) {
+        change.record(Event::Reopened(reopening::from(step, |later| !later.is_repeated())));
+    }
+    if let Some(step) = change.current().filter(|step| must_begin(*step)) {
+        // An edit to the plan gives a step under way a new id, and must not give it a new start.
+        let former = change.state.began.clone().filter(|began| {
+            step.is_repeated() && began.step.repeated() == step.key.repeated() && change.step(&began.step).is_none()
+        });
+        let (tree, continues) = match former {
+            Some(former) => (Some(former.tree), Some(former.step)),
+            None => (checkout.remembered()?, None),
+        };
+        if let Some(tree) = tree {
+            change.record(Event::Began { step: step.key.clone(), tree, continues });
         }
-    };
-    if !is_due {
+    }
+    change.save()
+}
+
+/// The call's change, settled. It takes the lock only if there is something to record.
+pub fn settled<'w>(call: &mut Call<'w>) -> Result<Change<'w>> {
+    let change = call.open()?;
+    call.stage(&change)?;
+    let can_begin = |step| must_begin(step) && git::open(&change.workspace.project.root).is_ok();
+    if !change.current().map_or_else(|| has_just_finished(&change), |step| has_overtaken(step) || can_begin(step)) {
         return Ok(change);
     }
-    let mut change = change.relock()?;
-    settle(&mut change, checkout)?;
-    change.save()?;
-    Ok(change)
+    let mut change = call.begin()?;
+    settle(&mut change, &mut call.checkout)?;
+    change.commit()
 }

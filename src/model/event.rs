@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, SubsecRound, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::Evidence;
+use super::{CheckId, Evidence, Fingerprint, StepKey};
 use crate::{
     base::syntax::is_default,
     model::{Answer, Question},
@@ -32,24 +32,23 @@ impl Entry {
     }
 }
 
-/// Steps are named as `stage/step`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Event {
     Started(Start),
     /// The work tree as it was when a step that compares trees became current.
     Began {
-        step: String,
+        step: StepKey,
         tree: Tree,
         /// The step's former id, where an edit to the plan changed it.
         #[serde(default, skip_serializing_if = "is_default")]
-        continues: Option<String>,
+        continues: Option<StepKey>,
     },
     Done(Completion),
     Skipped(Completion),
     Refused {
-        step: String,
-        checks: Vec<String>,
+        step: StepKey,
+        checks: Vec<CheckId>,
         #[serde(flatten)]
         submission: Submission,
         /// Whether it used up one of the step's attempts.
@@ -57,7 +56,7 @@ pub enum Event {
     },
     /// A review ended in a verdict that does not pass.
     Reviewed {
-        step: String,
+        step: StepKey,
         #[serde(flatten)]
         submission: Submission,
     },
@@ -82,7 +81,7 @@ pub enum Event {
     ScenarioRan {
         scenario: String,
         passed: bool,
-        tree: String,
+        tree: Fingerprint,
     },
     /// One task is served ahead of its turn.
     Focused {
@@ -139,7 +138,7 @@ pub struct Submission {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Completion {
-    pub step: String,
+    pub step: StepKey,
     #[serde(flatten)]
     pub submission: Submission,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -156,9 +155,9 @@ pub struct Completion {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Reopening {
     /// The first step that is pending again.
-    pub step: String,
+    pub step: StepKey,
     /// Every step that is pending again, with its tasks if it is a repeated one.
-    pub steps: BTreeMap<String, Vec<String>>,
+    pub steps: BTreeMap<StepKey, Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reason: String,
     /// The document that holds a long reason.
@@ -171,7 +170,7 @@ pub struct Reopening {
 /// A work tree: its fingerprint, the commit that it grew from and, where they are few, the files that differ.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tree {
-    pub id: String,
+    pub id: Fingerprint,
     #[serde(default, skip_serializing_if = "is_default")]
     pub head: Option<String>,
     /// Nothing differs from the commit.
@@ -187,7 +186,7 @@ impl Tree {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum NoteKind {
     Think,

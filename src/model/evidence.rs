@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{CheckId, Fingerprint};
 use crate::base::{
     syntax::is_default,
     text,
@@ -10,7 +11,7 @@ use crate::base::{
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
-    pub check: String,
+    pub check: CheckId,
     pub result: CheckResult,
     #[serde(default, skip_serializing_if = "is_default")]
     pub run: Option<Run>,
@@ -39,7 +40,7 @@ pub struct Run {
     pub exit: Option<i32>,
     pub duration_ms: u64,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub tree: Option<String>,
+    pub tree: Option<Fingerprint>,
     /// A file name under `.runtime/logs`, in the clone that ran it.
     pub log: String,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -48,14 +49,14 @@ pub struct Run {
 
 impl Run {
     /// Whether it ran on the work tree that has this fingerprint.
-    pub fn is_fresh(&self, tree: Option<&str>) -> bool {
-        self.tree.is_some() && self.tree.as_deref() == tree
+    pub fn is_fresh(&self, tree: Option<&Fingerprint>) -> bool {
+        self.tree.is_some() && self.tree.as_ref() == tree
     }
 }
 
 impl Words {
     pub fn evidence(&self, Evidence { check, result, run }: &Evidence) -> String {
-        let check = check.trim_end_matches(" **");
+        let check = self.check(check).trim_end_matches(" **");
         let how = match (result, run) {
             (CheckResult::Passed, None) => return check.to_owned(),
             (CheckResult::Passed, Some(run)) if run.exit != Some(0) => return fill(self.ran_failed, &[check]),

@@ -2,8 +2,10 @@
 
 mod event;
 mod evidence;
+mod ids;
+mod layout;
 mod question;
 mod scenario;
 mod state;
 
-pub use self::{event::*, evidence::*, question::*, scenario::*, state::*};
+pub use self::{event::*, evidence::*, ids::*, layout::*, question::*, scenario::*, state::*};

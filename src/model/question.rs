@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::{CheckId, Fingerprint, StepKey};
 use crate::{
     base::{syntax::is_default, words::Words},
     formats::questions::{Item, Location, Offer, QuestionId},
@@ -36,9 +37,9 @@ pub struct Question {
     pub task: String,
     #[serde(skip_serializing_if = "is_default")]
     pub location: Option<Location>,
-    /// The step that it holds up, as `stage/step`.
+    /// The step that it holds up.
     #[serde(skip_serializing_if = "is_default")]
-    pub step: Option<String>,
+    pub step: Option<StepKey>,
     pub options: Vec<Choice>,
     #[serde(skip_serializing_if = "is_default")]
     pub recommend: Option<String>,
@@ -57,9 +58,9 @@ pub struct Choice {
     pub cons: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub effect: Option<AnswerEffect>,
-    /// The step that it reopens, as `stage/step`.
+    /// The step that it reopens.
     #[serde(skip_serializing_if = "is_default")]
-    pub back: Option<String>,
+    pub back: Option<StepKey>,
 }
 
 impl From<Item> for Question {
@@ -80,7 +81,7 @@ impl Choice {
         Self { value: value.to_owned(), label: label.into(), effect, ..Self::default() }
     }
 
-    pub fn back_to(self, step: Option<String>) -> Self {
+    pub fn back_to(self, step: Option<StepKey>) -> Self {
         Self { back: step, ..self }
     }
 }
@@ -95,16 +96,16 @@ pub enum AnswerEffect {
     Pin(BTreeMap<String, Option<String>>),
     Allow(Vec<String>),
     Waive {
-        step: String,
-        checks: Vec<String>,
+        step: StepKey,
+        checks: Vec<CheckId>,
     },
-    Retry(String),
+    Retry(StepKey),
     /// The question stays open.
     Stop,
     Observe {
         scenario: String,
         passed: bool,
-        tree: String,
+        tree: Fingerprint,
     },
     WaiveScenario(String),
 }

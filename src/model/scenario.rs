@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::state::Scenario;
+use super::{Fingerprint, state::Scenario};
 use crate::{base::words::Words, model::Case};
 
 /// From worst to best: a scenario stands as its worst part does.
@@ -24,12 +24,12 @@ impl ScenarioStatus {
 }
 
 impl Scenario {
-    pub fn status(&self, tree: Option<&str>) -> ScenarioStatus {
+    pub fn status(&self, tree: Option<&Fingerprint>) -> ScenarioStatus {
         let of_case = |case: &Case| match if matches!(case, Case::Manual(_)) { &self.observed } else { &self.ran } {
             _ if self.waived => ScenarioStatus::Waived,
             None => ScenarioStatus::NotRun,
             Some((false, _)) => ScenarioStatus::Failed,
-            Some((true, on)) if Some(on.as_str()) == tree => ScenarioStatus::Passed,
+            Some((true, on)) if Some(on) == tree => ScenarioStatus::Passed,
             Some(_) => ScenarioStatus::Stale,
         };
         self.cases.iter().map(of_case).min().unwrap_or(ScenarioStatus::NotRun)

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::{CheckId, Fingerprint, StepKey};
 use crate::{
     base::{syntax::is_default, text},
     formats::questions::QuestionId,
@@ -30,9 +31,9 @@ pub struct State {
     pub abandoned: bool,
     /// Counts reopenings, so that a slow check can tell that its step was reset meanwhile.
     pub epoch: u64,
-    pub steps: BTreeMap<String, StepState>,
+    pub steps: BTreeMap<StepKey, StepState>,
     /// By repeated step, then by task key: the digest of the task's files, and the step that finished it.
-    pub tasks: BTreeMap<String, BTreeMap<String, (String, String)>>,
+    pub tasks: BTreeMap<StepKey, BTreeMap<String, (String, StepKey)>>,
     pub began: Option<Began>,
     /// The work tree when the change first touched it, and when it did so since it was last finished.
     pub base: Option<Tree>,
@@ -63,7 +64,7 @@ pub struct StepState {
     #[serde(skip_serializing_if = "is_default")]
     pub rounds: u32,
     #[serde(skip_serializing_if = "is_default")]
-    pub waived: Vec<String>,
+    pub waived: Vec<CheckId>,
     /// The last submission that did not pass, for an answer to complete the step with.
     #[serde(skip_serializing_if = "is_default")]
     pub submitted: Option<Submission>,
@@ -97,7 +98,7 @@ pub struct Feedback {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Began {
-    pub step: String,
+    pub step: StepKey,
     pub tree: Tree,
     pub at: Time,
 }
@@ -107,14 +108,9 @@ pub struct Scenario {
     pub description: String,
     pub cases: Vec<Case>,
     /// The last result of its commands and of its manual cases, each with the tree that it holds for.
-    pub ran: Option<(bool, String)>,
-    pub observed: Option<(bool, String)>,
+    pub ran: Option<(bool, Fingerprint)>,
+    pub observed: Option<(bool, Fingerprint)>,
     pub waived: bool,
-}
-
-/// `execute/wave` for `execute/wave-3fa9c1`.
-pub fn repeated_step(key: &str) -> &str {
-    key.rsplit_once('-').map_or(key, |(step, _)| step)
 }
 
 fn round_key(id: &QuestionId, title: &str) -> String {
@@ -202,7 +198,7 @@ impl State {
     fn complete(&mut self, completion: Completion, at: Time, skipped: bool) {
         let Completion { step: key, submission, tasks, evidence, tree, imported } = completion;
         for (task, files) in tasks {
-            self.tasks.entry(repeated_step(&key).to_owned()).or_default().insert(task, (files, key.clone()));
+            self.tasks.entry(key.repeated()).or_default().insert(task, (files, key.clone()));
         }
         self.questions.retain(|question| question.step.as_ref() != Some(&key));
         let began = self.began.take_if(|began| began.step == key).map(|began| began.tree);
@@ -223,7 +219,7 @@ impl State {
         // A step that was still pending keeps its starting tree, so going back to it hides no edit.
         self.began.take_if(|began| began.step != reopening.step);
         for (key, tasks) in reopening.steps {
-            if let Some(finished) = self.tasks.get_mut(repeated_step(&key)) {
+            if let Some(finished) = self.tasks.get_mut(&key.repeated()) {
                 for task in &tasks {
                     finished.remove(task);
                 }
@@ -233,7 +229,7 @@ impl State {
             }
             self.steps.entry(key).and_modify(|step| step.record = None);
         }
-        let stage = reopening.step.split('/').next().unwrap_or_default();
+        let stage = reopening.step.stage();
         if let Some(at) = self.start.stages.iter().position(|name| name == stage) {
             self.start.passed_over = self.start.passed_over.min(at);
         }

@@ -11,7 +11,8 @@ use crate::{
         text,
         words::fill,
     },
-    checks::{describe, document, trees},
+    checks,
+    checks::{comparison, document},
     formats::{
         plan::{Plan, Section, Task},
         stage::{Context, check::SINCE_START},
@@ -59,23 +60,23 @@ impl Layer {
 }
 
 /// `reply` replaces the usual request for a summary, for a caller that parses the answer.
-pub fn compose(change: &Change, slot: &Step, checkout: &mut Checkout, reply: Option<&str>) -> Result<Phrase> {
-    let (words, step, workspace) = (change.words(), change.step(slot), change.workspace);
-    let stage = &change.stages[slot.stage];
+pub fn compose(step: Step, checkout: &mut Checkout, reply: Option<&str>) -> Result<Phrase> {
+    let (change, words, workspace) = (step.change, step.change.words(), step.change.workspace);
+    let stage = &change.stages[step.stage];
     let fragment = |name: &str| workspace.library.fragment(name).map(Option::unwrap_or_default);
-    let methods = step.methods.iter().map(|name| fragment(&format!("method-{name}"))).collect::<Result<Vec<_>>>()?;
+    let methods =
+        step.definition.methods.iter().map(|name| fragment(&format!("method-{name}"))).collect::<Result<Vec<_>>>()?;
     let reader = if stage.reader.is_empty() { words.usual_reader } else { &stage.reader };
-    let position =
-        fill(words.brief_position, &[&change.step_name(slot), &stage.title, &sources::position(change, slot), reader]);
+    let position = fill(words.brief_position, &[&step.name(), &stage.title, &sources::position(step), reader]);
     let mut parts = vec![
         Layer::own(words.title_rules, fragment("rules")?),
-        Layer::own(words.title_role, sources::role(change, slot)?.join("\n")),
+        Layer::own(words.title_role, sources::role(step)?.join("\n")),
         Layer::own(words.title_method, methods.join("\n\n")),
         Layer::own(words.title_position, position),
     ];
-    let tasks = whole_tasks(change, slot)?;
-    for context in if step.context.is_empty() { &USUAL[..] } else { &step.context } {
-        parts.extend(supply(context, change, slot, &tasks, checkout)?);
+    let tasks = whole_tasks(step)?;
+    for context in if step.definition.context.is_empty() { &USUAL[..] } else { &step.definition.context } {
+        parts.extend(supply(context, step, &tasks, checkout)?);
     }
     let commands = workspace
         .config
@@ -83,14 +84,15 @@ pub fn compose(change: &Change, slot: &Step, checkout: &mut Checkout, reply: Opt
         .iter()
         .filter_map(|(name, setting)| Some(format!("- {name}: `{}`", setting.0.as_ref()?.run)));
 
-    let task = Instructions::new(change, slot, checkout)?.lines(Room::AMPLE)?;
-    let verdicts = change.verdict_rule(slot).map(|rule| fill(words.reply_verdict, &[&rule.all().join(words.comma)]));
-    let usual_reply =
-        fill(words.reply, &[step.output_hint.as_deref().unwrap_or(words.summary)]) + &verdicts.unwrap_or_default();
+    let task = Instructions::new(step, checkout)?.lines(Room::AMPLE)?;
+    let verdicts =
+        step.definition.verdict_rule().map(|rule| fill(words.reply_verdict, &[&rule.all().join(words.comma)]));
+    let usual_reply = fill(words.reply, &[step.definition.output_hint.as_deref().unwrap_or(words.summary)])
+        + &verdicts.unwrap_or_default();
     parts.extend([
         Layer::own(words.title_commands, commands.collect::<Vec<_>>().join("\n")),
         Layer::ours(words.title_task, Phrase::join(task, "\n").addressed(&change.name)),
-        Layer::ours(words.title_checks, describe::checks(change, slot).unwrap_or_default()),
+        Layer::ours(words.title_checks, checks::describe(step).unwrap_or_default()),
         Layer::own(words.title_reply, reply.map_or(usual_reply, str::to_owned)),
     ]);
     parts.retain(|part| !part.text.to_string().trim().is_empty());
@@ -98,10 +100,10 @@ pub fn compose(change: &Change, slot: &Step, checkout: &mut Checkout, reply: Opt
 }
 
 /// The step's open tasks with their text, which the cursor's copy of the plan lacks.
-fn whole_tasks(change: &Change, slot: &Step) -> Result<Vec<Task>> {
-    let open = change.task_keys(slot);
+fn whole_tasks(step: Step) -> Result<Vec<Task>> {
+    let open = step.task_keys();
     let plan =
-        Plan::find(&change.document("")).filter(|_| !open.is_empty()).map(|path| Plan::read(&path)).transpose()?;
+        Plan::find(&step.change.document("")).filter(|_| !open.is_empty()).map(|path| Plan::read(&path)).transpose()?;
     Ok(plan.into_iter().flat_map(|plan| plan.tasks).filter(|task| open.contains_key(&task.key)).collect())
 }
 
@@ -109,13 +111,8 @@ fn bulleted(lines: &[String], bytes: usize) -> String {
     lines.iter().map(|line| format!("- {}", text::line(line, bytes))).collect::<Vec<_>>().join("\n")
 }
 
-fn supply(
-    context: &Context,
-    change: &Change,
-    slot: &Step,
-    tasks: &[Task],
-    checkout: &mut Checkout,
-) -> Result<Vec<Layer>> {
+fn supply(context: &Context, step: Step, tasks: &[Task], checkout: &mut Checkout) -> Result<Vec<Layer>> {
+    let change = step.change;
     let (words, config) = (change.words(), &change.workspace.config);
     let of_tasks = |text: &dyn Fn(&Task) -> String| tasks.iter().map(text).collect::<Vec<_>>().join("\n\n");
     Ok(vec![match context {
@@ -156,13 +153,11 @@ fn supply(
                 sources::document(change, file, section.as_deref())?,
             )
         }
-        Context::Diff(step) => {
-            let title =
-                step.as_ref().map_or_else(|| words.title_diff.to_owned(), |step| fill(words.title_step_diff, &[step]));
-            Layer::quoted(
-                &title,
-                diff(change, slot, step.as_deref(), checkout).unwrap_or_else(|error| error.to_string()),
-            )
+        Context::Diff(source) => {
+            let title = source
+                .as_ref()
+                .map_or_else(|| words.title_diff.to_owned(), |step| fill(words.title_step_diff, &[step]));
+            Layer::quoted(&title, diff(step, source.as_deref(), checkout).unwrap_or_else(|error| error.to_string()))
         }
         Context::Knowledge => {
             let (eager, lazy): (Vec<_>, Vec<_>) =
@@ -171,22 +166,22 @@ fn supply(
                 words.title_knowledge,
                 bulleted(&lazy.iter().map(knowledge::Article::line).collect::<Vec<_>>(), 300),
             );
-            let eager = eager.into_iter().filter(|_| !change.step(slot).sees(&Context::Constraints));
+            let eager = eager.into_iter().filter(|_| !step.definition.sees(&Context::Constraints));
             return Ok(eager.map(|entry| Layer::quoted(&entry.title, entry.text)).chain([listed]).collect());
         }
     }])
 }
 
 /// What a step changed over all the times that it was done, or what the whole change has.
-fn diff(change: &Change, slot: &Step, step: Option<&str>, checkout: &mut Checkout) -> Result<String> {
-    let Some(step) = step else {
+fn diff(step: Step, source: Option<&str>, checkout: &mut Checkout) -> Result<String> {
+    let Some(source) = source else {
         let (work, now) = checkout.tree()?;
-        let then = trees::baseline(change, slot, Some(SINCE_START), work)?;
+        let then = comparison::baseline(step, Some(SINCE_START), work)?;
         return work.edits(&then, now)?.iter().map(|edit| work.patch(edit, &then)).collect();
     };
-    let (work, journal) = (WorkTree::open(&change.workspace.project)?, change.journal());
+    let (work, journal) = (WorkTree::open(&step.change.workspace.project)?, step.change.journal());
     let mut net: IndexMap<String, (FileChange, &Tree)> = IndexMap::new();
-    for (began, ended) in change.route(slot, step).into_iter().flat_map(|source| &change.step_state(source).spans) {
+    for (began, ended) in step.route(source).into_iter().flat_map(|source| &source.state().spans) {
         for edit in work.edits(&work.recall(began, &journal)?, &work.recall(ended, &journal)?)? {
             net.entry(edit.path.clone())
                 .and_modify(|(first, _)| first.after.clone_from(&edit.after))

@@ -17,8 +17,9 @@ use crate::{
         text,
         words::{Words, fill},
     },
-    checks::trees,
+    checks::comparison,
     formats::{
+        config::Purpose,
         markdown::block,
         plan::{Section, Task},
         stage::{Context, Rule, check::SINCE_START, template::FactValue},
@@ -53,13 +54,8 @@ enum Fact {
 pub struct Facts(Vec<(String, Fact)>);
 
 impl Facts {
-    pub fn gather(
-        names: impl IntoIterator<Item = String>,
-        change: &Change,
-        slot: &Step,
-        checkout: &mut Checkout,
-    ) -> Result<Self> {
-        let facts = names.into_iter().map(|name| fact(&name, change, slot, checkout).map(|fact| (name, fact)));
+    pub fn gather(names: impl IntoIterator<Item = String>, step: Step, checkout: &mut Checkout) -> Result<Self> {
+        let facts = names.into_iter().map(|name| fact(&name, step, checkout).map(|fact| (name, fact)));
         facts.collect::<Result<_>>().map(Self)
     }
 
@@ -78,8 +74,8 @@ fn list(items: impl IntoIterator<Item = String>, rest: impl Into<Phrase>) -> Fac
     Fact::List(List::new(items, rest))
 }
 
-fn fact(name: &str, change: &Change, slot: &Step, checkout: &mut Checkout) -> Result<Fact> {
-    let (workspace, state) = (change.workspace, &change.state);
+fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
+    let (change, workspace, state) = (step.change, step.change.workspace, &step.change.state);
     let project = &workspace.project;
     Ok(match name {
         "change" => Fact::Exact(change.name.clone()),
@@ -106,19 +102,21 @@ fn fact(name: &str, change: &Change, slot: &Step, checkout: &mut Checkout) -> Re
             let paths = names.iter().map(|name| project.shown(&project.path("knowledge/templates").join(name)));
             list(paths, Invocation::of("knowledge").word("index"))
         }
-        "sections" => list(sources::key_sections(change, slot)?, Invocation::of("brief")),
-        "position" => Fact::Exact(sources::position(change, slot)),
-        "reader" => Fact::Exact(change.stages[slot.stage].reader.clone()),
-        "persona" => Fact::Exact(
-            sources::role(change, slot)?.iter().map(|part| text::line(part, 400)).collect::<Vec<_>>().join(" "),
-        ),
+        "sections" => list(sources::key_sections(step)?, Invocation::of("brief")),
+        "position" => Fact::Exact(sources::position(step)),
+        "reader" => Fact::Exact(change.stages[step.stage].reader.clone()),
+        "persona" => {
+            Fact::Exact(sources::role(step)?.iter().map(|part| text::line(part, 400)).collect::<Vec<_>>().join(" "))
+        }
         "waves" => list(waves(change), Invocation::of("tasks")),
-        "tasks" => list(tasks(change, slot), Invocation::of("tasks")),
+        "tasks" => list(tasks(step), Invocation::of("tasks")),
         "task" => {
-            Fact::Prose(change.tasks(slot).next().map(|task| format!("{} {}", task.id, task.title)).unwrap_or_default())
+            Fact::Prose(step.tasks().next().map(|task| format!("{} {}", task.id, task.title)).unwrap_or_default())
         }
         "packages" => Fact::Prose(change.readable_plan().map(|plan| plan.packages.clone()).unwrap_or_default()),
-        "test" => Fact::Prose(workspace.config.command("test").map(|command| command.run.clone()).unwrap_or_default()),
+        "test" => Fact::Prose(
+            workspace.config.command_for(Purpose::Tests).map(|(_, command)| command.run.clone()).unwrap_or_default(),
+        ),
         "knowledge" => list(
             knowledge::index(project)?.iter().map(knowledge::Article::line),
             Invocation::of("knowledge").word("index"),
@@ -150,15 +148,16 @@ fn fact(name: &str, change: &Change, slot: &Step, checkout: &mut Checkout) -> Re
             git::open(&project.root).map(|repository| git::unpushed(&repository)).unwrap_or_default(),
             "git log @{u}..",
         ),
-        "changed_files" => {
-            Fact::Prose(text::listed(&since_start(change, slot, checkout, false).unwrap_or_default(), 12))
-        }
-        "markers" => list(since_start(change, slot, checkout, true).unwrap_or_default(), "git diff"),
+        "changed_files" => Fact::Prose(text::listed(&since_start(step, checkout, false).unwrap_or_default(), 12)),
+        "markers" => list(since_start(step, checkout, true).unwrap_or_default(), "git diff"),
         "evidence" => list(evidence(change), Invocation::of("status")),
         "changelog" => {
-            let rules = change.step(slot).checks.iter().filter(|check| check.if_exists).map(|check| &check.rule);
+            let rules = step.definition.checks.iter().filter(|check| check.if_exists).map(|check| &check.rule);
             let globs = rules.filter_map(|rule| if let Rule::Changed(rule) = rule { Some(&rule.globs) } else { None });
-            Fact::Exact(text::listed(&globs.flat_map(|globs| change.files_matching(globs)).collect::<Vec<_>>(), 3))
+            Fact::Exact(text::listed(
+                &globs.flat_map(|globs| comparison::files_matching(change, globs)).collect::<Vec<_>>(),
+                3,
+            ))
         }
         _ => anyhow::bail!("a prompt uses `{name}`, which has no value"),
     })
@@ -182,9 +181,9 @@ fn waves(change: &Change) -> Vec<String> {
 }
 
 /// The step's open tasks, or the whole plan's for a step that is not repeated.
-fn tasks(change: &Change, slot: &Step) -> Vec<String> {
-    let step = change.step(slot);
-    let with_files = step.sees(&Context::Task) || step.sees(&Context::TaskSection(Section::Files));
+fn tasks(step: Step) -> Vec<String> {
+    let with_files =
+        step.definition.sees(&Context::Task) || step.definition.sees(&Context::TaskSection(Section::Files));
     let line = |task: &Task| {
         let unnamed: Vec<_> = task.files.iter().filter(|file| with_files && !task.title.contains(*file)).collect();
         let files = if unnamed.is_empty() { String::new() } else { format!(" ({})", text::listed(&unnamed, 4)) };
@@ -192,16 +191,16 @@ fn tasks(change: &Change, slot: &Step) -> Vec<String> {
             task.model.as_ref().filter(|_| !task.title.contains("[model:")).map(|model| format!(" [model:{model}]"));
         format!("{} {}{}{files}", task.id, task.title, tag.unwrap_or_default())
     };
-    match change.readable_plan() {
-        Some(plan) if slot.tasks.is_empty() => plan.tasks.iter().map(line).collect(),
-        _ => change.open_tasks(slot).map(line).collect(),
+    match step.change.readable_plan() {
+        Some(plan) if !step.is_repeated() => plan.tasks.iter().map(line).collect(),
+        _ => step.open_tasks().map(line).collect(),
     }
 }
 
 /// The files that the change has edited, or the debt markers that it added to them.
-fn since_start(change: &Change, slot: &Step, checkout: &mut Checkout, markers: bool) -> Result<Vec<String>> {
+fn since_start(step: Step, checkout: &mut Checkout, markers: bool) -> Result<Vec<String>> {
     let (work, now) = checkout.tree()?;
-    let then = trees::baseline(change, slot, Some(SINCE_START), work)?;
+    let then = comparison::baseline(step, Some(SINCE_START), work)?;
     let edits = work.edits(&then, now)?;
     if markers {
         work.marked_lines(&edits, &then, &DEBT_MARKERS)
@@ -213,7 +212,7 @@ fn since_start(change: &Change, slot: &Step, checkout: &mut Checkout, markers: b
 /// The latest run of each command.
 fn evidence(change: &Change) -> Vec<String> {
     let project = &change.workspace.project;
-    let evidence = change.slots.iter().filter_map(|slot| change.record(slot)).flat_map(|record| &record.evidence);
+    let evidence = change.steps().filter_map(Step::record).flat_map(|record| &record.evidence);
     let runs: BTreeMap<_, _> =
         evidence.filter_map(|evidence| evidence.run.as_ref()).map(|run| (&run.command, run)).collect();
     let line = |run: &Run| {

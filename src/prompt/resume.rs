@@ -15,7 +15,7 @@ use crate::{
         text,
         words::fill,
     },
-    checks::trees,
+    checks::comparison,
     run::Checkout,
     store::Change,
 };
@@ -54,11 +54,11 @@ pub fn note(change: &Change, checkout: &mut Checkout, bytes: usize) -> Phrase {
 
 /// Says that the step was begun and what changed since, so that finished work is not done again.
 fn begun(change: &Change, checkout: &mut Checkout) -> Option<String> {
-    let slot = change.current()?;
-    let began = change.state.began.as_ref().filter(|began| began.step == slot.key)?;
+    let step = change.current()?;
+    let began = step.began()?;
     let (words, at) = (change.words(), text::time(began.at));
     let (work, now) = checkout.tree().ok()?;
-    let edits = work.edits(&trees::baseline(change, slot, None, work).ok()?, now).ok()?;
+    let edits = work.edits(&comparison::baseline(step, None, work).ok()?, now).ok()?;
     if edits.is_empty() {
         return Some(fill(words.begun_untouched, &[&at]));
     }

@@ -22,14 +22,16 @@ pub fn documents(change: &Change) -> String {
     }
 }
 
-pub fn position(change: &Change, slot: &Step) -> String {
-    let [number, total] = [slot.stage + 1, change.stages.len()].map(|number| number.to_string());
+pub fn position(step: Step) -> String {
+    let change = step.change;
+    let [number, total] = [step.stage + 1, change.stages.len()].map(|number| number.to_string());
     fill(change.words().position, &[&number, &total, &change.state.start.flow])
 }
 
 /// The persona and guardrails of the step's role: from config, else the two paragraphs of its fragment.
-pub fn role(change: &Change, slot: &Step) -> Result<Vec<String>> {
-    let Some(name) = &change.step(slot).role else { return Ok(Vec::new()) };
+pub fn role(step: Step) -> Result<Vec<String>> {
+    let change = step.change;
+    let Some(name) = &step.definition.role else { return Ok(Vec::new()) };
     let fragment = change.workspace.library.fragment(&format!("role-{name}"))?;
     let fragment = fragment.unwrap_or_else(|| fill(change.words().plain_role, &[name]));
     let (persona, guardrails) = fragment.split_once("\n\n").unwrap_or((&fragment, ""));
@@ -49,9 +51,9 @@ pub fn document(change: &Change, file: &str, section: Option<&str>) -> Result<St
 }
 
 /// The document sections in the step's context: a line for each, or one section's own lines.
-pub fn key_sections(change: &Change, slot: &Step) -> Result<Vec<String>> {
-    let mut sections = Vec::new();
-    for context in &change.step(slot).context {
+pub fn key_sections(step: Step) -> Result<Vec<String>> {
+    let (change, mut sections) = (step.change, Vec::new());
+    for context in &step.definition.context {
         if let Context::Document { file, section: Some(section) } = context {
             let text = document(change, file, Some(section))?;
             let lines: Vec<_> =
@@ -85,8 +87,8 @@ pub fn decisions<'a>(change: &Change, answers: impl DoubleEndedIterator<Item = &
 
 /// What each finished step reported, in the flow's order.
 pub fn summaries(change: &Change) -> Vec<String> {
-    let summary = |slot: &Step| Some(format!("{}: {}", slot.key, change.record(slot)?.submission.output.as_ref()?));
-    change.slots.iter().filter_map(summary).collect()
+    let summary = |step: Step| Some(format!("{}: {}", step.key, step.record()?.submission.output.as_ref()?));
+    change.steps().filter_map(summary).collect()
 }
 
 pub fn scenarios(change: &Change, checkout: &mut Checkout) -> Vec<String> {

@@ -26,8 +26,8 @@ use crate::{
         project::{Lock, Project},
         syntax, text,
     },
-    formats::config::Command,
-    model::{Run, Tree},
+    formats::config::{Command, Purpose},
+    model::{Fingerprint, Run, Tree},
     run::tree::{WorkTree, written::Written},
     store::Workspace,
 };
@@ -93,7 +93,7 @@ impl<'w> Checkout<'w> {
     }
 
     /// The fingerprint that evidence is tied to.
-    pub fn fingerprint(&mut self) -> Result<String, Problem> {
+    pub fn fingerprint(&mut self) -> Result<Fingerprint, Problem> {
         let project = &self.workspace.project;
         self.tree().map(|(_, tree)| Written::load(project).origin(&tree.id))
     }
@@ -134,7 +134,7 @@ impl<'w> Checkout<'w> {
         Ok(outcome)
     }
 
-    fn execute(&self, Job { name, command, args, .. }: Job, tree: Option<String>) -> Result<Ran> {
+    fn execute(&self, Job { name, command, args, .. }: Job, tree: Option<Fingerprint>) -> Result<Ran> {
         let expected = command.expect.as_deref().map(pattern::regex).transpose()?;
         let (log, path, file) = log::create(&self.workspace.project, name)?;
         let launch = Launch {
@@ -153,7 +153,9 @@ impl<'w> Checkout<'w> {
             (Ending::Signalled | Ending::NotFound, _) => RunResult::DidNotRun,
             (Ending::Exited(0), Some(expected)) if log::matches(&path, &expected)? => RunResult::Passed,
             (Ending::Exited(0), Some(_)) => RunResult::Unexpected,
-            (Ending::Exited(0), None) if (name == "test" || !args.is_empty()) && runners::ran_no_test(&path)? => {
+            (Ending::Exited(0), None)
+                if (Purpose::of(name) == Purpose::Tests || !args.is_empty()) && runners::ran_no_test(&path)? =>
+            {
                 RunResult::NoTests
             }
             (Ending::Exited(0), None) => RunResult::Passed,

@@ -1,16 +1,25 @@
 //! `progress.json`: the folded state, for steprail to resume from and for other programs to watch.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use super::{Change, StageStatus, Step, StepStatus, selection::Selection};
+use super::{Change, Step, change::Selection};
 use crate::{
-    base::{code::Code, files, problem::fail, syntax, text},
+    base::{
+        code::Code,
+        files,
+        problem::fail,
+        project::{Lock, Project},
+        syntax, text,
+    },
     formats::plan::Plan,
-    model::{State, Time, VERSION},
+    model::{StageStatus, State, StepStatus, Time, VERSION},
     store::{journal, journal::Position},
 };
 
@@ -105,64 +114,72 @@ pub fn read(path: &Path) -> Result<Option<Cursor>> {
     }
 }
 
-impl Change<'_> {
-    /// Changes when a stage file or the plan changes what the cursor shows.
-    pub(super) fn layout_digest(&self) -> String {
-        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        hasher.update(self.plan_digest.as_bytes());
-        for slot in &self.slots {
-            hasher.update(slot.key.as_bytes());
-            hasher.update(self.step(slot).name.as_bytes());
-            hasher.update(&[self.status(slot) as u8]);
-        }
-        format!("{:x}", hasher.digest())
-    }
+pub fn path(project: &Project) -> PathBuf {
+    project.runtime(FILE)
+}
 
-    pub(super) fn write_cursor(&self, journal: Position) -> Result<()> {
-        let step = |slot| {
-            let (status, record) = (self.status(slot), self.record(slot));
-            let at = record.map_or(self.state.started_at, |record| record.at);
-            StepProgress {
-                id: Step::id(slot),
-                name: self.step_name(slot),
-                status,
-                completed_at: (status == StepStatus::Completed).then_some(at),
-                skipped_at: (status == StepStatus::Skipped).then_some(at),
-                output: record.and_then(|record| record.submission.output.as_deref()),
-            }
-        };
-        let stages = self.stages.iter().enumerate().map(|(at, stage)| {
-            (
-                stage.name.as_str(),
-                StageProgress { status: self.stage_status(at), steps: self.slots_of(at).iter().map(step).collect() },
-            )
-        });
-        let mut bytes = serde_json::to_vec_pretty(&Written {
-            version: VERSION,
-            project: self.workspace.project.name(),
-            current_change: &self.name,
-            current_stage: &self.stages[self.stage_or_current(None)].name,
-            stages: stages.collect(),
-        })?;
-        bytes.truncate(bytes.len() - "\n}".len());
-        bytes.extend(b",\n  \"engine\": ");
-        let selection = self.selection.clone().unwrap_or_default();
-        serde_json::to_writer(
-            &mut bytes,
-            &Folded {
-                journal,
-                layout: self.layout_digest(),
-                selection,
-                plan: self.readable_plan().map(|plan| (self.plan_digest.clone(), plan)),
-                state: &self.state,
-            },
-        )?;
-        // No final newline, so that a file cut at any byte is malformed.
-        bytes.extend([CHECKSUM, &text::digest(&bytes), CHECKSUM_END].concat().bytes());
-        let path = match self.selection {
-            Some(_) => self.workspace.cursor_path(),
-            None => self.workspace.side_cursor_path(&self.name),
-        };
-        files::replace_synced(&path, &bytes)
+/// The cursor of a change that is not the current one.
+pub(super) fn side_path(project: &Project, change: &str) -> PathBuf {
+    project.runtime(format!("cursors/{change}.json"))
+}
+
+/// Changes when a stage file or the plan changes what the cursor shows.
+pub(super) fn layout_digest(change: &Change) -> String {
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+    hasher.update(change.plan_digest.as_bytes());
+    for step in change.steps() {
+        hasher.update(step.key.as_str().as_bytes());
+        hasher.update(step.definition.name.as_bytes());
+        hasher.update(&[step.status() as u8]);
     }
+    format!("{:x}", hasher.digest())
+}
+
+pub(super) fn write<'c>(change: &'c Change, journal: Position, _held: &Lock) -> Result<()> {
+    let progress = |step: Step<'c>| {
+        let (status, record) = (step.status(), step.record());
+        let at = record.map_or(change.state.started_at, |record| record.at);
+        StepProgress {
+            id: step.id(),
+            name: step.name(),
+            status,
+            completed_at: (status == StepStatus::Completed).then_some(at),
+            skipped_at: (status == StepStatus::Skipped).then_some(at),
+            output: record.and_then(|record| record.submission.output.as_deref()),
+        }
+    };
+    let stages = change.stages.iter().enumerate().map(|(at, stage)| {
+        (
+            stage.name.as_str(),
+            StageProgress { status: change.stage_status(at), steps: change.steps_of(at).map(progress).collect() },
+        )
+    });
+    let mut bytes = serde_json::to_vec_pretty(&Written {
+        version: VERSION,
+        project: change.workspace.project.name(),
+        current_change: &change.name,
+        current_stage: &change.stages[change.stage_or_current(None)].name,
+        stages: stages.collect(),
+    })?;
+    bytes.truncate(bytes.len() - "\n}".len());
+    bytes.extend(b",\n  \"engine\": ");
+    let selection = change.selection.clone().unwrap_or_default();
+    serde_json::to_writer(
+        &mut bytes,
+        &Folded {
+            journal,
+            layout: layout_digest(change),
+            selection,
+            plan: change.readable_plan().map(|plan| (change.plan_digest.clone(), plan)),
+            state: &change.state,
+        },
+    )?;
+    // No final newline, so that a file cut at any byte is malformed.
+    bytes.extend([CHECKSUM, &text::digest(&bytes), CHECKSUM_END].concat().bytes());
+    let project = &change.workspace.project;
+    let path = match change.selection {
+        Some(_) => path(project),
+        None => side_path(project, &change.name),
+    };
+    files::replace_synced(&path, &bytes)
 }

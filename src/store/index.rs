@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Workspace};
+use super::{Change, Workspace, read};
 use crate::{
     base::{
         files,
@@ -15,20 +15,10 @@ use crate::{
         project::JOURNAL,
         syntax::is_default,
         text,
-        words::Words,
     },
     formats::{config, plan},
-    model::Time,
+    model::{ChangeStatus, Time},
 };
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ChangeStatus {
-    #[default]
-    Open,
-    Finished,
-    Abandoned,
-}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -84,10 +74,10 @@ impl Summary {
         Self {
             name: change.name.clone(),
             flow: state.start.flow.clone(),
-            status: change.change_status(),
+            status: change.status(),
             goal: text::line(&state.start.goal, 120),
             stage: change.current_stage().map(|stage| change.stages[stage].name.clone()).unwrap_or_default(),
-            step: change.current().map(|slot| change.step_name(slot)).unwrap_or_default(),
+            step: change.current().map(super::step::Step::name).unwrap_or_default(),
             stages: taken
                 .map(|at| {
                     let (done, total) = change.progress(at);
@@ -153,7 +143,7 @@ pub fn summaries(workspace: &Workspace) -> Result<Vec<Summary>> {
 }
 
 fn read_row(workspace: &Workspace, name: String, journal: Stamp) -> Row {
-    match Change::peek(workspace, &name) {
+    match read::peek(workspace, &name) {
         Ok(change) => {
             let plans = plan::FILES.iter().filter(|_| change.stages.iter().any(|stage| stage.needs_plan()));
             let watched = plans.map(|file| (*file).to_owned()).chain(change.state.approvals.keys().cloned());
@@ -164,16 +154,6 @@ fn read_row(workspace: &Workspace, name: String, journal: Stamp) -> Row {
         Err(error) => {
             let summary = Summary { name, error: Some(Problem::from(error).message.to_string()), ..Summary::default() };
             Row { journal, documents: Vec::new(), summary }
-        }
-    }
-}
-
-impl Words {
-    pub fn change_status(&self, status: ChangeStatus) -> &'static str {
-        match status {
-            ChangeStatus::Open => self.open,
-            ChangeStatus::Finished => self.finished,
-            ChangeStatus::Abandoned => self.abandoned,
         }
     }
 }

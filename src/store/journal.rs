@@ -127,7 +127,7 @@ pub fn salvage(path: &Path) -> Result<(Vec<u8>, usize)> {
 }
 
 /// Puts the entries on disk, then calls `publish`. If either fails, the journal is left as it was.
-pub fn append(
+pub(super) fn append(
     path: &Path,
     at: Position,
     entries: &[Entry],

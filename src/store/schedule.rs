@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{
-    Change,
-    index::{ChangeStatus, Summary},
-    open::state_of,
+use super::{Change, Workspace, index, index::Summary, read, read::state_of};
+use crate::{
+    base::{code::Code, graph, invocation::Invocation, phrase::say, problem::fail, text},
+    model::ChangeStatus,
 };
-use crate::base::{code::Code, graph, invocation::Invocation, phrase::say, problem::fail, text};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -106,15 +105,36 @@ impl Schedule {
     }
 }
 
-impl Change<'_> {
-    /// The changes that this one needs and that are not finished. One that cannot be read is not finished.
-    pub fn blockers(&self) -> Vec<(&str, &'static str)> {
-        let reason =
-            |name: &str| match self.workspace.project.journal(name).exists().then(|| state_of(self.workspace, name)) {
-                Some(Ok((state, _))) if state.abandoned => Some("abandoned"),
-                Some(Ok((state, _))) => (!state.finished).then_some("unfinished"),
-                _ => Some("not in this checkout"),
-            };
-        self.state.needs.iter().filter_map(|name| Some((name.as_str(), reason(name)?))).collect()
+/// The changes that this one needs and that are not finished. One that cannot be read is not finished.
+pub fn blockers<'c>(change: &'c Change) -> Vec<(&'c str, &'static str)> {
+    let reason =
+        |name: &str| match change.workspace.project.journal(name).exists().then(|| state_of(change.workspace, name)) {
+            Some(Ok((state, _))) if state.abandoned => Some("abandoned"),
+            Some(Ok((state, _))) => (!state.finished).then_some("unfinished"),
+            _ => Some("not in this checkout"),
+        };
+    change.state.needs.iter().filter_map(|name| Some((name.as_str(), reason(name)?))).collect()
+}
+
+/// One line for each other open change that plans to touch a file of this one's.
+pub fn overlap_warnings(change: &Change) -> Result<Vec<String>> {
+    if !change.others_are_open() || change.readable_plan().is_none() {
+        return Ok(Vec::new());
     }
+    let shared = overlaps(&index::summaries(change.workspace)?);
+    Ok(shared.iter().filter(|overlap| overlap.changes.contains(&change.name)).take(5).map(Overlap::warning).collect())
+}
+
+/// Each need must be a change, and together they must form no cycle.
+pub fn validate_needs(workspace: &Workspace, name: &str, needs: &[String]) -> Result<()> {
+    if needs.is_empty() {
+        return Ok(());
+    }
+    let all = index::summaries(workspace)?;
+    if let Some(unknown) = needs.iter().find(|need| !all.iter().any(|change| change.name == **need)) {
+        return read::unknown(workspace, unknown);
+    }
+    let proposed = Summary { name: name.to_owned(), needs: needs.to_vec(), ..Summary::default() };
+    order(&std::iter::once(&proposed).chain(all.iter().filter(|change| change.name != name)).collect::<Vec<_>>())
+        .map(drop)
 }

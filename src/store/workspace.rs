@@ -1,10 +1,9 @@
 //! A project with its settings and stages: what every command starts from.
 
-use std::path::{Path, PathBuf};
+use std::{path::Path, rc::Rc};
 
 use anyhow::Result;
 
-use super::cursor;
 use crate::{
     base::{project::Project, words::Words},
     formats::{config, config::Config, stage::Library},
@@ -16,7 +15,7 @@ pub const DRIVEN_VARIABLE: &str = "STEPRAIL_DRIVEN";
 
 /// Told the name of a running command and its elapsed milliseconds about once a second, then `None` when it ends.
 /// Returning false stops the command.
-pub type Observer = Box<dyn Fn(&str, Option<u64>) -> bool>;
+pub type Observer = Rc<dyn Fn(&str, Option<u64>) -> bool>;
 
 pub struct Workspace {
     pub project: Project,
@@ -58,14 +57,5 @@ impl Workspace {
 
     pub fn words(&self) -> &'static Words {
         self.config.language.words()
-    }
-
-    pub fn cursor_path(&self) -> PathBuf {
-        self.project.runtime(cursor::FILE)
-    }
-
-    /// The cursor of a change that is not the current one.
-    pub fn side_cursor_path(&self, change: &str) -> PathBuf {
-        self.project.runtime(format!("cursors/{change}.json"))
     }
 }

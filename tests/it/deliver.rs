@@ -95,3 +95,30 @@ fn a_reset_clears_memory_and_results_and_keeps_the_goal_and_answers() {
     app.ok("scenario run");
     app.ok("run deliver --reset").says("Goal: Add slugify").says("Which? → b").says("slugs (not run)").omits("culprit");
 }
+
+#[test]
+fn an_abandoned_change_runs_nothing_and_takes_no_record_until_it_is_taken_up_again() {
+    let app = Sandbox::project();
+    app.ok("start demo --flow deliver");
+    app.ok("scenario add a -- x");
+    app.ok("change abandon");
+    let lines = ["scenario run", "scenario add b -- y", "note hello", "memory put hello", "change claim"];
+    for line in lines.iter().chain(&["scenario waive a --reason hard"]) {
+        app.rejects(line).remarks("was abandoned");
+    }
+    assert_eq!(app.test_runs(), 0);
+    app.ok("run deliver --reset");
+    for line in lines {
+        app.ok(line);
+    }
+}
+
+#[test]
+fn a_scenario_that_ran_while_its_change_was_abandoned_is_not_recorded() {
+    let app = Sandbox::project();
+    app.write("check.sh", format!("'{}' change abandon", crate::support::BINARY));
+    app.ok("start demo --flow deliver");
+    app.ok("scenario add a -- x");
+    app.run("scenario run").exits(1).remarks("was abandoned");
+    assert!(app.events("scenarioRan").is_empty());
+}

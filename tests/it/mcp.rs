@@ -62,8 +62,11 @@ fn mistakes_and_refusals_are_tool_errors_and_a_long_check_reports_progress() {
     client.call("run", &json!({"stage": "work"}));
     let mistakes = [
         ("run", json!({"dne": true}), "Did you mean `done`?"),
-        ("run", json!({"done": true, "reset": true}), "exactly one of"),
-        ("run", json!({"done": "yes"}), "done: invalid type"),
+        ("run", json!({"done": true, "reset": true}), "`done` cannot go with `reset`"),
+        ("run", json!({"done": "yes"}), "is no value of `done`"),
+        ("run", json!({"reset": true}), "run needs `stage`"),
+        ("run", json!({"output": "Did it"}), "needs `done` or `skip` or `back`"),
+        ("scenario", json!({"action": "list", "name": "a"}), "scenario list takes no `name`"),
         ("show", json!({"what": "breif"}), "Did you mean `brief`?"),
         ("start", json!({}), "needs `name`"),
         ("answer", json!({"id": 1, "value": "a", "note_file": "../secret.txt"}), "no file inside the project"),

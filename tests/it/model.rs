@@ -1,6 +1,6 @@
 //! The state machine against a model, over seeded random sequences.
 //!
-//! Each call goes through the library's own transition, since thousands of sequences through the binary would be slow.
+//! Each call goes through the engine's own door, since thousands of sequences through the binary would be slow.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ use steprail::{
         {self},
     },
     model::{Channel, Submission},
-    store::{Change, Workspace},
+    store::Workspace,
 };
 
 use crate::support::{CURSOR, Sandbox, seeded};
@@ -89,12 +89,13 @@ impl Model {
 
 fn call(app: &Sandbox, action: Action) -> Exit {
     let request = Request { stage: Some("work".to_owned()), action, ..Request::default() };
-    engine::transition(&mut Workspace::open(&app.root).unwrap(), &request).map_or(Exit::Error, |outcome| outcome.exit)
+    engine::perform(&mut Workspace::open(&app.root).unwrap(), &request)
+        .map_or(Exit::Error, |response| response.into_outcome().exit)
 }
 
 fn status(app: &Sandbox, from_journal: bool) -> Value {
     let workspace = Workspace::open(&app.root).unwrap();
-    let change = if from_journal { Change::replayed(&workspace, "demo") } else { Change::open(&workspace, None) };
+    let change = if from_journal { workspace.store().replay("demo") } else { workspace.store().open(None) };
     let mut status = serde_json::to_value(ChangeView::of(&change.unwrap())).unwrap();
     status["next"].take();
     status

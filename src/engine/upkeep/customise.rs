@@ -7,7 +7,7 @@ use crate::{
     base::{code::Code, files, invocation::Invocation, phrase::say, problem::fail, project::Project},
     engine::notice::{Exit, Notice},
     formats::{config, config::Config, stage::Library},
-    store::{Change, Workspace},
+    store::{Workspace, pins},
 };
 
 pub fn get(project: &Project, key: Option<&str>) -> Result<Notice> {
@@ -25,9 +25,8 @@ pub fn set(project: &Project, key: &str, value: &str) -> Result<Notice> {
     config::edit::set(project, key, value)?;
     let workspace = Workspace::open(&project.root)?;
     let value = config::edit::get(&workspace.config, Some(key))?;
-    let change = Change::open(&workspace, None)
-        .ok()
-        .filter(|change| change.state.is_open() && change.settings_question().is_some());
+    let change =
+        workspace.store().open(None).ok().filter(|change| change.state.is_open() && pins::question(change).is_some());
     let warning = change.map(|change| {
         say!(
             "change {0} began with other settings, so the user must accept these: `{1}`",

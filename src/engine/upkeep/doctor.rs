@@ -1,6 +1,6 @@
 //! `doctor`: finding damage, and repairing it with a copy of each damaged file kept.
 
-use std::{fs, path::Path, rc::Rc};
+use std::{fs, path::Path};
 
 use anyhow::Result;
 use chrono::Utc;
@@ -14,7 +14,7 @@ use crate::{
     },
     engine::notice::{Exit, Notice},
     formats::config,
-    store::{Change, Workspace, cursor, index, journal},
+    store::{Workspace, cursor, index, journal},
 };
 
 pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
@@ -25,7 +25,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
     if repair {
         config::set_up(project)?;
     }
-    let lock = repair.then(|| project.lock().map(Rc::new)).transpose()?;
+    let mut lock = repair.then(|| project.lock()).transpose()?;
     for name in files::names_in(&project.path("changes"))? {
         let path = project.journal(&name);
         match path.is_file().then(|| journal::replay(&path, drop).map_err(Problem::from)) {
@@ -44,7 +44,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
     match Workspace::of(project.clone()) {
         Ok(workspace) => {
             failures.extend(definitions(&workspace));
-            match (cursor::read(&workspace.cursor_path()).map_err(Problem::from), &lock) {
+            match (cursor::read(&cursor::path(&workspace.project)).map_err(Problem::from), lock.take()) {
                 (Err(problem), Some(lock)) if problem.code == Code::BadCursor => {
                     repairs.push(rebuild_cursor(&workspace, lock)?);
                 }
@@ -52,9 +52,8 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
                 (Ok(_), _) => {}
             }
             let unreadable = index::summaries(&workspace)?.into_iter().filter(|change| change.error.is_some());
-            failures.extend(
-                unreadable.filter_map(|change| Change::peek(&workspace, &change.name).err()).map(Problem::from),
-            );
+            failures
+                .extend(unreadable.filter_map(|change| workspace.store().peek(&change.name).err()).map(Problem::from));
         }
         Err(error) => failures.push(error.into()),
     }
@@ -110,8 +109,8 @@ fn keep_copy(project: &Project, damaged: &Path, name: &str) -> Result<String> {
 }
 
 /// The damaged file may still say which change was current. Otherwise it is the open one that was last active.
-fn rebuild_cursor(workspace: &Workspace, lock: &Rc<Lock>) -> Result<String> {
-    let path = workspace.cursor_path();
+fn rebuild_cursor(workspace: &Workspace, lock: Lock) -> Result<String> {
+    let path = cursor::path(&workspace.project);
     let damaged = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
     let copy = keep_copy(&workspace.project, &path, cursor::FILE)?;
     fs::remove_file(&path)?;
@@ -119,7 +118,7 @@ fn rebuild_cursor(workspace: &Workspace, lock: &Rc<Lock>) -> Result<String> {
     let named = |change: &index::Summary| damaged.contains(&format!("\"currentChange\": \"{}\"", change.name));
     let readable = changes.iter().filter(|change| change.error.is_none());
     if let Some(current) = readable.max_by_key(|change| (named(change), change.is_open(), change.last_active)) {
-        Change::open_with(workspace, Some(&current.name), Rc::clone(lock))?.make_current()?;
+        workspace.store().begin(Some(&current.name), lock)?.make_current()?;
     }
     Ok(format!("✓ Rebuilt the cursor from the journal. The damaged file is {copy}"))
 }

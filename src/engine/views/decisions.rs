@@ -38,7 +38,7 @@ impl Decisions {
         let mut reported = 0;
         loop {
             let seen = Identity::at(&path)?;
-            let decisions = Self::of(&Change::open(workspace, Some(change))?);
+            let decisions = Self::of(&workspace.store().open(Some(change))?);
             while !decisions.questions.is_empty() && Identity::at(&path)? == seen {
                 sleep(Duration::from_millis(25));
                 let seconds = started.elapsed().as_secs();

@@ -21,7 +21,7 @@ pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
     if config.advises() || change.state.start.pins.contains_key("checks") {
         add("advise", words.only_advised.to_owned());
     }
-    if config.is_off("test") {
+    if config.has_no_tests() {
         add("noTests", words.no_tests.to_owned());
     }
     if change.state.started_twice {
@@ -31,7 +31,7 @@ pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
     if !passed_over.is_empty() {
         add("passedOver", fill(words.stages_passed_over, &[&passed_over.join(words.comma)]));
     }
-    let records = || change.slots.iter().filter_map(|slot| Some((slot, change.record(slot)?)));
+    let records = || change.steps().filter_map(|step| Some((step, step.record()?)));
     let counts = [
         ("imported", words.imported, records().filter(|(_, record)| record.imported).count()),
         ("adopted", words.adopted, change.state.start.adopted.len()),
@@ -39,15 +39,18 @@ pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
     for (kind, phrase, count) in counts.into_iter().filter(|(.., count)| *count > 0) {
         add(kind, fill(phrase, &[&count.to_string()]));
     }
-    for (slot, record) in records() {
+    for (step, record) in records() {
         for evidence in &record.evidence {
             match evidence.result {
                 CheckResult::Excused => add(
                     "noChange",
-                    fill(words.excused, &[&slot.key, record.submission.no_change.as_deref().unwrap_or_default()]),
+                    fill(
+                        words.excused,
+                        &[step.key.as_str(), record.submission.no_change.as_deref().unwrap_or_default()],
+                    ),
                 ),
                 CheckResult::Advised | CheckResult::Warned => {
-                    add("warned", fill(words.warned, &[&slot.key, &evidence.check]));
+                    add("warned", fill(words.warned, &[step.key.as_str(), words.check(&evidence.check)]));
                 }
                 _ => {}
             }
@@ -56,7 +59,7 @@ pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
     for answer in answers {
         let (kind, what) = match &answer.effect {
             Some(AnswerEffect::Waive { step, checks }) => {
-                ("waiver", fill(words.waived_check, &[&checks.join(", "), step]))
+                ("waiver", fill(words.waived_check, &[&words.checks(checks, ", "), step.as_str()]))
             }
             Some(AnswerEffect::WaiveScenario(scenario)) => ("waiver", fill(words.waived_scenario, &[scenario])),
             Some(AnswerEffect::Pin(settings)) => {

@@ -1,35 +1,15 @@
-//! Texts that an agent asks for: its brief, its scenarios, and the knowledge base.
+//! Texts that an agent asks for: its scenarios, its change's needs, and the knowledge base.
 
 use anyhow::Result;
 
 use super::report;
 use crate::{
-    base::{code::Code, problem::fail, project::Project, text},
-    checks::document,
+    base::{project::Project, text},
     engine::notice::Notice,
-    prompt::{brief, knowledge},
+    prompt::knowledge,
     run::Checkout,
     store::Change,
 };
-
-pub fn brief(change: &Change) -> Result<Notice> {
-    let Some(slot) = change.current() else {
-        return match change.current_stage() {
-            Some(_) => Err(change.plan_problem().into()),
-            None => fail(
-                Code::NothingPending,
-                format!("change {} has no pending step", change.name),
-                "Start another change.",
-            ),
-        };
-    };
-    document::write_skeletons(change, slot)?;
-    let brief = brief::compose(change, slot, &mut Checkout::new(change.workspace), None)?;
-    Ok(Notice::value("brief", &brief, &brief)
-        .with("change", &change.name)
-        .with("step", &slot.key)
-        .with("role", &change.step(slot).role))
-}
 
 pub fn scenarios(change: &Change) -> Notice {
     let scenarios = report::scenarios(change, &mut Checkout::new(change.workspace));
@@ -58,4 +38,10 @@ pub fn knowledge(project: &Project, name: Option<&str>) -> Result<Notice> {
         &entries,
         if text.is_empty() { "There is no Markdown in .steprail/knowledge/ yet." } else { &text },
     ))
+}
+
+pub fn needs(change: &Change) -> Notice {
+    let needs = &change.state.needs;
+    let listed = if needs.is_empty() { "no other change".to_owned() } else { text::listed(needs, 20) };
+    Notice::new(format!("{} needs {listed}.", change.name)).with("needs", needs).with("change", &change.name)
 }

@@ -9,7 +9,7 @@ use super::{exceptions, status::ChangeView};
 use crate::{
     base::text,
     checks::scenarios::statuses,
-    model::{Case, Event, NoteKind, QuestionKind, Scenario, ScenarioStatus},
+    model::{Case, Event, Fingerprint, NoteKind, QuestionKind, Scenario, ScenarioStatus},
     run::Checkout,
     store::{Change, journal},
 };
@@ -20,7 +20,7 @@ pub struct Report {
     #[serde(flatten)]
     pub status: ChangeView,
     /// The fingerprint that fresh evidence has.
-    pub tree: Option<String>,
+    pub tree: Option<Fingerprint>,
     pub files: Vec<String>,
     pub decisions: Vec<String>,
     pub scenarios: Vec<ScenarioView>,
@@ -93,12 +93,7 @@ impl Report {
 fn files(change: &Change, checkout: &mut Checkout) -> Result<Vec<String>> {
     let (work, now) = checkout.tree()?;
     let Some(base) = &change.state.base else { return Ok(Vec::new()) };
-    let last = change
-        .slots
-        .iter()
-        .rev()
-        .find_map(|slot| change.step_state(slot).spans.last())
-        .filter(|_| change.state.finished);
+    let last = change.steps().rev().find_map(|step| step.state().spans.last()).filter(|_| change.state.finished);
     let end = last
         .filter(|(_, ended)| work.has_commit_of(ended))
         .map(|(_, ended)| work.recall(ended, &change.journal()))

@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::{exceptions, exceptions::Exception};
 use crate::{
     base::{invocation::Invocation, phrase::Phrase, words::Language},
-    model::{Evidence, QuestionView, Time},
+    model::{ChangeStatus, Evidence, QuestionView, StageStatus, StepStatus, Time},
     prompt::waiting,
-    store::{Change, StageStatus, Step, StepStatus, index::ChangeStatus},
+    store::{Change, Step, schedule},
 };
 
 #[derive(Debug, Serialize)]
@@ -68,15 +68,15 @@ pub struct StepView {
 
 impl StageView {
     pub fn of(change: &Change, stage: usize) -> Self {
-        let current = change.current().map(|slot| &slot.key);
-        let line = |slot: &Step| {
-            let record = change.record(slot);
+        let current = change.current().map(|step| step.key);
+        let line = |step: Step| {
+            let record = step.record();
             StepView {
-                id: slot.id().to_owned(),
-                name: change.step_name(slot),
-                status: change.status(slot),
-                current: current == Some(&slot.key),
-                optional: change.step(slot).optional,
+                id: step.id().to_owned(),
+                name: step.name(),
+                status: step.status(),
+                current: current == Some(step.key),
+                optional: step.definition.optional,
                 at: record.map(|record| record.at),
                 output: record.and_then(|record| record.submission.output.clone()),
                 verdict: record.and_then(|record| record.submission.verdict.clone()),
@@ -84,7 +84,7 @@ impl StageView {
                 unproved: record.is_some_and(|record| record.imported),
             }
         };
-        let steps: Vec<_> = change.slots_of(stage).iter().map(line).collect();
+        let steps: Vec<_> = change.steps_of(stage).map(line).collect();
         Self {
             stage: change.stages[stage].name.clone(),
             title: change.stages[stage].title.clone(),
@@ -107,14 +107,14 @@ impl ChangeView {
             change: change.name.clone(),
             flow: state.start.flow.clone(),
             goal: state.start.goal.clone(),
-            status: change.change_status(),
+            status: change.status(),
             next: current_stage.as_ref().map(|stage| Invocation::run(stage).on(&change.name)),
             current_stage,
             stages: (0..change.stages.len()).map(|stage| StageView::of(change, stage)).collect(),
             exceptions: exceptions::of(change, &state.answers),
             waiting: if questions.is_empty() { Phrase::default() } else { waiting::all(change, &questions) },
             questions: questions.iter().map(QuestionView::from).collect(),
-            blocked_by: change.blockers().into_iter().map(|(name, _)| name.to_owned()).collect(),
+            blocked_by: schedule::blockers(change).into_iter().map(|(name, _)| name.to_owned()).collect(),
             claimed_by: state.claim.as_ref().map(|claim| claim.name.clone()),
             language: change.workspace.config.language,
         }

@@ -15,7 +15,29 @@ use crate::base::{files, limits, problem::Problem, project::Project, syntax, wor
 pub const FILE: &str = "config.toml";
 
 /// The commands that built-in stages name.
-pub const COMMANDS: [&str; 7] = ["test", "build", "lint", "typecheck", "diagrams", "ci", "merged"];
+pub const COMMANDS: [&str; 7] = [TEST, BUILD, "lint", "typecheck", "diagrams", "ci", "merged"];
+
+pub const TEST: &str = "test";
+const BUILD: &str = "build";
+
+/// What a command is for, where that bears on how its result is read. The rest of the program knows no command by name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Tests,
+    /// It tells a test that fails from code that does not compile.
+    Build,
+    Other,
+}
+
+impl Purpose {
+    pub fn of(command: &str) -> Self {
+        match command {
+            TEST => Self::Tests,
+            BUILD => Self::Build,
+            _ => Self::Other,
+        }
+    }
+}
 
 const TEST_FILES: [&str; 9] = [
     "**/tests/**",
@@ -205,6 +227,16 @@ impl Config {
 
     pub fn command(&self, name: &str) -> Option<&Command> {
         self.commands.get(name)?.0.as_ref()
+    }
+
+    /// The command that has this purpose, with its name.
+    pub fn command_for(&self, purpose: Purpose) -> Option<(&str, &Command)> {
+        let name = self.commands.keys().find(|name| Purpose::of(name) == purpose)?;
+        Some((name, self.command(name)?))
+    }
+
+    pub fn has_no_tests(&self) -> bool {
+        self.is_off(TEST)
     }
 
     pub fn is_off(&self, name: &str) -> bool {

@@ -196,25 +196,6 @@ impl<'de> Deserialize<'de> for Check {
 }
 
 impl Rule {
-    /// Names the check in the journal: in evidence, refusals and waivers.
-    pub fn label(&self) -> String {
-        match self {
-            Self::Command(CommandRule { name, expect: Expect::Pass, .. }) => name.clone(),
-            Self::Command(CommandRule { name, .. }) => format!("failing {name}"),
-            Self::Document(document) => format!("document {}", document.file),
-            Self::Plan(_) => "plan".to_owned(),
-            Self::Changed(changed) => format!("changed {}", changed.globs.join(" ")),
-            Self::Unchanged(UnchangedRule { markers, .. }) if !markers.is_empty() => {
-                format!("no new {}", markers.join(" "))
-            }
-            Self::Unchanged(unchanged) => format!("unchanged {}", unchanged.globs.join(" ")),
-            Self::Dependencies(_) => "dependencies".to_owned(),
-            Self::Approved(approved) => format!("approved {}", approved.files.join(" ")),
-            Self::Verdict(_) => "verdict".to_owned(),
-            Self::Scenarios(_) => "scenarios".to_owned(),
-        }
-    }
-
     /// Whether it compares the work tree with an earlier one.
     pub fn compares_trees(&self) -> bool {
         matches!(self, Self::Changed(_) | Self::Unchanged(_) | Self::Dependencies(_))

@@ -9,6 +9,7 @@ mod validate;
 
 use serde::{Deserialize, Serialize};
 
+use self::check::VerdictRule;
 pub use self::{
     check::{Check, Rule},
     library::Library,
@@ -159,6 +160,15 @@ impl StepDefinition {
 
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.checks.iter().map(|check| &check.rule)
+    }
+
+    pub fn verdict_rule(&self) -> Option<&VerdictRule> {
+        self.rules().find_map(|rule| if let Rule::Verdict(rule) = rule { Some(rule) } else { None })
+    }
+
+    /// Whether it needs the work tree as it was when the step began.
+    pub fn watches_tree(&self) -> bool {
+        self.rules().any(Rule::compares_trees) || self.autonomous
     }
 
     pub fn reads_tree(&self) -> bool {

@@ -18,7 +18,7 @@ use crate::{
         problem::{Problem, fail, suggest},
         syntax,
     },
-    formats::{plan, plan::Section},
+    formats::{config::Purpose, plan, plan::Section},
 };
 
 /// A step's key, what is wrong with it, and the fix.
@@ -106,7 +106,9 @@ fn check(check: &Check, earlier: &[StepDefinition]) -> Result<(), (String, Strin
         since.filter(|since| ![SINCE_START, SINCE_COMMIT].contains(since)).map_or(Ok(()), |step| watched(step, earlier))
     };
     match &check.rule {
-        Rule::Command(command) if command.name == "test" && (check.advisory || check.if_exists) => {
+        Rule::Command(command)
+            if Purpose::of(&command.name) == Purpose::Tests && (check.advisory || check.if_exists) =>
+        {
             wrong("`test` is always enforced", "Remove the option. A project without tests sets `test = false`.")
         }
         Rule::Command(command) if !name::is_valid(&command.name) => {

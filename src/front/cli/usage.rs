@@ -1,15 +1,20 @@
 //! Help, and mistakes on the command line.
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use super::commands::GROUPS;
 use crate::{
-    base::{code::Code, problem::Problem},
+    base::{
+        code::Code,
+        problem::{Problem, suggest},
+    },
     engine::{
         Outcome,
         notice::{Exit, Notice},
     },
-    front::render::{Format, Output},
+    front::{
+        commands::GROUPS,
+        render::{Format, Output},
+    },
 };
 
 /// A usage error exits with 1, since clap's 2 means "complete" here.
@@ -26,6 +31,13 @@ pub fn usage(error: &clap::Error, format: Format) -> Output {
     }
     if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand && !format.is_json() {
         return Output { stderr: text, exit: Exit::Error, ..Output::default() };
+    }
+    if let [Some(ContextValue::String(name)), Some(ContextValue::String(typed)), Some(ContextValue::Strings(known))] =
+        [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::ValidValue].map(|kind| error.get(kind))
+        && !known.is_empty()
+    {
+        let problem = Problem::new(Code::Usage, format!("{name}: unknown value `{typed}`"), suggest(typed, known));
+        return Output::of(&Outcome::error(problem), format);
     }
     let (cause, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
     let tip = rest.lines().find_map(|line| line.trim().strip_prefix("tip: ").filter(|tip| tip.contains("similar")));

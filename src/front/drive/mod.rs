@@ -17,14 +17,14 @@ use crate::{
         text,
     },
     engine,
-    engine::{Action, Outcome, OutcomeKind, Request, changes, notice::Exit},
+    engine::{Action, Outcome, OutcomeKind, Request, claims, notice::Exit},
     model::Submission,
     prompt::brief,
     run::{
         Checkout, log, process,
         process::{Ending, Launch},
     },
-    store::{Change, DRIVEN_VARIABLE, WORKER_VARIABLE, Workspace},
+    store::{DRIVEN_VARIABLE, WORKER_VARIABLE, Workspace},
 };
 
 /// Replies in a row that cannot be used, before a person is asked. They are no attempts at the work.
@@ -51,9 +51,8 @@ struct Driver<'a> {
 }
 
 pub fn drive(mut workspace: Workspace, options: &DriveOptions) -> Result<Outcome> {
-    let change = Change::open(&workspace, options.change)?;
-    let (name, was_ours) =
-        (change.name.clone(), change.state.claim.is_some() && changes::claim_of_another(&change).is_none());
+    let change = workspace.store().open(options.change)?;
+    let (name, was_ours) = (change.name.clone(), change.state.claim.is_some() && claims::of_another(&change).is_none());
     let agent = workspace.config.drive.agent.clone();
     if agent.trim().is_empty() {
         return fail(
@@ -71,19 +70,17 @@ pub fn drive(mut workspace: Workspace, options: &DriveOptions) -> Result<Outcome
         return Ok(Outcome::error(problem).ending_as(OutcomeKind::Waiting));
     };
     if !was_ours && workspace.worker.is_none() {
-        workspace.worker = Some(format!("drive-{:.6}", changes::worker_id(&workspace)));
+        workspace.worker = Some(format!("drive-{:.6}", claims::worker_id(&workspace)));
     }
     let seconds = options.timeout.unwrap_or(workspace.config.drive.timeout);
     let mut driver = Driver { workspace, change: name, agent, seconds, options };
     let first = driver.send(None, Action::Show)?;
-    if first.exit != Exit::Success
-        || changes::claim(&driver.workspace, Some(&driver.change), false)?.exit != Exit::Success
-    {
+    if first.exit != Exit::Success || driver.send(None, Action::Claim { takeover: false })?.exit != Exit::Success {
         return Ok(ended(driver.send(None, Action::Show)?));
     }
     let outcome = driver.run();
     if !was_ours {
-        changes::release(&driver.workspace, Some(&driver.change))?;
+        driver.send(None, Action::Release)?;
     }
     outcome.map(ended)
 }
@@ -100,11 +97,14 @@ impl Driver<'_> {
         let (stage, id) =
             step.map(|step| (step.stage.clone(), step.step.as_ref().map(|step| step.id.clone()))).unwrap_or_default();
         let stage = stage.or_else(|| {
-            Change::open(&self.workspace, Some(&self.change))
+            self.workspace
+                .store()
+                .open(Some(&self.change))
                 .ok()
                 .and_then(|change| Some(change.stages[change.current_stage()?].name.clone()))
         });
-        engine::transition(&mut self.workspace, &Request { change: Some(self.change.clone()), stage, step: id, action })
+        let request = Request { change: Some(self.change.clone()), stage, step: id, action };
+        Ok(engine::perform(&mut self.workspace, &request)?.into_outcome())
     }
 
     fn run(&mut self) -> Result<Outcome> {
@@ -187,22 +187,17 @@ impl Driver<'_> {
     /// Runs the agent on the step's brief. The inner error says why it gave no reply.
     fn ask(&self, feedback: &str) -> Result<Result<Reply, String>> {
         let (workspace, project) = (&self.workspace, &self.workspace.project);
-        let change = Change::open(workspace, Some(&self.change))?;
-        let Some(slot) = change.current() else { return Err(change.plan_problem().into()) };
+        let change = workspace.store().open(Some(&self.change))?;
+        let Some(step) = change.current() else { return Err(change.plan_problem().into()) };
         let words = change.words();
-        let verdicts = change.verdict_rule(slot).map(crate::formats::stage::check::VerdictRule::all);
+        let verdicts = step.definition.verdict_rule().map(crate::formats::stage::check::VerdictRule::all);
         let shape =
-            reply::template(change.step(slot).output_hint.as_deref().unwrap_or(words.summary), verdicts.as_deref());
+            reply::template(step.definition.output_hint.as_deref().unwrap_or(words.summary), verdicts.as_deref());
         let mut input = tempfile::tempfile_in(project.runtime(""))?;
         input.write_all(
-            brief::compose(
-                &change,
-                slot,
-                &mut Checkout::new(workspace),
-                Some(&format!("{}\n{shape}", words.drive_reply)),
-            )?
-            .spelled(reply::spell)
-            .as_bytes(),
+            brief::compose(step, &mut Checkout::new(workspace), Some(&format!("{}\n{shape}", words.drive_reply)))?
+                .spelled(reply::spell)
+                .as_bytes(),
         )?;
         if !feedback.is_empty() {
             write!(input, "\n{}\n{}\n", words.drive_retry, text::inert(feedback))?;
@@ -211,7 +206,7 @@ impl Driver<'_> {
         let ((_, said, output), (_, complaints, errors)) =
             (log::create(project, "agent")?, log::create(project, "agent-errors")?);
         let variables =
-            [(WORKER_VARIABLE, workspace.worker.as_deref().unwrap_or_default()), (DRIVEN_VARIABLE, &slot.key)];
+            [(WORKER_VARIABLE, workspace.worker.as_deref().unwrap_or_default()), (DRIVEN_VARIABLE, step.key.as_str())];
         let launch = Launch {
             name: "the agent",
             line: &self.agent,

@@ -22,11 +22,11 @@ use crate::{
         syntax, text,
         words::fill,
     },
-    checks::trees,
+    checks::unchanged,
     engine,
-    engine::{Request, changes, notice::Exit},
+    engine::{Request, claims, notice::Exit},
     front::render::{Format, Output},
-    store::{Change, Workspace, cursor},
+    store::{Workspace, cursor, schedule},
 };
 
 pub const MOMENTS: [&str; 3] = ["start", "stop", "edit"];
@@ -68,7 +68,7 @@ fn resume_view(project: Project) -> Result<Option<String>> {
     if Workspace::is_driven() {
         return Ok(None);
     }
-    let outcome = engine::transition(&mut Workspace::of(project)?, &Request::default())?;
+    let outcome = engine::perform(&mut Workspace::of(project)?, &Request::default())?.into_outcome();
     Ok((outcome.exit != Exit::Complete).then(|| Output::of(&outcome, Format::SHELL).stdout))
 }
 
@@ -78,18 +78,21 @@ fn nudge(project: Project, input: &Value) -> Result<Option<String>> {
         return Ok(None);
     }
     let workspace = Workspace::of(project)?;
-    let change = Change::open(&workspace, None)?;
-    let Some(slot) = change.current().filter(|slot| change.state.is_open() && change.step(slot).autonomous) else {
+    let change = workspace.store().open(None)?;
+    let Some(step) = change.current().filter(|step| change.state.is_open() && step.definition.autonomous) else {
         return Ok(None);
     };
-    if !change.questions().is_empty() || !change.blockers().is_empty() || changes::claim_of_another(&change).is_some() {
+    if !change.questions().is_empty()
+        || !schedule::blockers(&change).is_empty()
+        || claims::of_another(&change).is_some()
+    {
         return Ok(None);
     }
     let session = ["session_id", "sessionId", "conversation_id"].iter().find_map(|key| input[key].as_str());
     let path = workspace.project.runtime("nudges.json");
     let mut counts = Cache::<IndexMap<String, u64>>::load(path.clone()).value;
     let count =
-        counts.entry(text::digest(syntax::json(&(session, &change.name, &slot.key, change.state.epoch)))).or_default();
+        counts.entry(text::digest(syntax::json(&(session, &change.name, step.key, change.state.epoch)))).or_default();
     if *count >= MOST_NUDGES {
         return Ok(None);
     }
@@ -97,7 +100,7 @@ fn nudge(project: Project, input: &Value) -> Result<Option<String>> {
     counts.drain(..counts.len().saturating_sub(50));
     // A nudge that cannot be counted is not given, since nothing would end the loop.
     std::fs::write(&path, syntax::json(&counts))?;
-    Ok(Some(say!(change.words().nudge, slot.id(), &change.name, Invocation::resume().on(&change.name)).to_string()))
+    Ok(Some(say!(change.words().nudge, step.id(), &change.name, Invocation::resume().on(&change.name)).to_string()))
 }
 
 fn edited_paths(host: &Host, input: &Value) -> Vec<String> {
@@ -140,7 +143,7 @@ fn guard(project: Project, paths: &[String], folder: &Path) -> Result<Option<Str
         return Ok(None);
     }
     let workspace = Workspace::of(project)?;
-    let change = Change::open(&workspace, None)?;
+    let change = workspace.store().open(None)?;
     let words = change.words();
     let refusal = |path: &String| match path.split('/').collect::<Vec<_>>()[..] {
         [FOLDER, "changes", _, JOURNAL] | [FOLDER, ".runtime", cursor::FILE | "cursors", ..] => {
@@ -148,8 +151,8 @@ fn guard(project: Project, paths: &[String], folder: &Path) -> Result<Option<Str
         }
         _ => change
             .current()
-            .filter(|slot| trees::is_frozen(&change, slot, path))
-            .map(|slot| say!(words.guard_frozen, path, slot.id(), Invocation::resume(), Invocation::flagged("back"))),
+            .filter(|step| unchanged::is_frozen(*step, path))
+            .map(|step| say!(words.guard_frozen, path, step.id(), Invocation::resume(), Invocation::flagged("back"))),
     };
     Ok(paths
         .iter()

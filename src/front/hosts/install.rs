@@ -26,7 +26,11 @@ use crate::{
         syntax, text,
     },
     engine::notice::Notice,
-    formats::{config, config::Config, stage::Library},
+    formats::{
+        config,
+        config::{Config, Purpose},
+        stage::Library,
+    },
     store::Workspace,
 };
 
@@ -177,9 +181,9 @@ fn account(steps: &[FileEdit], choices: &Choices, options: &InitOptions, config:
             choices.hosts.join(", ")
         };
         lines.push(format!("Hosts: {hosts}"));
-        match config.command("test") {
-            Some(test) => lines.push(format!("Tests: {}", text::line(&test.run, 200))),
-            None if config.is_off("test") => {}
+        match config.command_for(Purpose::Tests) {
+            Some((_, test)) => lines.push(format!("Tests: {}", text::line(&test.run, 200))),
+            None if config.has_no_tests() => {}
             None => warnings.push(
                 "no test command was found. Set one: `steprail config set commands.test \"<command>\"`".to_owned(),
             ),

@@ -1,12 +1,17 @@
 //! The MCP server: the same engine, for hosts that have no shell.
 
-mod phrasing;
+mod arguments;
+mod schema;
+mod spelling;
 mod tools;
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::RefCell,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use anyhow::Result;
-use indexmap::IndexMap;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -15,19 +20,26 @@ use rmcp::{
     },
     service::RequestContext,
 };
-use serde_json::Value;
 use tokio::sync::{Notify, mpsc};
 
+use super::{
+    commands,
+    commands::{
+        session,
+        session::{Caller, Session},
+    },
+    render::Format,
+};
 use crate::{
     base::{
         code::Code,
-        problem::{fail, has_code, suggest},
-        syntax,
+        problem::{fail, has_code},
     },
-    engine::{Outcome, import, notice::Exit},
+    engine::{Outcome, notice::Exit},
     front::render::Output,
+    model::Channel,
     run::process,
-    store::{Observer, Workspace},
+    store::Observer,
 };
 
 const INSTRUCTIONS: &str =
@@ -36,22 +48,14 @@ const INSTRUCTIONS: &str =
 /// Told when a signal ended a command, which must then end the server too.
 static INTERRUPTED: Notify = Notify::const_new();
 
-struct Server {
-    folder: PathBuf,
-    tools: Vec<Tool>,
-}
+const FORMAT: Format = Format::Text(spelling::spell);
 
-pub fn serve(folder: PathBuf) -> Result<()> {
-    let described: IndexMap<String, JsonObject> = serde_json::from_str(include_str!("tools.json"))?;
-    let tool = |(name, mut schema): (String, JsonObject)| {
-        let description = schema.shift_remove("description").unwrap_or_default();
-        schema.insert("type".to_owned(), "object".into());
-        Tool::new(name, description.as_str().unwrap_or_default().to_owned(), schema)
-    };
-    let server = Server { folder, tools: described.into_iter().map(tool).collect() };
+struct Server;
+
+pub fn serve() -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        let running = server.serve(rmcp::transport::stdio()).await?;
+        let running = Server.serve(rmcp::transport::stdio()).await?;
         tokio::select! {
             ended = running.waiting() => drop(ended?),
             () = INTERRUPTED.notified() => {}
@@ -76,9 +80,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools.clone())
-            .with_ttl_ms(3_600_000)
-            .with_cache_scope(CacheScope::Public))
+        let tools = tools::TOOLS.iter().map(|tool| Tool::new(tool.name, tool.description, schema::of(tool)));
+        Ok(ListToolsResult::with_all_items(tools.collect()).with_ttl_ms(3_600_000).with_cache_scope(CacheScope::Public))
     }
 
     async fn call_tool(
@@ -86,22 +89,22 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name).cloned() else {
+        let Some(tool) = tools::TOOLS.iter().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None));
         };
         let (ticks, mut ticked) = mpsc::unbounded_channel();
-        let (folder, cancelled) = (self.folder.clone(), context.ct.clone());
+        let cancelled = context.ct.clone();
         let work = tokio::task::spawn_blocking(move || {
             let observer = move |name: &str, elapsed: Option<u64>| {
                 elapsed.is_none_or(|elapsed| ticks.send(format!("{name}: {}s", elapsed / 1000)).is_ok())
                     && !cancelled.is_cancelled()
             };
-            let called = call(&folder, &tool, request.arguments.unwrap_or_default(), Box::new(observer));
+            let called = call(tool, request.arguments.unwrap_or_default(), Rc::new(observer));
             called.unwrap_or_else(|error| {
                 if has_code(&error, Code::Interrupted) && process::was_interrupted() {
                     INTERRUPTED.notify_one();
                 }
-                Output::of(&Outcome::error(error.into()), phrasing::FORMAT)
+                Output::of(&Outcome::error(error.into()), FORMAT)
             })
         });
         let mut progress = 0.0;
@@ -127,38 +130,40 @@ impl ServerHandler for Server {
     }
 }
 
-fn call(folder: &Path, tool: &Tool, mut arguments: JsonObject, observer: Observer) -> Result<Output> {
-    arguments.retain(|_, value| !value.is_null() && *value != "");
-    validate(tool, &arguments)?;
-    let arguments = serde_path_to_error::deserialize(Value::Object(arguments))
-        .map_err(|error| syntax::explain(Code::Usage, &error.path().to_string(), &error.inner().to_string()))?;
-    let mut workspace = Workspace { observer: Some(observer), ..Workspace::open(folder)? };
-    let notice = import::on_first_use(&mut workspace).map(|notice| notice + "\n").unwrap_or_default();
-    let output = tools::call(&mut workspace, folder, &tool.name, arguments)?;
-    Ok(Output { stderr: notice + &output.stderr, ..output })
+/// A call of a tool.
+struct Host {
+    observer: Observer,
+    remarks: RefCell<String>,
 }
 
-/// Holds a call to its tool's schema, so that a mistyped argument changes nothing.
-fn validate(tool: &Tool, arguments: &JsonObject) -> Result<()> {
-    let list = |value: Option<&Value>| -> Vec<String> {
-        value.and_then(|list| serde_json::from_value(list.clone()).ok()).unwrap_or_default()
-    };
-    let properties = tool.input_schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
-    if let Some(missing) = list(tool.input_schema.get("required")).iter().find(|key| !arguments.contains_key(*key)) {
-        return fail(Code::Usage, format!("{} needs `{missing}`", tool.name), "Add it.");
+impl Caller for Host {
+    fn observer(&self) -> Option<Observer> {
+        Some(Rc::clone(&self.observer))
     }
-    for (key, value) in arguments {
-        let Some(property) = properties.get(key) else {
-            return fail(Code::Usage, format!("{} takes no `{key}`", tool.name), suggest(key, properties.keys()));
-        };
-        let allowed = list(property.get("enum"));
-        if !allowed.is_empty() && !allowed.iter().any(|allowed| value == allowed) {
-            return fail(
-                Code::Usage,
-                format!("{value} is no value of `{key}`"),
-                suggest(value.as_str().unwrap_or_default(), allowed),
-            );
-        }
+
+    fn channel(&self) -> Channel {
+        Channel::Relayed
     }
-    Ok(())
+
+    fn remark(&self, line: &str) {
+        self.remarks.borrow_mut().extend([line, "\n"]);
+    }
+
+    fn has_input(&self) -> bool {
+        false
+    }
+
+    /// A host's file permissions do not cover this server, so it reads no file outside the project.
+    fn file(&self, path: &Path) -> Result<PathBuf> {
+        let outside =
+            || fail(Code::NoFile, format!("{} is no file inside the project", path.display()), "Check the path.");
+        session::project()?.contained(std::path::absolute(path)?).map_or_else(outside, Ok)
+    }
+}
+
+fn call(tool: &tools::Tool, given: JsonObject, observer: Observer) -> Result<Output> {
+    let (command, change) = arguments::read(tool, given)?;
+    let host = Host { observer, remarks: RefCell::default() };
+    let output = commands::dispatch(command, &Session { caller: &host, change, format: FORMAT })?;
+    Ok(Output { stderr: host.remarks.take() + &output.stderr, ..output })
 }

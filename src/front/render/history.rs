@@ -40,7 +40,7 @@ fn describe(event: &Event) -> String {
         }
         Event::Skipped(completion) => format!("- skipped {}{}", completion.step, said(&completion.submission)),
         Event::Refused { step, checks, submission, .. } => {
-            format!("✗ refused {step} ({}){}", checks.join("; "), said(submission))
+            format!("✗ refused {step} ({}){}", Language::En.words().checks(checks, "; "), said(submission))
         }
         Event::Reviewed { step, submission } => format!("✗ reviewed {step}{}", said(submission)),
         Event::Reopened(reopening) => {

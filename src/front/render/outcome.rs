@@ -8,11 +8,34 @@ use crate::{
         text::yaml,
     },
     engine::{
-        Outcome, OutcomeKind,
+        Outcome, OutcomeKind, Response,
         notice::{Exit, Notice},
         views::decisions::Decisions,
     },
 };
+
+impl Render for Response {
+    fn text(&self) -> Phrase {
+        match self {
+            Self::Outcome(outcome) => outcome.text(),
+            Self::Notice(notice) => notice.text(),
+        }
+    }
+
+    fn exit(&self) -> Exit {
+        match self {
+            Self::Outcome(outcome) => outcome.exit,
+            Self::Notice(notice) => notice.exit,
+        }
+    }
+
+    fn remarks(&self) -> Vec<Phrase> {
+        match self {
+            Self::Outcome(outcome) => outcome.remarks(),
+            Self::Notice(notice) => notice.remarks(),
+        }
+    }
+}
 
 impl Render for Outcome {
     fn text(&self) -> Phrase {

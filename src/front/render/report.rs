@@ -10,7 +10,7 @@ use crate::{
         words::{Language, fill},
     },
     engine::{audit::Audit, notice::Exit, views::report::Report},
-    store::{StageStatus, StepStatus},
+    model::{StageStatus, StepStatus},
 };
 
 /// A user's words as one line that Markdown and HTML leave alone.
@@ -51,7 +51,7 @@ impl Render for Report {
         let mut runs = IndexMap::new();
         for evidence in status.steps().flat_map(|(_, step)| &step.evidence) {
             if let Some(run) = &evidence.run {
-                let freshness = if run.is_fresh(self.tree.as_deref()) { words.fresh } else { words.earlier_tree };
+                let freshness = if run.is_fresh(self.tree.as_ref()) { words.fresh } else { words.earlier_tree };
                 let freshness = if run.exit == Some(0) { format!(" ({freshness})") } else { String::new() };
                 runs.insert(
                     &evidence.check,

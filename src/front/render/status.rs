@@ -10,8 +10,8 @@ use crate::{
         words::fill,
     },
     engine::views::status::{ChangeView, StageView, StepView},
-    model::CheckResult,
-    store::{Change, StageStatus, StepStatus, index::ChangeStatus},
+    model::{ChangeStatus, CheckResult, StageStatus, StepStatus},
+    store::{Change, schedule},
 };
 
 fn mark(step: &StepView) -> &'static str {
@@ -100,12 +100,12 @@ impl Render for ChangeView {
 /// For a shell prompt or a host's status bar.
 pub fn one_line(change: &Change) -> String {
     let words = change.words();
-    let Some(stage) = change.current_stage().filter(|_| change.change_status() == ChangeStatus::Open) else {
-        return format!("{} {}", change.name, words.change_status(change.change_status()));
+    let Some(stage) = change.current_stage().filter(|_| change.status() == ChangeStatus::Open) else {
+        return format!("{} {}", change.name, words.change_status(change.status()));
     };
     let (done, total) = change.progress(stage);
-    let step = change.current().map(|slot| text::line(&change.step_name(slot), 60)).unwrap_or_default();
-    let waits = !change.questions().is_empty() || !change.blockers().is_empty();
+    let step = change.current().map(|step| text::line(&step.name(), 60)).unwrap_or_default();
+    let waits = !change.questions().is_empty() || !schedule::blockers(change).is_empty();
     let waiting = if waits { format!(" ⚠ {}", words.waits) } else { String::new() };
     format!("{} {} {} {step}{waiting}", change.name, change.stages[stage].name, bar(done, total))
 }

@@ -11,15 +11,15 @@ use super::{
 use crate::{
     base::{name, text, words::fill},
     engine::views::{report::Report, status::StepView},
-    model::{CheckResult, Evidence},
+    model::{CheckResult, Evidence, Fingerprint, StepStatus},
     run::{Checkout, log},
-    store::{Change, StepStatus},
+    store::{Change, approvals},
 };
 
 const LOG_BYTES: u64 = 256 << 10;
 
 pub fn view(frame: &Frame, name: &str) -> Result<String> {
-    let (words, change) = (frame.words(), Change::peek(frame.workspace, name)?);
+    let (words, change) = (frame.words(), frame.workspace.store().peek(name)?);
     let report = Report::of(&change, &mut Checkout::new(frame.workspace))?;
     let status = &report.status;
     let content = html! {
@@ -50,7 +50,7 @@ pub fn view(frame: &Frame, name: &str) -> Result<String> {
                 // Keyed by its standing too, so that a stage unfolds as the work reaches it.
                 details.card open[is_current || (status.current_stage.is_none() && stage.steps.iter().any(has_run))] data-key={ (stage.stage) (is_current) } {
                     summary { b { (stage.title) } small { (stage.done) "/" (stage.total) } }
-                    ol.steps { @for line in &stage.steps { (step(frame, line, report.tree.as_deref())) } }
+                    ol.steps { @for line in &stage.steps { (step(frame, line, report.tree.as_ref())) } }
                 }
             }
         }
@@ -81,7 +81,7 @@ fn has_run(step: &StepView) -> bool {
     step.evidence.iter().any(|evidence| evidence.run.is_some())
 }
 
-fn step(frame: &Frame, step: &StepView, tree: Option<&str>) -> Markup {
+fn step(frame: &Frame, step: &StepView, tree: Option<&Fingerprint>) -> Markup {
     let words = frame.words();
     html! {
         li.done[step.status == StepStatus::Completed].skipped[step.status == StepStatus::Skipped].current[step.current] aria-current=[step.current.then_some("step")] data-key=(step.id) {
@@ -99,7 +99,7 @@ fn step(frame: &Frame, step: &StepView, tree: Option<&str>) -> Markup {
     }
 }
 
-fn evidence(frame: &Frame, evidence: &Evidence, tree: Option<&str>) -> Markup {
+fn evidence(frame: &Frame, evidence: &Evidence, tree: Option<&Fingerprint>) -> Markup {
     let (words, passed) = (frame.words(), evidence.result == CheckResult::Passed);
     html! {
         @if let Some(run) = &evidence.run {
@@ -125,7 +125,7 @@ fn documents(frame: &Frame, change: &Change) -> Markup {
                 h2 { (frame.words().title_documents) }
                 @for file in &names {
                     details.card data-key=(file) {
-                        summary { b { (file) } @if change.is_approved(file) { span.tag.good { (frame.words().page_approved) } } }
+                        summary { b { (file) } @if approvals::is_approved(change, file) { span.tag.good { (frame.words().page_approved) } } }
                         @if let Some(content) = frame.read(change.document(file)) { (prose::render(&content)) } @else { (decisions::outside(frame, file)) }
                     }
                 }

@@ -10,7 +10,7 @@ use crate::{
     formats::questions::Location,
     model::{AnswerEffect, Choice, Question, QuestionKind},
     run::tree,
-    store::{Change, approved_copy},
+    store::{Change, approvals, approvals::approved_copy},
 };
 
 const MOST_CHANGES: usize = 30;
@@ -25,7 +25,7 @@ pub fn digest(question: &Question) -> String {
 pub fn view(frame: &Frame) -> String {
     let words = frame.words();
     let asking = frame.changes.iter().filter(|change| !change.questions.is_empty()).take(MOST_CHANGES);
-    let changes: Vec<_> = asking.filter_map(|change| Change::peek(frame.workspace, &change.name).ok()).collect();
+    let changes: Vec<_> = asking.filter_map(|change| frame.workspace.store().peek(&change.name).ok()).collect();
     let content = html! {
         h1 { (words.title_decisions) }
         @if changes.is_empty() { p.card.settled role="status" { "✓ " (words.page_nothing_waits) } }
@@ -106,7 +106,7 @@ fn approval(frame: &Frame, change: &Change, documents: &BTreeMap<String, String>
         @for (file, digest) in documents {
             @let inside = project.contained(change.document(file));
             // Read again, so the text must still be the one that the question is about.
-            @if let Some(content) = inside.and_then(|_| change.approvable(file)).filter(|content| text::digest(content) == *digest) {
+            @if let Some(content) = inside.and_then(|_| approvals::approvable(change, file)).filter(|content| text::digest(content) == *digest) {
                 @if let Some(earlier) = change.state.approvals.get(file).filter(|earlier| *earlier != digest) {
                     @match std::fs::read_to_string(approved_copy(project, earlier)) {
                         Ok(before) => (difference(words.page_since_approval, file, &before, &content)),

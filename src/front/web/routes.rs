@@ -23,7 +23,7 @@ use crate::{
     engine,
     engine::{Action, GivenAnswer, Request, notice::Exit},
     model::Channel,
-    store::{Change, Workspace, index},
+    store::{Workspace, index},
 };
 
 /// Room for the longest note, with every character escaped.
@@ -102,7 +102,9 @@ async fn answer(State(site): Shared, Json(submitted): Json<Submitted>) -> Respon
 
 fn record(site: &Site, Submitted { change, question, shown, value, note }: Submitted) -> Result<()> {
     let mut workspace = Workspace::of(site.project.clone())?;
-    if !Change::peek(&workspace, &change)?
+    if !workspace
+        .store()
+        .peek(&change)?
         .questions()
         .iter()
         .any(|open| open.id.to_string() == question && decisions::digest(open) == shown)
@@ -110,6 +112,7 @@ fn record(site: &Site, Submitted { change, question, shown, value, note }: Submi
         return fail(Code::UnknownQuestion, "This question was answered or has changed", "Read it again.");
     }
     let action = Action::Answer(GivenAnswer { question, value, note, channel: Channel::Web });
-    let outcome = engine::transition(&mut workspace, &Request { change: Some(change), action, ..Request::default() })?;
+    let outcome = engine::perform(&mut workspace, &Request { change: Some(change), action, ..Request::default() })?
+        .into_outcome();
     outcome.failures.into_iter().find(|_| outcome.exit != Exit::Success).map_or(Ok(()), |problem| Err(problem.into()))
 }

@@ -108,12 +108,7 @@ impl Scanner {
         let mut dirty = staged(repository, &mut index, head.as_ref())?;
         dirty.retain(|path, _| !noise.covers(path));
         dirty.extend(unstaged);
-        Ok(Tree {
-            id: format!("{sum:016x}"),
-            head: head.map(|head| head.id().to_string()),
-            clean: dirty.is_empty(),
-            dirty,
-        })
+        Ok(Tree { id: sum.into(), head: head.map(|head| head.id().to_string()), clean: dirty.is_empty(), dirty })
     }
 
     /// The version of each file that differs from the index.
@@ -143,7 +138,7 @@ impl Scanner {
     fn hash(&mut self, repository: &Repository, file: &Path) -> Result<String> {
         let Ok(metadata) = fs::symlink_metadata(file) else { return Ok(String::new()) };
         if metadata.is_dir() {
-            return Ok(self.scan(&Repository::open(file)?, &Noise::default())?.id);
+            return Ok(self.scan(&Repository::open(file)?, &Noise::default())?.id.to_string());
         }
         let (key, stamp) = (text::digest(file.as_os_str().as_encoded_bytes()), Stamp::of(&metadata));
         let known = self.known.remove(&key).filter(|(then, _)| *then == stamp).map(|(_, id)| id);

@@ -3,7 +3,10 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{files::Cache, project::Project};
+use crate::{
+    base::{files::Cache, project::Project},
+    model::Fingerprint,
+};
 
 const KEPT_TREES: usize = 256;
 const KEPT_VERSIONS: usize = 32;
@@ -11,7 +14,7 @@ const KEPT_VERSIONS: usize = 32;
 #[derive(Default, Serialize, Deserialize)]
 struct Record {
     /// A tree that commands produced, and the one that they started from.
-    origins: IndexMap<String, String>,
+    origins: IndexMap<Fingerprint, Fingerprint>,
     /// The versions that commands took a file through. The first is what they found.
     versions: IndexMap<String, Vec<String>>,
 }
@@ -24,8 +27,8 @@ impl Written {
     }
 
     /// The fingerprint that evidence for this tree is filed under.
-    pub fn origin(&self, tree: &str) -> String {
-        self.0.value.origins.get(tree).map_or(tree, String::as_str).to_owned()
+    pub fn origin(&self, tree: &Fingerprint) -> Fingerprint {
+        self.0.value.origins.get(tree).unwrap_or(tree).clone()
     }
 
     /// A file that a command created stays its output until it is committed, whoever runs that command next.
@@ -37,10 +40,15 @@ impl Written {
         })
     }
 
-    pub(super) fn learn(mut self, before: &str, after: &str, differences: Vec<(String, String, String)>) {
+    pub(super) fn learn(
+        mut self,
+        before: &Fingerprint,
+        after: &Fingerprint,
+        differences: Vec<(String, String, String)>,
+    ) {
         let origin = self.origin(before);
         let Record { origins, versions } = &mut self.0.value;
-        origins.insert(after.to_owned(), origin);
+        origins.insert(after.clone(), origin);
         origins.drain(..origins.len().saturating_sub(KEPT_TREES));
         for (path, found, left) in differences {
             let chain = versions.entry(path).or_default();

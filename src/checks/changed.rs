@@ -1,0 +1,57 @@
+//! The `changed` check: the agent edited a matching file.
+
+use anyhow::Result;
+
+use super::{
+    Inspection, Kind, comparison,
+    kind::{Finding, Site},
+};
+use crate::{
+    base::{
+        code::Code,
+        invocation::Invocation,
+        phrase::{Phrase, say},
+        problem::{fail, has_code},
+    },
+    formats::stage::check::{ChangedRule, TEST_FILES},
+    model::{CheckId, Submission},
+    run::Checkout,
+};
+
+impl Kind for ChangedRule {
+    fn id(&self, _: Site) -> CheckId {
+        CheckId::new("changed", &self.globs)
+    }
+
+    fn applies(&self, site: Site) -> bool {
+        !site.if_exists || !comparison::files_matching(site.change, &self.globs).is_empty()
+    }
+
+    fn describe(&self, Site { change, .. }: Site) -> Phrase {
+        say!(change.words().check_changed, comparison::named(change, &self.globs))
+    }
+
+    fn judge(&self, site: Site, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+        match comparison::edits(inspection.step, &self.globs, self.since.as_deref(), checkout) {
+            Ok((_, edits)) if edits.is_empty() => {}
+            // The fingerprints differ, which is all that this glob asks.
+            Err(error) if has_code(&error, Code::LostCommit) && self.globs == ["**"] => return Ok(Finding::holds()),
+            other => return other.map(|_| Finding::holds()),
+        }
+        let what = match &self.globs[..] {
+            [all] if all == "**" => "no file outside .steprail/".to_owned(),
+            [tests] if tests == TEST_FILES => "no test file".to_owned(),
+            globs => format!("no file matching {}", comparison::named(site.change, globs)),
+        };
+        let excuse = Invocation::flagged("no-change").blank("why");
+        let fix = say!(
+            "Do the step's work. If it needs no edit, or was done earlier, add `{0}`; the user sees that.",
+            excuse
+        );
+        fail(Code::NothingChanged, format!("{what} changed since {}", comparison::moment(self.since.as_deref())), fix)
+    }
+
+    fn is_excused(&self, submission: &Submission) -> bool {
+        submission.no_change.is_some()
+    }
+}

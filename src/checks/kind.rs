@@ -1,0 +1,102 @@
+//! What every kind of check provides, and what it is given.
+
+use anyhow::Result;
+
+use crate::{
+    base::{phrase::Phrase, problem::Problem},
+    formats::config::Config,
+    model::{CheckId, Run, Submission},
+    run::Checkout,
+    store::{Change, Step},
+};
+
+/// One try at a step's checks.
+#[derive(Clone, Copy)]
+pub struct Inspection<'a> {
+    pub step: Step<'a>,
+    pub submission: &'a Submission,
+    /// Whether an earlier result on an identical tree may stand in for running a command.
+    pub reuse: bool,
+}
+
+/// What one check saw. It holds if there is no problem.
+#[derive(Default)]
+pub struct Finding {
+    pub problem: Option<Problem>,
+    pub run: Option<Run>,
+    /// New third-party packages, which a person could allow.
+    pub packages: Vec<String>,
+}
+
+impl Finding {
+    pub fn holds() -> Self {
+        Self::default()
+    }
+}
+
+impl From<Problem> for Finding {
+    fn from(problem: Problem) -> Self {
+        Self { problem: Some(problem), ..Self::default() }
+    }
+}
+
+/// A check where it stands in a change.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub change: &'a Change<'a>,
+    pub if_exists: bool,
+}
+
+pub trait Kind {
+    fn id(&self, site: Site) -> CheckId;
+
+    fn applies(&self, _site: Site) -> bool {
+        true
+    }
+
+    /// For the prompt's list of what will be checked.
+    fn describe(&self, site: Site) -> Phrase;
+
+    /// An error is a failure, except from a check that runs commands: there it is an interrupt or a fault of the machine.
+    fn judge(&self, site: Site, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding>;
+
+    /// Such checks go first, so that the others know what the commands wrote.
+    fn runs_commands(&self) -> bool {
+        false
+    }
+
+    /// Whether the project has said that it has no such thing to check.
+    fn is_off(&self, _config: &Config) -> bool {
+        false
+    }
+
+    /// Whether the agent's own account lets it through where it fails.
+    fn is_excused(&self, _submission: &Submission) -> bool {
+        false
+    }
+
+    /// Whether it is judged even for a review that sends the work back.
+    fn binds_reviewer(&self) -> bool {
+        false
+    }
+
+    /// Whether it has nothing to judge until the agent reports.
+    fn needs_submission(&self) -> bool {
+        false
+    }
+
+    /// Whether it concerns only a document, which a reviewer can read without any evidence.
+    fn is_about_document(&self) -> bool {
+        false
+    }
+
+    /// Whether `audit` repeats it.
+    fn closes_change(&self) -> bool {
+        false
+    }
+
+    /// A document to write ahead of the step, with its sections.
+    fn skeleton(&self) -> Option<(&str, &[String])> {
+        None
+    }
+}

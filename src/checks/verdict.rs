@@ -1,0 +1,59 @@
+//! The `verdict` check: a review ended in a verdict that passes.
+
+use anyhow::Result;
+
+use super::{
+    Inspection, Kind,
+    kind::{Finding, Site},
+};
+use crate::{
+    base::{
+        code::Code,
+        invocation::Invocation,
+        phrase::{Phrase, say},
+        problem::fail,
+    },
+    formats::stage::{Rule, check::VerdictRule},
+    model::{CheckId, Submission},
+    run::Checkout,
+    store::Step,
+};
+
+pub fn id() -> CheckId {
+    CheckId::plain("verdict")
+}
+
+/// Whether the report holds a verdict that sends the work back, or to a person.
+pub fn is_adverse(step: Step, submission: &Submission) -> bool {
+    let is_advisory =
+        step.definition.checks.iter().any(|check| check.advisory && matches!(check.rule, Rule::Verdict(_)));
+    let given = step.definition.verdict_rule().zip(submission.verdict.as_ref());
+    given.is_some_and(|(rule, verdict)| !rule.passing.contains(verdict))
+        && !is_advisory
+        && !step.change.workspace.config.advises()
+}
+
+impl Kind for VerdictRule {
+    fn id(&self, _: Site) -> CheckId {
+        id()
+    }
+
+    fn describe(&self, site: Site) -> Phrase {
+        site.change.words().check_verdict.into()
+    }
+
+    fn judge(&self, _: Site, inspection: Inspection, _: &mut Checkout) -> Result<Finding> {
+        match &inspection.submission.verdict {
+            Some(verdict) if self.passing.contains(verdict) => Ok(Finding::holds()),
+            Some(verdict) => fail(Code::Verdict, format!("the verdict is `{verdict}`"), "Resolve the findings."),
+            None => {
+                let fix = say!("Add `{0}` with one of: {1}.", Invocation::flagged("verdict"), self.all().join(", "));
+                fail(Code::NoVerdict, "no verdict was given", fix)
+            }
+        }
+    }
+
+    fn needs_submission(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,33 @@
+//! Effects on the plan: ticking its boxes, and saying what in it deserves a look.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::Finished;
+use crate::{
+    formats::{plan, plan::Task, stage::Rule},
+    run::Checkout,
+    store::{Change, Step, schedule},
+};
+
+/// A task list beside the plan names the same tasks, each perhaps with its paths after it, and is ticked too.
+pub fn tick(change: &Change, _: &mut Finished, _: &mut Checkout) -> Result<()> {
+    let finished: HashSet<_> = change.finished_tasks().iter().map(|task| &task.key).collect();
+    let own_file = change.readable_plan().map(|plan| plan.file.as_str());
+    for file in plan::FILES.into_iter().filter(|file| change.document(file).exists()) {
+        let is_listed = |task: &Task| Some(file) != own_file && finished.contains(&task.key_without_remark());
+        plan::tick(&change.document(file), |task| finished.contains(&task.key) || is_listed(task))?;
+    }
+    Ok(())
+}
+
+pub fn is_checked(step: Step) -> bool {
+    step.definition.rules().any(|rule| matches!(rule, Rule::Plan(_)))
+}
+
+pub fn warn(change: &Change, finished: &mut Finished, _: &mut Checkout) -> Result<()> {
+    finished.warnings.extend(change.readable_plan().into_iter().flat_map(|plan| plan.warnings.iter().take(5).cloned()));
+    finished.warnings.extend(schedule::overlap_warnings(change)?);
+    Ok(())
+}

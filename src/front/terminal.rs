@@ -1,0 +1,93 @@
+//! The one place that writes to the terminal.
+
+use std::{
+    io,
+    io::{IsTerminal, Write},
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use anstream::{AutoStream, ColorChoice, stream::RawStream};
+use anyhow::Result;
+use owo_colors::OwoColorize;
+
+use super::commands::session::Caller;
+use crate::{base::text, front::render::Output, model::Channel, store::Observer};
+
+/// Set by agent hosts that run their commands on a pseudo-terminal.
+const AGENT_VARIABLES: [&str; 4] = ["GEMINI_CLI", "CURSOR_AGENT", "CODEX_SANDBOX", "CODEX_THREAD_ID"];
+
+/// A reader that has gone away is no error: whatever happened is already on record.
+pub fn print(output: &Output) {
+    write(io::stderr().lock(), &output.stderr).ok();
+    write(io::stdout().lock(), &output.stdout).ok();
+}
+
+/// Replaces what a terminal shows. Any other reader gets each view after the last.
+pub fn redraw(view: &str) -> io::Result<()> {
+    if io::stdout().is_terminal() {
+        write!(AutoStream::always(io::stdout()), "\x1b[H\x1b[2J")?;
+    }
+    write(io::stdout().lock(), view)
+}
+
+fn write<S: RawStream + anstream::stream::AsLockedWrite>(mut stream: S, text: &str) -> io::Result<()> {
+    if text.is_empty() {
+        return Ok(());
+    }
+    if stream.is_terminal() && !text.starts_with('{') && AutoStream::choice(&stream) != ColorChoice::Never {
+        return AutoStream::always(stream).write_all(coloured(text).as_bytes());
+    }
+    stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
+}
+
+fn coloured(text: &str) -> String {
+    let mut painted = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '✓' | '█' => painted += &c.green().to_string(),
+            '✗' => painted += &c.red().to_string(),
+            '⚠' => painted += &c.yellow().to_string(),
+            '→' => painted += &c.cyan().to_string(),
+            _ => painted.push(c),
+        }
+    }
+    painted
+}
+
+/// A call from the command line.
+pub struct Shell;
+
+impl Caller for Shell {
+    /// On a terminal, a line that counts up while a command runs.
+    fn observer(&self) -> Option<Observer> {
+        let show = |name: &str, elapsed: Option<u64>| {
+            let line = elapsed.map(|milliseconds| format!("→ {} {}s", text::line(name, 40), milliseconds / 1000));
+            write!(AutoStream::always(io::stderr()), "\r\x1b[K{}", line.unwrap_or_default()).ok();
+            true
+        };
+        io::stderr().is_terminal().then(|| Rc::new(show) as Observer)
+    }
+
+    /// Whether a person is typing, as far as a program can tell.
+    fn channel(&self) -> Channel {
+        let is_agent = AGENT_VARIABLES.iter().any(|name| std::env::var_os(name).is_some());
+        if io::stdin().is_terminal() && io::stdout().is_terminal() && !is_agent {
+            Channel::Terminal
+        } else {
+            Channel::Relayed
+        }
+    }
+
+    fn remark(&self, line: &str) {
+        write(io::stderr().lock(), &format!("{}\n", text::inert(line))).ok();
+    }
+
+    fn has_input(&self) -> bool {
+        true
+    }
+
+    fn file(&self, path: &Path) -> Result<PathBuf> {
+        Ok(path.to_owned())
+    }
+}

@@ -1,0 +1,80 @@
+//! The names by which the journal refers to steps, checks and trees. Each is stored as a string.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::words::Words;
+
+/// `stage/id`, where a repeated step's id ends in a digest of its tasks.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct StepKey(String);
+
+impl StepKey {
+    pub fn new(stage: &str, id: &str) -> Self {
+        Self([stage, "/", id].concat())
+    }
+
+    pub fn stage(&self) -> &str {
+        self.0.split_once('/').unwrap_or_default().0
+    }
+
+    pub fn id(&self) -> &str {
+        self.0.split_once('/').unwrap_or_default().1
+    }
+
+    /// What every repeat of a step shares: `execute/wave` for `execute/wave-3fa9c1`.
+    pub fn repeated(&self) -> Self {
+        self.0.rsplit_once('-').map_or_else(|| self.clone(), |(step, _)| Self(step.to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for StepKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// Names a check in evidence, refusals and waivers, so its spelling never changes. `Words::check` gives its label.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CheckId(String);
+
+impl CheckId {
+    pub fn new(kind: &str, subjects: &[impl AsRef<str>]) -> Self {
+        Self(subjects.iter().fold(kind.to_owned(), |id, subject| id + " " + subject.as_ref()))
+    }
+
+    pub fn plain(name: &str) -> Self {
+        Self(name.to_owned())
+    }
+}
+
+impl Words {
+    pub fn check<'a>(&self, id: &'a CheckId) -> &'a str {
+        &id.0
+    }
+
+    pub fn checks(&self, ids: &[CheckId], separator: &str) -> String {
+        ids.iter().map(|id| self.check(id)).collect::<Vec<_>>().join(separator)
+    }
+}
+
+/// Stands for the content of a work tree, committed or not.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fingerprint(String);
+
+impl From<u64> for Fingerprint {
+    fn from(sum: u64) -> Self {
+        Self(format!("{sum:016x}"))
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}

@@ -1,0 +1,100 @@
+//! Approved documents. One that is not approved as it stands is a question, so putting it back closes that.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use super::{Change, Step};
+use crate::{
+    base::{files, limits, project::Project, text, words::fill},
+    formats::{
+        plan,
+        questions::QuestionId,
+        stage::{Rule, check::ApprovedRule},
+    },
+    model::{AnswerEffect, Choice, Question, QuestionKind},
+};
+
+/// Where this clone keeps the text that was approved, to show what changed since.
+pub fn approved_copy(project: &Project, digest: &str) -> PathBuf {
+    project.runtime(format!("approved/{}", text::digest(digest)))
+}
+
+/// A document's text as it counts for approval, which ticks and line endings do not affect.
+pub fn approvable(change: &Change, file: &str) -> Option<String> {
+    let source = files::read(&change.document(file), limits::DOCUMENT).ok()??.replace("\r\n", "\n");
+    Some(plan::without_ticks(source.trim_end()))
+}
+
+pub fn is_approved(change: &Change, file: &str) -> bool {
+    change
+        .state
+        .approvals
+        .get(file)
+        .is_some_and(|digest| text::digest(approvable(change, file).unwrap_or_default()) == *digest)
+}
+
+/// The documents that a check asks to have approved in this change.
+pub fn asked<'r>(change: &Change, rule: &'r ApprovedRule, if_exists: bool) -> Vec<&'r str> {
+    let is_due = |file: &&str| change.document(file).exists() || !(if_exists || change.passed_over_writing(file));
+    rule.files.iter().map(String::as_str).filter(is_due).collect()
+}
+
+fn enforced(step: Step<'_>) -> impl Iterator<Item = (&ApprovedRule, bool)> {
+    step.definition.checks.iter().filter_map(|check| match &check.rule {
+        Rule::Approved(rule) if !check.advisory => Some((rule, check.if_exists)),
+        _ => None,
+    })
+}
+
+/// For each document whose approval is in force at this step, the step and check that asked for it.
+pub fn in_force<'c>(change: &'c Change, at: Option<Step>) -> BTreeMap<&'c str, (Step<'c>, &'c ApprovedRule)> {
+    let mut in_force = BTreeMap::new();
+    for step in Step::within(change, 0..change.places.len()) {
+        for file in &step.definition.edits {
+            in_force.remove(file.as_str());
+        }
+        if at.is_some_and(|at| at.key == step.key) {
+            break;
+        }
+        for (rule, _) in enforced(step) {
+            let approved = rule.files.iter().filter(|file| change.state.approvals.contains_key(*file));
+            in_force.extend(approved.map(|file| (file.as_str(), (step, rule))));
+        }
+    }
+    in_force
+}
+
+pub(super) fn question(step: Step) -> Option<Question> {
+    let (change, words) = (step.change, step.change.words());
+    if change.workspace.config.advises() {
+        return None;
+    }
+    let asked = || enforced(step).map(|(rule, if_exists)| (rule, asked(change, rule, if_exists)));
+    let own: Vec<_> = asked().flat_map(|(_, files)| files).collect();
+    let mut earlier = in_force(change, Some(step));
+    earlier.retain(|file, _| !own.contains(file) && !is_approved(change, file));
+    let (files, (asker, rule), title) = match earlier.values().next() {
+        Some(&origin) => (earlier.keys().copied().collect(), origin, words.approve_again),
+        None if own.iter().all(|file| is_approved(change, file)) => return None,
+        None if !own.iter().all(|file| change.document(file).exists()) => return None,
+        None => (own, (step, asked().find(|(_, files)| !files.is_empty())?.0), words.approve),
+    };
+    let digest = |file: &&str| ((*file).to_owned(), text::digest(approvable(change, file).unwrap_or_default()));
+    let digests: BTreeMap<_, _> = files.iter().map(digest).collect();
+    let before = asker.earlier().next_back().unwrap_or(asker);
+    let first = asker.earlier().find(|other| other.stage == asker.stage).unwrap_or(asker);
+    let back = |route: &Option<String>, default: Step| {
+        Some(route.as_ref().and_then(|route| asker.route(route)).map_or(default.key, |step| step.key).clone())
+    };
+    Some(Question {
+        id: QuestionId::Name(format!("approve-{:.6}", text::digest(format!("{digests:?}")))),
+        kind: QuestionKind::Approval,
+        title: fill(title, &[&files.join(", ")]),
+        step: Some(asker.key.clone()),
+        options: vec![
+            Choice::new("approve", words.approve_option, Some(AnswerEffect::Approve(digests))),
+            Choice::new("revise", words.revise_option, None).back_to(back(&rule.revise, before)),
+            Choice::new("redo", words.redo_option, None).back_to(back(&rule.redo, first)),
+        ],
+        ..Question::default()
+    })
+}

@@ -1,0 +1,153 @@
+//! A change as it was read. Nothing can be recorded through it: that takes a `Transaction`.
+
+use std::{path::PathBuf, rc::Rc};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Workspace, journal::Position};
+use crate::{
+    base::{
+        code::Code,
+        files,
+        files::Stamp,
+        invocation::Invocation,
+        phrase::say,
+        problem::{Problem, fail},
+        text,
+        words::Words,
+    },
+    formats::{
+        plan,
+        plan::Plan,
+        stage::{Rule, Stage, StepDefinition},
+    },
+    model::{Entry, Place, State, lay_out},
+};
+
+pub struct Change<'w> {
+    pub workspace: &'w Workspace,
+    pub name: String,
+    pub state: State,
+    pub stages: Vec<Rc<Stage>>,
+    /// `None` where the change has no plan file.
+    pub plan: Option<Result<Plan, Problem>>,
+    pub(super) places: Vec<Place>,
+    /// Present on the current change.
+    pub(super) selection: Option<Selection>,
+    pub(super) plan_digest: String,
+    pub(super) position: Position,
+}
+
+/// Kept in the current change's cursor, so that a call need not look at the other changes.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Selection {
+    /// The `changes` folder when it was last surveyed.
+    pub folder: Option<Stamp>,
+    /// No other change is open.
+    pub alone: bool,
+    pub branch: Option<String>,
+}
+
+impl<'w> Change<'w> {
+    /// `known` is a plan that was read before, with the digest of its files.
+    pub(super) fn assemble(
+        workspace: &'w Workspace,
+        name: &str,
+        state: State,
+        position: Position,
+        known: Option<(String, Plan)>,
+    ) -> Result<Self> {
+        let (stages, folder) = (workspace.library.stages(&state.start.stages)?, workspace.project.change_folder(name));
+        let plan_digest = Plan::digest(&folder);
+        let known = known.filter(|(digest, _)| *digest == plan_digest).map(|(_, plan)| Ok(plan));
+        let plan = known.or_else(|| Plan::find(&folder).map(|path| Plan::read(&path).map_err(Problem::from)));
+        let places = lay_out(&stages, plan.as_ref().and_then(|plan| plan.as_ref().ok()));
+        Ok(Self {
+            workspace,
+            name: name.to_owned(),
+            state,
+            stages,
+            plan,
+            places,
+            selection: None,
+            plan_digest,
+            position,
+        })
+    }
+
+    /// A change that exists only in memory.
+    pub fn preview(workspace: &'w Workspace, name: &str, start: Entry) -> Result<Self> {
+        let mut state = State::default();
+        state.apply(start);
+        Self::assemble(workspace, name, state, Position::default(), None)
+    }
+
+    pub fn words(&self) -> &'static Words {
+        self.workspace.words()
+    }
+
+    /// A stage's place in the change's flow.
+    pub fn stage_index(&self, stage: &str) -> Result<usize> {
+        if let Some(at) = self.stages.iter().position(|known| known.name == stage) {
+            return Ok(at);
+        }
+        let (flow, _) = self.workspace.library.flow_with(stage)?;
+        let own = format!("{} ({})", self.state.start.flow, text::listed(&self.state.start.stages, 12));
+        let message = format!("change {} follows the flow {own}, which has no stage `{stage}`", self.name);
+        fail(
+            Code::OtherFlow,
+            message,
+            say!("Start a change for it: `{0}`", Invocation::start().option("flow", &flow).option("from", stage)),
+        )
+    }
+
+    pub fn readable_plan(&self) -> Option<&Plan> {
+        self.plan.as_ref()?.as_ref().ok()
+    }
+
+    /// Why there is no plan to work from.
+    pub fn plan_problem(&self) -> Problem {
+        let missing = || {
+            let fix = format!("Write {}. {}", self.shown(plan::FILES[0]), plan::FORMAT);
+            Problem::new(Code::NoPlan, "the change has no plan", fix)
+        };
+        self.plan.as_ref().and_then(|plan| plan.as_ref().err().cloned()).unwrap_or_else(missing)
+    }
+
+    pub fn document(&self, file: &str) -> PathBuf {
+        self.workspace.project.change_folder(&self.name).join(file)
+    }
+
+    /// A document's path as the caller would type it.
+    pub fn shown(&self, file: &str) -> String {
+        self.workspace.project.shown(&self.document(file))
+    }
+
+    pub fn documents(&self) -> Vec<String> {
+        let names = files::names_in(&self.document("")).unwrap_or_default().into_iter();
+        names
+            .filter(|name| name.rsplit_once('.').is_some_and(|(_, suffix)| suffix.eq_ignore_ascii_case("md")))
+            .collect()
+    }
+
+    pub fn journal(&self) -> PathBuf {
+        self.workspace.project.journal(&self.name)
+    }
+
+    /// False only where it is known, without a look at the others.
+    pub fn others_are_open(&self) -> bool {
+        !self.selection.as_ref().is_some_and(|selection| selection.alone)
+    }
+
+    pub fn is_passed_over(&self, stage: usize) -> bool {
+        stage < self.state.start.passed_over
+    }
+
+    /// Whether a stage that this change passed over was the one to write the document.
+    pub fn passed_over_writing(&self, file: &str) -> bool {
+        let passed_over = self.stages.iter().take(self.state.start.passed_over);
+        let mut rules = passed_over.flat_map(|stage| &stage.steps).flat_map(StepDefinition::rules);
+        rules.any(|rule| matches!(rule, Rule::Document(rule) if rule.file == file))
+    }
+}
