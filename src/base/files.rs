@@ -1,10 +1,12 @@
 //! Reading users' files, and replacing files atomically.
 
 use std::{
-    fs,
-    fs::File,
-    io,
-    io::{ErrorKind, Read, Write},
+    fs::{
+        File, {self},
+    },
+    io::{
+        ErrorKind, Read, Write, {self},
+    },
     path::{Path, PathBuf},
     time::UNIX_EPOCH,
 };
@@ -13,7 +15,12 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::code::Code;
-use crate::base::{limits, limits::Limit, problem::fail};
+use crate::base::{
+    limits::{
+        Limit, {self},
+    },
+    problem::fail,
+};
 
 /// Turns "not found" into `None`.
 pub fn optional<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {

@@ -1,8 +1,9 @@
 //! Where a project's files are.
 
 use std::{
-    fs,
-    fs::File,
+    fs::{
+        File, {self},
+    },
     path::{Path, PathBuf},
 };
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     Inspection, Kind,
-    kind::{Finding, Site},
+    kind::{Finding, Occasion},
 };
 use crate::{
     base::{
@@ -19,27 +19,27 @@ use crate::{
     store::approvals,
 };
 
-fn files<'r>(rule: &'r ApprovedRule, site: Site) -> Vec<&'r str> {
-    approvals::asked(site.change, rule, site.if_exists)
+fn files<'r>(rule: &'r ApprovedRule, occasion: Occasion) -> Vec<&'r str> {
+    approvals::asked(occasion.change, rule, occasion.if_exists)
 }
 
 impl Kind for ApprovedRule {
-    fn id(&self, site: Site) -> CheckId {
-        CheckId::new("approved", &files(self, site))
+    fn id(&self, occasion: Occasion) -> CheckId {
+        CheckId::new("approved", &files(self, occasion))
     }
 
-    fn applies(&self, site: Site) -> bool {
-        !files(self, site).is_empty()
+    fn applies(&self, occasion: Occasion) -> bool {
+        !files(self, occasion).is_empty()
     }
 
-    fn describe(&self, site: Site) -> Phrase {
-        let words = site.change.words();
-        say!(words.check_approved, files(self, site).join(words.comma))
+    fn describe(&self, occasion: Occasion) -> Phrase {
+        let words = occasion.change.words();
+        say!(words.check_approved, files(self, occasion).join(words.comma))
     }
 
-    fn judge(&self, site: Site, _: Inspection, _: &mut Checkout) -> Result<Finding> {
-        let change = site.change;
-        match files(self, site).into_iter().find(|file| !approvals::is_approved(change, file)) {
+    fn judge(&self, occasion: Occasion, _: Inspection, _: &mut Checkout) -> Result<Finding> {
+        let change = occasion.change;
+        match files(self, occasion).into_iter().find(|file| !approvals::is_approved(change, file)) {
             None => Ok(Finding::holds()),
             Some(file) if change.document(file).exists() => fail(
                 Code::NotApproved,

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     Inspection, Kind, comparison,
-    kind::{Finding, Site},
+    kind::{Finding, Occasion},
 };
 use crate::{
     base::{
@@ -19,19 +19,19 @@ use crate::{
 };
 
 impl Kind for ChangedRule {
-    fn id(&self, _: Site) -> CheckId {
+    fn id(&self, _: Occasion) -> CheckId {
         CheckId::new("changed", &self.globs)
     }
 
-    fn applies(&self, site: Site) -> bool {
-        !site.if_exists || !comparison::files_matching(site.change, &self.globs).is_empty()
+    fn applies(&self, occasion: Occasion) -> bool {
+        !occasion.if_exists || !comparison::files_matching(occasion.change, &self.globs).is_empty()
     }
 
-    fn describe(&self, Site { change, .. }: Site) -> Phrase {
+    fn describe(&self, Occasion { change, .. }: Occasion) -> Phrase {
         say!(change.words().check_changed, comparison::named(change, &self.globs))
     }
 
-    fn judge(&self, site: Site, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+    fn judge(&self, occasion: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
         match comparison::edits(inspection.step, &self.globs, self.since.as_deref(), checkout) {
             Ok((_, edits)) if edits.is_empty() => {}
             // The fingerprints differ, which is all that this glob asks.
@@ -41,7 +41,7 @@ impl Kind for ChangedRule {
         let what = match &self.globs[..] {
             [all] if all == "**" => "no file outside .steprail/".to_owned(),
             [tests] if tests == TEST_FILES => "no test file".to_owned(),
-            globs => format!("no file matching {}", comparison::named(site.change, globs)),
+            globs => format!("no file matching {}", comparison::named(occasion.change, globs)),
         };
         let excuse = Invocation::flagged("no-change").blank("why");
         let fix = say!(

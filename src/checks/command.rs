@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     Inspection, Kind,
-    kind::{Finding, Site},
+    kind::{Finding, Occasion},
 };
 use crate::{
     base::{
@@ -19,24 +19,25 @@ use crate::{
         stage::check::{CommandRule, Expect},
     },
     model::CheckId,
-    run,
-    run::{Checkout, Job, RunResult},
+    run::{
+        Checkout, Job, RunResult, {self},
+    },
     store::Workspace,
 };
 
 impl Kind for CommandRule {
-    fn id(&self, _: Site) -> CheckId {
+    fn id(&self, _: Occasion) -> CheckId {
         match self.expect {
             Expect::Pass => CheckId::plain(&self.name),
             Expect::Fail => CheckId::new("failing", &[&self.name]),
         }
     }
 
-    fn applies(&self, site: Site) -> bool {
-        !site.if_exists || site.change.workspace.config.command(&self.name).is_some()
+    fn applies(&self, occasion: Occasion) -> bool {
+        !occasion.if_exists || occasion.change.workspace.config.command(&self.name).is_some()
     }
 
-    fn describe(&self, Site { change, .. }: Site) -> Phrase {
+    fn describe(&self, Occasion { change, .. }: Occasion) -> Phrase {
         let words = change.words();
         let Some(command) = change.workspace.config.command(&self.name) else {
             return say!(words.check_no_command, &self.name, setting(&self.name).blank("command"));
@@ -47,8 +48,8 @@ impl Kind for CommandRule {
         say!(phrase, text::line(&command.run, 120)).and(took.unwrap_or_default())
     }
 
-    fn judge(&self, site: Site, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
-        let workspace = site.change.workspace;
+    fn judge(&self, occasion: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+        let workspace = occasion.change.workspace;
         let (config, project, name) = (&workspace.config, &workspace.project, self.name.as_str());
         let Some(command) = config.command(name) else { return Ok(not_configured(workspace, name).into()) };
         let job = Job { name, command, args: &[], reuse: inspection.reuse && !self.fresh };

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Inspection, Kind, comparison,
-    kind::{Finding, Site},
+    kind::{Finding, Occasion},
     manifests,
 };
 use crate::{
@@ -24,15 +24,15 @@ use crate::{
 };
 
 impl Kind for DependenciesRule {
-    fn id(&self, _: Site) -> CheckId {
+    fn id(&self, _: Occasion) -> CheckId {
         CheckId::plain("dependencies")
     }
 
-    fn describe(&self, site: Site) -> Phrase {
-        site.change.words().check_dependencies.into()
+    fn describe(&self, occasion: Occasion) -> Phrase {
+        occasion.change.words().check_dependencies.into()
     }
 
-    fn judge(&self, _: Site, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+    fn judge(&self, _: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
         let packages = unplanned(inspection.step, checkout)?;
         let message = format!("new packages that the plan does not list: {}", text::listed(&packages, 20));
         let fix = say!("Remove them and send `{0}` again, or have the user allow them.", Invocation::flagged("done"));

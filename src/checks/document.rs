@@ -5,7 +5,7 @@ use chrono::Utc;
 
 use super::{
     Inspection, Kind,
-    kind::{Finding, Site},
+    kind::{Finding, Occasion},
 };
 use crate::{
     base::{
@@ -17,8 +17,9 @@ use crate::{
         words::{HEADINGS, Language},
     },
     formats::{
-        markdown,
-        markdown::{Line, LineKind},
+        markdown::{
+            Line, LineKind, {self},
+        },
         stage::check::DocumentRule,
     },
     model::CheckId,
@@ -60,22 +61,22 @@ fn has_content(lines: &[Line]) -> bool {
 }
 
 impl Kind for DocumentRule {
-    fn id(&self, _: Site) -> CheckId {
+    fn id(&self, _: Occasion) -> CheckId {
         CheckId::new("document", &[&self.file])
     }
 
-    fn applies(&self, Site { change, if_exists }: Site) -> bool {
+    fn applies(&self, Occasion { change, if_exists }: Occasion) -> bool {
         !change.passed_over_writing(&self.file) && (!if_exists || change.document(&self.file).exists())
     }
 
-    fn describe(&self, Site { change, .. }: Site) -> Phrase {
+    fn describe(&self, Occasion { change, .. }: Occasion) -> Phrase {
         let (words, language) = (change.words(), change.workspace.config.language);
         let headings = Phrase::join(self.sections.iter().map(|section| heading(section, language)), words.comma);
         say!(if headings.is_empty() { words.check_written } else { words.check_sections }, &self.file, headings)
     }
 
-    fn judge(&self, site: Site, _: Inspection, _: &mut Checkout) -> Result<Finding> {
-        require_content(site.change, self).map(|()| Finding::holds())
+    fn judge(&self, occasion: Occasion, _: Inspection, _: &mut Checkout) -> Result<Finding> {
+        require_content(occasion.change, self).map(|()| Finding::holds())
     }
 
     fn binds_reviewer(&self) -> bool {

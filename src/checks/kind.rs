@@ -40,25 +40,25 @@ impl From<Problem> for Finding {
     }
 }
 
-/// A check where it stands in a change.
+/// The change that a check is applied to, and on what condition.
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct Occasion<'a> {
     pub change: &'a Change<'a>,
     pub if_exists: bool,
 }
 
 pub trait Kind {
-    fn id(&self, site: Site) -> CheckId;
+    fn id(&self, occasion: Occasion) -> CheckId;
 
-    fn applies(&self, _site: Site) -> bool {
+    fn applies(&self, _occasion: Occasion) -> bool {
         true
     }
 
     /// For the prompt's list of what will be checked.
-    fn describe(&self, site: Site) -> Phrase;
+    fn describe(&self, occasion: Occasion) -> Phrase;
 
     /// An error is a failure, except from a check that runs commands: there it is an interrupt or a fault of the machine.
-    fn judge(&self, site: Site, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding>;
+    fn judge(&self, occasion: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding>;
 
     /// Such checks go first, so that the others know what the commands wrote.
     fn runs_commands(&self) -> bool {

@@ -17,7 +17,7 @@ pub mod verdict;
 
 use anyhow::Result;
 
-use self::kind::{Finding, Site};
+use self::kind::{Finding, Occasion};
 pub use self::kind::{Inspection, Kind};
 use crate::{
     base::{
@@ -49,16 +49,16 @@ fn kind_of(rule: &Rule) -> &dyn Kind {
 pub struct Applied<'a> {
     pub kind: &'a dyn Kind,
     advisory: bool,
-    site: Site<'a>,
+    occasion: Occasion<'a>,
 }
 
 pub fn of(step: Step<'_>) -> impl Iterator<Item = Applied<'_>> {
     let all = step.definition.checks.iter().map(move |check| Applied {
         kind: kind_of(&check.rule),
         advisory: check.advisory,
-        site: Site { change: step.change, if_exists: check.if_exists },
+        occasion: Occasion { change: step.change, if_exists: check.if_exists },
     });
-    all.filter(|check| check.kind.applies(check.site))
+    all.filter(|check| check.kind.applies(check.occasion))
 }
 
 /// Whether the step cannot be done without leaving evidence, whatever files and commands the project has.
@@ -75,7 +75,7 @@ pub fn close_change(step: Step) -> bool {
 pub fn describe(step: Step) -> Option<Phrase> {
     let (words, config) = (step.change.words(), &step.change.workspace.config);
     let phrase = |check: Applied| {
-        let phrase = check.kind.describe(check.site);
+        let phrase = check.kind.describe(check.occasion);
         if check.advisory { say!(words.check_advisory, phrase) } else { phrase }
     };
     let all = Phrase::join(of(step).filter(|check| !check.kind.is_off(config)).map(phrase), words.semicolon);
@@ -104,20 +104,20 @@ impl Assessment {
     pub fn of(inspection: Inspection, checkout: &mut Checkout, wanted: impl Fn(&dyn Kind) -> bool) -> Result<Self> {
         let checks: Vec<_> = of(inspection.step).filter(|check| wanted(check.kind)).collect();
         let mut ran = Vec::new();
-        for Applied { kind, site, .. } in &checks {
-            ran.push(kind.runs_commands().then(|| kind.judge(*site, inspection, checkout)).transpose()?);
+        for Applied { kind, occasion, .. } in &checks {
+            ran.push(kind.runs_commands().then(|| kind.judge(*occasion, inspection, checkout)).transpose()?);
         }
         checkout.finish()?;
         let mut assessment = Self::default();
         for (check, ran) in checks.into_iter().zip(ran) {
-            let finding = ran.map_or_else(|| check.kind.judge(check.site, inspection, checkout), Ok);
+            let finding = ran.map_or_else(|| check.kind.judge(check.occasion, inspection, checkout), Ok);
             assessment.weigh(inspection, check, finding.unwrap_or_else(|error| Problem::from(error).into()));
         }
         Ok(assessment)
     }
 
     fn weigh(&mut self, inspection: Inspection, check: Applied, Finding { problem, run, packages }: Finding) {
-        let (config, id) = (&check.site.change.workspace.config, check.kind.id(check.site));
+        let (config, id) = (&check.occasion.change.workspace.config, check.kind.id(check.occasion));
         let result = match problem {
             _ if check.kind.is_off(config) => CheckResult::Off,
             None => CheckResult::Passed,

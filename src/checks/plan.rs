@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     Inspection, Kind,
-    kind::{Finding, Site},
+    kind::{Finding, Occasion},
 };
 use crate::{
     base::{
@@ -23,16 +23,16 @@ use crate::{
 };
 
 impl Kind for PlanRule {
-    fn id(&self, _: Site) -> CheckId {
+    fn id(&self, _: Occasion) -> CheckId {
         CheckId::plain("plan")
     }
 
-    fn applies(&self, site: Site) -> bool {
-        !site.if_exists || site.change.plan.is_some()
+    fn applies(&self, occasion: Occasion) -> bool {
+        !occasion.if_exists || occasion.change.plan.is_some()
     }
 
-    fn describe(&self, site: Site) -> Phrase {
-        let words = site.change.words();
+    fn describe(&self, occasion: Occasion) -> Phrase {
+        let words = occasion.change.words();
         let names =
             self.require.iter().filter_map(|name| Section::named(name)).map(|section| words.task_section(section));
         say!(
@@ -41,8 +41,8 @@ impl Kind for PlanRule {
         )
     }
 
-    fn judge(&self, site: Site, _: Inspection, _: &mut Checkout) -> Result<Finding> {
-        require_tasks(site.change, self).map(|()| Finding::holds())
+    fn judge(&self, occasion: Occasion, _: Inspection, _: &mut Checkout) -> Result<Finding> {
+        require_tasks(occasion.change, self).map(|()| Finding::holds())
     }
 
     fn skeleton(&self) -> Option<(&str, &[String])> {

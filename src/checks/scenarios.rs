@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{
     Inspection, Kind,
     command::not_configured,
-    kind::{Finding, Site},
+    kind::{Finding, Occasion},
 };
 use crate::{
     base::{
@@ -40,21 +40,21 @@ pub fn id() -> CheckId {
 }
 
 impl Kind for ScenariosRule {
-    fn id(&self, _: Site) -> CheckId {
+    fn id(&self, _: Occasion) -> CheckId {
         id()
     }
 
-    fn applies(&self, site: Site) -> bool {
-        !site.if_exists || !site.change.state.scenarios.is_empty()
+    fn applies(&self, occasion: Occasion) -> bool {
+        !occasion.if_exists || !occasion.change.state.scenarios.is_empty()
     }
 
-    fn describe(&self, site: Site) -> Phrase {
-        let words = site.change.words();
+    fn describe(&self, occasion: Occasion) -> Phrase {
+        let words = occasion.change.words();
         if self.defined { words.check_scenario_exists } else { words.check_scenarios }.into()
     }
 
-    fn judge(&self, site: Site, _: Inspection, checkout: &mut Checkout) -> Result<Finding> {
-        require_passes(site.change, self, checkout).map(|()| Finding::holds())
+    fn judge(&self, occasion: Occasion, _: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+        require_passes(occasion.change, self, checkout).map(|()| Finding::holds())
     }
 }
 

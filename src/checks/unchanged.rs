@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     Inspection, Kind, comparison,
-    kind::{Finding, Site},
+    kind::{Finding, Occasion},
 };
 use crate::{
     base::{
@@ -20,7 +20,12 @@ use crate::{
         check::{SINCE_COMMIT, UnchangedRule},
     },
     model::CheckId,
-    run::{Checkout, tree, tree::FileChange},
+    run::{
+        Checkout,
+        tree::{
+            FileChange, {self},
+        },
+    },
     store::Step,
 };
 
@@ -33,11 +38,11 @@ fn is_about_commit(rule: &UnchangedRule) -> bool {
 }
 
 impl Kind for UnchangedRule {
-    fn id(&self, _: Site) -> CheckId {
+    fn id(&self, _: Occasion) -> CheckId {
         id(self)
     }
 
-    fn describe(&self, Site { change, .. }: Site) -> Phrase {
+    fn describe(&self, Occasion { change, .. }: Occasion) -> Phrase {
         let words = change.words();
         if !self.markers.is_empty() {
             return say!(words.check_markers, self.markers.join("/"));
@@ -46,7 +51,12 @@ impl Kind for UnchangedRule {
         say!(phrase, comparison::named(change, &self.globs))
     }
 
-    fn judge(&self, site: Site, Inspection { step, .. }: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+    fn judge(
+        &self,
+        occasion: Occasion,
+        Inspection { step, .. }: Inspection,
+        checkout: &mut Checkout,
+    ) -> Result<Finding> {
         let (then, edits) = comparison::edits(step, &self.globs, self.since.as_deref(), checkout)?;
         let (work, _) = checkout.tree()?;
         let since = comparison::moment(self.since.as_deref());
@@ -68,7 +78,7 @@ impl Kind for UnchangedRule {
                 "Commit them, or remove what is not meant to stay.",
             );
         }
-        let project = &site.change.workspace.project;
+        let project = &occasion.change.workspace.project;
         let way_back = |edit: &FileChange| match (edit.before.as_str(), work.copy(&edit.before)) {
             ("", _) => format!("{}: new; delete it", edit.path),
             (_, copy) if copy.exists() => format!("{}: its earlier content is in {}", edit.path, project.shown(&copy)),

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     Inspection, Kind,
-    kind::{Finding, Site},
+    kind::{Finding, Occasion},
 };
 use crate::{
     base::{
@@ -34,15 +34,15 @@ pub fn is_adverse(step: Step, submission: &Submission) -> bool {
 }
 
 impl Kind for VerdictRule {
-    fn id(&self, _: Site) -> CheckId {
+    fn id(&self, _: Occasion) -> CheckId {
         id()
     }
 
-    fn describe(&self, site: Site) -> Phrase {
-        site.change.words().check_verdict.into()
+    fn describe(&self, occasion: Occasion) -> Phrase {
+        occasion.change.words().check_verdict.into()
     }
 
-    fn judge(&self, _: Site, inspection: Inspection, _: &mut Checkout) -> Result<Finding> {
+    fn judge(&self, _: Occasion, inspection: Inspection, _: &mut Checkout) -> Result<Finding> {
         match &inspection.submission.verdict {
             Some(verdict) if self.passing.contains(verdict) => Ok(Finding::holds()),
             Some(verdict) => fail(Code::Verdict, format!("the verdict is `{verdict}`"), "Resolve the findings."),

@@ -1,8 +1,7 @@
 //! Finding the step that a request means, and judging it without keeping other calls waiting.
 
-use std::ops::{
-    ControlFlow,
-    ControlFlow::{Break, Continue},
+use std::ops::ControlFlow::{
+    Break, Continue, {self},
 };
 
 use anyhow::Result;

@@ -3,11 +3,14 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::views::{exceptions, exceptions::Exception};
+use super::views::exceptions::{
+    Exception, {self},
+};
 use crate::{
     base::{code::Code, invocation::Invocation, name, phrase::say, problem::Problem, text},
-    checks,
-    checks::{Assessment, Inspection, scenarios},
+    checks::{
+        Assessment, Inspection, scenarios, {self},
+    },
     model::{CheckId, CheckResult, Evidence, Submission},
     run::Checkout,
     store::{Change, Step, Workspace, approvals, journal, pins},

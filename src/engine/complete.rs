@@ -2,7 +2,13 @@
 
 use anyhow::Result;
 
-use super::{Outcome, effects, effects::Finished, present, settle};
+use super::{
+    Outcome,
+    effects::{
+        Finished, {self},
+    },
+    present, settle,
+};
 use crate::{
     base::words::fill,
     model::{CheckResult, Completion, Event, Evidence, StepKey, Submission},

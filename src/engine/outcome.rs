@@ -7,8 +7,9 @@ use crate::{
     base::{invocation::Invocation, phrase::Phrase, problem::Problem},
     engine::{notice::Exit, views::report::Report},
     model::{Question, QuestionView},
-    prompt,
-    prompt::waiting,
+    prompt::{
+        waiting, {self},
+    },
     store::{Change, Step},
 };
 

@@ -12,8 +12,10 @@ use crate::{
         text,
         words::fill,
     },
-    checks, prompt,
-    prompt::Closing,
+    checks,
+    prompt::{
+        Closing, {self},
+    },
     run::Checkout,
     store::{Change, Transaction, index, schedule},
 };

@@ -1,8 +1,9 @@
 //! The one place that writes to the terminal.
 
 use std::{
-    io,
-    io::{IsTerminal, Write},
+    io::{
+        IsTerminal, Write, {self},
+    },
     path::{Path, PathBuf},
     rc::Rc,
 };

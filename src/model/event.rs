@@ -83,7 +83,7 @@ pub enum Event {
         passed: bool,
         tree: Fingerprint,
     },
-    /// One task is served ahead of its turn.
+    /// One task is done ahead of its turn.
     Focused {
         task: Option<String>,
     },

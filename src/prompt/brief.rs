@@ -11,8 +11,9 @@ use crate::{
         text,
         words::fill,
     },
-    checks,
-    checks::{comparison, document},
+    checks::{
+        comparison, document, {self},
+    },
     formats::{
         plan::{Plan, Section, Task},
         stage::{Context, check::SINCE_START},

@@ -25,8 +25,9 @@ use crate::{
         stage::{Context, Rule, check::SINCE_START, template::FactValue},
     },
     model::{Run, ScenarioStatus},
-    run,
-    run::Checkout,
+    run::{
+        Checkout, {self},
+    },
     store::{Change, Step, index},
 };
 

@@ -3,8 +3,9 @@
 use std::convert::Infallible;
 
 use super::{
-    fit,
-    fit::{List, Room},
+    fit::{
+        List, Room, {self},
+    },
     sources,
 };
 use crate::{

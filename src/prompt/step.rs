@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use super::{
     facts::Facts,
-    fit,
-    fit::{List, Room},
+    fit::{
+        List, Room, {self},
+    },
     sources, waiting,
 };
 use crate::{

@@ -1,8 +1,9 @@
 //! Commands' logs, which are written by the command itself and only ever read in pieces.
 
 use std::{
-    fs,
-    fs::File,
+    fs::{
+        File, {self},
+    },
     io::{BufRead, BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
@@ -10,7 +11,13 @@ use std::{
 use anyhow::{Context, Result};
 use regex::bytes::Regex;
 
-use crate::base::{files, files::Stamp, project::Project, text};
+use crate::base::{
+    files::{
+        Stamp, {self},
+    },
+    project::Project,
+    text,
+};
 
 const KEPT_LOGS: usize = 100;
 const KEPT_BYTES: u64 = 256 << 20;

@@ -15,6 +15,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use self::process::{Ending, Launch};
+pub use self::runners::RunResult;
 use crate::{
     base::{
         code::Code,
@@ -33,18 +34,6 @@ use crate::{
 };
 
 const KEPT_PASSES: usize = 200;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum RunResult {
-    Passed,
-    Failed,
-    TimedOut,
-    /// The program is missing, or a signal ended it.
-    DidNotRun,
-    NoTests,
-    /// It exited with 0, but its output does not match `expect`.
-    Unexpected,
-}
 
 #[derive(Debug, Clone)]
 pub struct Ran {

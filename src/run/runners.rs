@@ -6,7 +6,19 @@ use std::path::Path;
 use anyhow::Result;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::{RunResult, log};
+use super::log;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RunResult {
+    Passed,
+    Failed,
+    TimedOut,
+    /// The program is missing, or a signal ended it.
+    DidNotRun,
+    NoTests,
+    /// It exited with 0, but its output does not match `expect`.
+    Unexpected,
+}
 
 struct Runner {
     /// Shows that this runner reported.

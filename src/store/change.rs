@@ -9,8 +9,9 @@ use super::{Workspace, journal::Position};
 use crate::{
     base::{
         code::Code,
-        files,
-        files::Stamp,
+        files::{
+            Stamp, {self},
+        },
         invocation::Invocation,
         phrase::say,
         problem::{Problem, fail},
@@ -18,8 +19,9 @@ use crate::{
         words::Words,
     },
     formats::{
-        plan,
-        plan::Plan,
+        plan::{
+            Plan, {self},
+        },
         stage::{Rule, Stage, StepDefinition},
     },
     model::{Entry, Place, State, lay_out},

@@ -20,7 +20,9 @@ use crate::{
     },
     formats::plan::Plan,
     model::{StageStatus, State, StepStatus, Time, VERSION},
-    store::{journal, journal::Position},
+    store::journal::{
+        Position, {self},
+    },
 };
 
 pub const FILE: &str = "progress.json";

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{Change, Workspace, read};
 use crate::{
     base::{
-        files,
-        files::{Cache, Stamp},
+        files::{
+            Cache, Stamp, {self},
+        },
         name,
         problem::Problem,
         project::JOURNAL,

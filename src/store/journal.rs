@@ -12,7 +12,14 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    base::{code::Code, files, files::Stamp, problem::fail, syntax},
+    base::{
+        code::Code,
+        files::{
+            Stamp, {self},
+        },
+        problem::fail,
+        syntax,
+    },
     model::{Answer, Entry, Event, VERSION},
 };
 

@@ -2,7 +2,13 @@
 
 use anyhow::Result;
 
-use super::{Change, Workspace, cursor, cursor::Folded, read, selection};
+use super::{
+    Change, Workspace,
+    cursor::{
+        Folded, {self},
+    },
+    read, selection,
+};
 use crate::base::{
     name,
     project::{Lock, no_change},

@@ -3,10 +3,13 @@
 use anyhow::Result;
 
 use super::{
-    Change, Workspace, cursor,
-    cursor::Folded,
-    journal,
-    journal::{Identity, Position},
+    Change, Workspace,
+    cursor::{
+        Folded, {self},
+    },
+    journal::{
+        Identity, Position, {self},
+    },
 };
 use crate::{
     base::{

@@ -5,7 +5,15 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Change, Workspace, index, index::Summary, read, read::state_of};
+use super::{
+    Change, Workspace,
+    index::{
+        Summary, {self},
+    },
+    read::{
+        state_of, {self},
+    },
+};
 use crate::{
     base::{code::Code, graph, invocation::Invocation, phrase::say, problem::fail, text},
     model::ChangeStatus,

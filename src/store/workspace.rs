@@ -6,7 +6,12 @@ use anyhow::Result;
 
 use crate::{
     base::{project::Project, words::Words},
-    formats::{config, config::Config, stage::Library},
+    formats::{
+        config::{
+            Config, {self},
+        },
+        stage::Library,
+    },
 };
 
 pub const WORKER_VARIABLE: &str = "STEPRAIL_WORKER";

@@ -16,6 +16,7 @@ mod hooks;
 mod import;
 mod init;
 mod input;
+mod layers;
 mod mcp;
 mod model;
 mod packages;

@@ -12,15 +12,22 @@ use crate::{
         text,
         words::fill,
     },
-    checks,
-    checks::Assessment,
+    checks::{
+        Assessment, {self},
+    },
     engine::{GivenAnswer, Outcome, assess, call::Call, complete, present, reopening, settle},
     formats::questions,
     model::{Answer, AnswerEffect, Channel, Choice, Event, Question, QuestionKind, StepKey},
-    prompt,
-    prompt::waiting,
+    prompt::{
+        waiting, {self},
+    },
     run::Checkout,
-    store::{Change, Step, Transaction, Workspace, approvals, approvals::approved_copy},
+    store::{
+        Change, Step, Transaction, Workspace,
+        approvals::{
+            approved_copy, {self},
+        },
+    },
 };
 
 pub fn decide(call: &mut Call, json: &str) -> Result<Outcome> {

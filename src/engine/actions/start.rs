@@ -14,7 +14,12 @@ use crate::{
         problem::{fail, has_code, suggest},
     },
     engine::{Action, NewChange, Outcome, Request, call::Call, present, settle},
-    formats::{plan, plan::Plan, stage::Context},
+    formats::{
+        plan::{
+            Plan, {self},
+        },
+        stage::Context,
+    },
     model::{Entry, Event, Start},
     store::{Change, Workspace, pins, schedule},
 };

@@ -6,7 +6,12 @@ use anyhow::Result;
 
 use super::Finished;
 use crate::{
-    formats::{plan, plan::Task, stage::Rule},
+    formats::{
+        plan::{
+            Task, {self},
+        },
+        stage::Rule,
+    },
     run::Checkout,
     store::{Change, Step, schedule},
 };

@@ -6,7 +6,12 @@ use super::doctor;
 use crate::{
     base::{code::Code, files, invocation::Invocation, phrase::say, problem::fail, project::Project},
     engine::notice::{Exit, Notice},
-    formats::{config, config::Config, stage::Library},
+    formats::{
+        config::{
+            Config, {self},
+        },
+        stage::Library,
+    },
     store::{Workspace, pins},
 };
 

@@ -6,8 +6,10 @@ use crate::{
     base::{code::Code, problem::Problem},
     engine::notice::{Exit, Notice},
     run::{
-        log, process,
-        process::{Ending, Launch},
+        log,
+        process::{
+            Ending, Launch, {self},
+        },
     },
     store::Workspace,
 };

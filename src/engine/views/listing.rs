@@ -12,7 +12,15 @@ use crate::{
         plan::{Plan, Task},
         stage::Flow,
     },
-    store::{Change, Workspace, cursor, index, index::Summary, schedule, schedule::Overlap},
+    store::{
+        Change, Workspace, cursor,
+        index::{
+            Summary, {self},
+        },
+        schedule::{
+            Overlap, {self},
+        },
+    },
 };
 
 #[derive(Debug, Serialize)]

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{exceptions, exceptions::Exception};
+use super::exceptions::{
+    Exception, {self},
+};
 use crate::{
     base::{invocation::Invocation, phrase::Phrase, words::Language},
     model::{ChangeStatus, Evidence, QuestionView, StageStatus, StepStatus, Time},

@@ -50,7 +50,7 @@ impl<'a> Line<'a> {
 }
 
 /// Nesting is read from indentation alone, as authors mean it, whatever the width of the bullet above.
-pub(super) fn read_line(raw: &str, offset: usize, number: usize) -> Line<'_> {
+fn read_line(raw: &str, offset: usize, number: usize) -> Line<'_> {
     let content = raw.trim_start();
     let width = |c| if c == '\t' { 4 } else { 1 + usize::from(c == '\u{3000}') };
     let indent = raw[..raw.len() - content.len()].chars().map(width).sum();
@@ -95,4 +95,16 @@ fn split_box(text: &str) -> Option<(Range<usize>, &str)> {
     let (mark, rest) = (text[start..end].trim().trim_end_matches('\u{fe0f}'), &text[end + closing.len_utf8()..]);
     let is_tag = mark.starts_with(|c: char| c.is_ascii_digit() || (c.is_ascii_uppercase() && c != 'X'));
     (mark.chars().count() <= 1 && !is_tag && !rest.starts_with('(')).then_some((start..end, rest))
+}
+
+pub(super) fn line_ending(source: &str) -> char {
+    if source.contains('\n') { '\n' } else { '\r' }
+}
+
+/// Each line with its offset, as it reads without regard to those around it.
+pub fn lines(source: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
+    source.split_inclusive(line_ending(source)).zip(1..).map(move |(raw, number)| {
+        let offset = raw.as_ptr().addr() - source.as_ptr().addr();
+        (offset, read_line(raw.trim_end(), offset, number))
+    })
 }

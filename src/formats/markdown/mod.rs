@@ -9,10 +9,10 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use self::{front_matter::front_matter, line::read_line};
+use self::{front_matter::front_matter, line::line_ending};
 pub use self::{
     front_matter::{body, properties},
-    line::{Checkbox, Line, LineKind},
+    line::{Checkbox, Line, LineKind, lines},
     section::{heading_name, section},
 };
 
@@ -20,18 +20,6 @@ pub struct Outline<'a> {
     pub lines: Vec<Line<'a>>,
     /// The index of a line that opens a code fence which nothing closes.
     pub unclosed_fence: Option<usize>,
-}
-
-fn line_ending(source: &str) -> char {
-    if source.contains('\n') { '\n' } else { '\r' }
-}
-
-/// Each line with its offset, as it reads without regard to those around it.
-pub fn lines(source: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
-    source.split_inclusive(line_ending(source)).zip(1..).map(move |(raw, number)| {
-        let offset = raw.as_ptr().addr() - source.as_ptr().addr();
-        (offset, read_line(raw.trim_end(), offset, number))
-    })
 }
 
 pub fn outline(source: &str) -> Outline<'_> {

@@ -178,3 +178,7 @@ fn counted<'a>(text: &'a str, words: &[&str]) -> Option<(&'a str, &'a str)> {
     let first = number.chars().next()?;
     (lettered || is_numeral(first.encode_utf8(&mut [0; 4]))).then_some((number, rest))
 }
+
+pub fn wave_column(header: &Line) -> Option<usize> {
+    header.cells().position(|cell| matches!(folded(cell).as_str(), "wave" | "波次" | "batch" | "批次"))
+}

@@ -4,11 +4,18 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use crate::base::text::{folded, is_chinese_numeral, narrow};
+use crate::base::text::{folded, is_chinese_numeral, mentions, narrow};
 
 /// Words between two references that are longer than this do not join them.
 const LONGEST_JOINT: usize = 16;
 const WORDS: [&str; 5] = ["tasks", "task", "任务", "タスク", "t"];
+
+const PHRASES: [&str; 8] = ["depends on", "depends_on", "depend on", "blocked by", "needs", "after", "依赖于", "依赖"];
+
+/// Splits a folded text around its "depends on".
+pub fn split_at_phrase(text: &str) -> Option<(&str, &str)> {
+    PHRASES.iter().filter(|phrase| mentions(text, phrase)).find_map(|phrase| text.split_once(phrase))
+}
 
 pub struct Leading<'a> {
     /// As the author wrote it, less a separate word such as "Task".

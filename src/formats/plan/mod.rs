@@ -1,15 +1,15 @@
 //! Plans: tasks and waves, read from the Markdown that people and other tools write.
 
+mod finding;
 mod headings;
 mod ids;
 mod needs;
 mod sections;
-mod tasks;
+mod task;
 mod tick;
 mod waves;
 
 use std::{
-    collections::HashMap,
     fs::File,
     io::Read,
     path::{Path, PathBuf},
@@ -18,13 +18,15 @@ use std::{
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use self::task::assign_keys;
 pub use self::{
     sections::Section,
+    task::{Task, Wave},
     tick::{tick, with_ticks, without_ticks},
 };
 use crate::{
     base::{code::Code, files, limits, problem::fail, text},
-    formats::{markdown, markdown::Checkbox},
+    formats::markdown,
 };
 
 /// The names that a change's plan can have, in order of preference.
@@ -44,58 +46,6 @@ pub struct Plan {
     pub warnings: Vec<String>,
     /// The text of every "new dependencies" section.
     pub packages: String,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Wave {
-    pub title: String,
-    pub tasks: Vec<usize>,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Task {
-    pub id: String,
-    pub title: String,
-    pub done: bool,
-    pub files: Vec<String>,
-    pub needs: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
-    pub line: usize,
-    /// Identifies the task by its title, so that it survives renumbering and moving.
-    pub key: String,
-    /// The sections that it has something in.
-    pub filled: Vec<Section>,
-    /// These three are only in a plan that was just read.
-    #[serde(skip)]
-    pub boxes: Vec<Checkbox>,
-    #[serde(skip)]
-    pub text: String,
-    #[serde(skip)]
-    pub sections: Vec<(Section, String)>,
-}
-
-impl Task {
-    pub fn section(&self, wanted: Section) -> String {
-        let parts = self.sections.iter().filter(|(section, _)| *section == wanted);
-        parts.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n")
-    }
-
-    pub fn has(&self, section: Section) -> bool {
-        (section == Section::Files && !self.files.is_empty()) || self.filled.contains(&section)
-    }
-
-    /// The key that it would have without a closing remark, as in "Add login (src/login.rs)".
-    pub fn key_without_remark(&self) -> String {
-        let title = sections::without_annotations(&self.title);
-        let split = title.strip_suffix(')').and_then(|title| title.rsplit_once('('));
-        split.map_or_else(|| self.key.clone(), |(name, _)| key(&plain_name(name), 0))
-    }
-
-    /// Tells a task from its namesake in another plan. Only the first file counts, as lists grow during the work.
-    pub fn files_digest(&self) -> String {
-        text::digest(self.files.first().map_or("", String::as_str))[..4].to_owned()
-    }
 }
 
 impl Plan {
@@ -132,14 +82,14 @@ impl Plan {
     pub fn parse(source: &str, file: &str) -> Result<Self> {
         let outline = markdown::outline(source);
         let lines = &outline.lines;
-        let hides_tasks = |&at: &usize| lines[at..].iter().any(|line| tasks::looks_like_one(line.raw));
+        let hides_tasks = |&at: &usize| lines[at..].iter().any(|line| finding::looks_like_one(line.raw));
         if let Some(at) = outline.unclosed_fence.filter(hides_tasks) {
             let message = format!("{file}:{}: this code fence is never closed, and hides the tasks after it", at + 1);
             return fail(Code::BadPlan, message, "Close the fence.");
         }
         let headings = headings::Headings::of(lines);
         let mut warnings = Vec::new();
-        let mut found = tasks::find(lines, &headings, &mut warnings);
+        let mut found = finding::find(lines, &headings, &mut warnings);
         if found.is_empty() {
             let skipped = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
             return fail(Code::BadPlan, format!("{file} has no tasks{skipped}"), FORMAT);
@@ -149,7 +99,7 @@ impl Plan {
             return fail(Code::TooLarge, message, "Split the work into several changes.");
         }
         let index = ids::TaskIndex::of(found.iter().map(|task| task.id.as_deref()));
-        tasks::adopt_listed_boxes(lines, &index, &mut found);
+        finding::adopt_listed_boxes(lines, &index, &mut found);
         let mut tasks: Vec<Task> = found.iter().enumerate().map(|(at, task)| task.read(lines, at)).collect();
         let graph = needs::Graph::read(lines, &found, &tasks, &index);
         let layers = graph.layers(&tasks, file)?;
@@ -187,21 +137,4 @@ impl Plan {
         self.packages.push_str(&registry.packages);
         self.file = registry.file;
     }
-}
-
-fn assign_keys(tasks: &mut [Task]) {
-    let mut seen: HashMap<String, usize> = HashMap::new();
-    for task in tasks {
-        let title = sections::without_annotations(&task.title);
-        let name = plain_name(if title.is_empty() { &task.id } else { &title });
-        task.key = key(&name, *seen.entry(name.clone()).and_modify(|count| *count += 1).or_default());
-    }
-}
-
-fn plain_name(title: &str) -> String {
-    text::folded(title).chars().filter(|c| !c.is_whitespace() && !".,:;()".contains(*c)).collect()
-}
-
-fn key(name: &str, repeat: usize) -> String {
-    format!("{:.12}", text::digest(format!("{name}\n{repeat}")))
 }

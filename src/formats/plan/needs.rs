@@ -5,27 +5,18 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::{
-    Section, Task, Wave, ids,
-    ids::{References, TaskIndex},
-    tasks,
-    tasks::{Found, row_id},
+    Section, Task, Wave,
+    finding::{
+        Found, row_id, {self},
+    },
+    ids::{
+        References, TaskIndex, split_at_phrase, {self},
+    },
 };
 use crate::{
-    base::{
-        code::Code,
-        graph, limits,
-        problem::fail,
-        text::{folded, mentions},
-    },
+    base::{code::Code, graph, limits, problem::fail, text::folded},
     formats::markdown::{Line, LineKind},
 };
-
-const PHRASES: [&str; 8] = ["depends on", "depends_on", "depend on", "blocked by", "needs", "after", "依赖于", "依赖"];
-
-/// Splits a folded text around its "depends on".
-pub fn split_at_phrase(text: &str) -> Option<(&str, &str)> {
-    PHRASES.iter().filter(|phrase| mentions(text, phrase)).find_map(|phrase| text.split_once(phrase))
-}
 
 pub struct Graph {
     needs: Vec<Vec<usize>>,
@@ -72,7 +63,7 @@ impl Graph {
                         graph.add(task, line.number, index.references(clause(&folded(cell)), true));
                     }
                 }
-                LineKind::Item | LineKind::Text if tasks::owner(found, at).is_none() => {
+                LineKind::Item | LineKind::Text if finding::owner(found, at).is_none() => {
                     let statement = folded(line.text);
                     if let Some((subject, object)) = split_at_phrase(&statement)
                         && let Some(id) = ids::leading(subject).filter(|id| id.named && id.rest.is_empty())

@@ -4,15 +4,14 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::needs;
+use super::ids;
 use crate::{
     base::{
         text::{folded, narrow},
         words::Words,
     },
-    formats::{
-        markdown,
-        markdown::{Line, LineKind},
+    formats::markdown::{
+        Line, LineKind, {self},
     },
 };
 
@@ -194,7 +193,7 @@ pub fn without_annotations(title: &str) -> String {
     let narrowed: String = title.chars().map(narrow).collect();
     for part in narrowed.split_inclusive([']', ')']) {
         let opening = if part.ends_with(']') { part.rfind('[') } else { part.rfind('(') };
-        let is_note = |&at: &usize| part.ends_with(']') || needs::split_at_phrase(&folded(&part[at..])).is_some();
+        let is_note = |&at: &usize| part.ends_with(']') || ids::split_at_phrase(&folded(&part[at..])).is_some();
         kept.push_str(&part[..opening.filter(is_note).unwrap_or(part.len())]);
     }
     kept.trim().trim_end_matches(['✅', '✓']).to_owned()

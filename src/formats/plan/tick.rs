@@ -8,7 +8,9 @@ use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use super::{Plan, Task};
 use crate::{
     base::files,
-    formats::{markdown, markdown::Checkbox},
+    formats::markdown::{
+        Checkbox, {self},
+    },
 };
 
 /// Ticks the finished tasks in the file as it is now, which may differ from when the step began.

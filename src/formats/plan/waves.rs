@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 
 use super::{
     Wave,
-    headings::{HeadingRole, Headings, LABEL, wave_number},
-    ids,
-    ids::{References, TaskIndex},
-    needs,
-    tasks::{Found, owner, row_id},
+    finding::{Found, owner, row_id},
+    headings::{self, HeadingRole, Headings, LABEL, wave_number},
+    ids::{
+        References, TaskIndex, {self},
+    },
 };
 use crate::{
     base::text::folded,
@@ -53,10 +53,6 @@ fn by_heading(lines: &[Line], headings: &Headings, tasks: &[Found], role: Headin
     Some(waves.into_iter().map(|(_, wave)| wave).collect())
 }
 
-pub fn column(header: &Line) -> Option<usize> {
-    header.cells().position(|cell| matches!(folded(cell).as_str(), "wave" | "波次" | "batch" | "批次"))
-}
-
 /// Waves that name their tasks: `Wave 1: Task 1 + Task 2`, such a line over a list, or a table.
 fn by_reference(
     lines: &[Line],
@@ -83,7 +79,7 @@ fn by_reference(
         }
         let declared = match line.kind {
             LineKind::HeaderRow => {
-                wave_column = column(line);
+                wave_column = headings::wave_column(line);
                 None
             }
             LineKind::Row => in_row(line, wave_column, index),
@@ -130,7 +126,7 @@ fn on_line(line: &Line, index: &TaskIndex) -> Option<(String, References)> {
     let text = folded(line.text);
     let (number, rest) = wave_number(text.trim_start_matches(|c: char| !c.is_alphanumeric()))?;
     // What a wave waits for, as in "(after Task 1)", is not in it.
-    let own = rest.split_inclusive(')').map(|part| needs::split_at_phrase(part).map_or(part, |(before, _)| before));
+    let own = rest.split_inclusive(')').map(|part| ids::split_at_phrase(part).map_or(part, |(before, _)| before));
     Some((number.to_owned(), index.references(&own.collect::<Vec<_>>().join(" "), false)))
 }
 

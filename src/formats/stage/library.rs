@@ -65,12 +65,13 @@ impl Library {
         let twin =
             self.project.runtime(format!("stages/{}.json", text::digest([env!("CARGO_PKG_VERSION"), source].concat())));
         if let Some(stage) = std::fs::read(&twin).ok().and_then(|json| serde_json::from_slice(&json).ok()).map(named) {
-            return validate::methods(&stage, source, &self.label(&stage), self).map(|()| stage);
+            return validate::methods(&stage, source, &self.label(&stage), |name| self.has_fragment(name))
+                .map(|()| stage);
         }
         let file = self.project.shown(&self.path(name));
         let stage = named(syntax::toml(source, &file)?);
         validate::stage(&stage, source, &file)?;
-        validate::methods(&stage, source, &file, self)?;
+        validate::methods(&stage, source, &file, |name| self.has_fragment(name))?;
         let json = serde_json::to_vec(&syntax::toml::<toml::Table>(source, &file)?)?;
         self.project.prepare_runtime().and_then(|()| files::replace(&twin, &json)).ok();
         Ok(stage)
@@ -165,7 +166,7 @@ impl Library {
     pub fn stages(&self, names: &[String]) -> Result<Vec<Rc<Stage>>> {
         let stages = names.iter().map(|name| self.stage(name)).collect::<Result<Vec<_>>>()?;
         if self.has_own {
-            validate::routes(&stages, self)?;
+            validate::routes(&stages, |stage| Ok((self.source(&stage.name)?, self.label(stage))))?;
         }
         Ok(stages)
     }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use toml_edit::{Document, Item};
 
 use super::{
-    Check, Context, Flow, Library, Rule, Stage, StepDefinition,
+    Check, Context, Flow, Rule, Stage, StepDefinition, built_in,
     check::{SINCE_COMMIT, SINCE_START},
     template::{FACTS, Template},
 };
@@ -18,7 +18,12 @@ use crate::{
         problem::{Problem, fail, suggest},
         syntax,
     },
-    formats::{config::Purpose, plan, plan::Section},
+    formats::{
+        config::Purpose,
+        plan::{
+            Section, {self},
+        },
+    },
 };
 
 /// A step's key, what is wrong with it, and the fix.
@@ -59,10 +64,13 @@ pub fn stage(stage: &Stage, source: &str, file: &str) -> Result<()> {
 }
 
 /// Apart from the rest, since it depends on other files.
-pub fn methods(stage: &Stage, source: &str, file: &str, library: &Library) -> Result<()> {
+pub fn methods(stage: &Stage, source: &str, file: &str, has_fragment: impl Fn(&str) -> bool) -> Result<()> {
     for (at, step) in stage.steps.iter().enumerate() {
-        if let Some(method) = step.methods.iter().find(|method| !library.has_fragment(&format!("method-{method}"))) {
-            let fix = suggest(method, Library::fragment_names().filter_map(|name| name.strip_prefix("method-")));
+        if let Some(method) = step.methods.iter().find(|method| !has_fragment(&format!("method-{method}"))) {
+            let fix = suggest(
+                method,
+                built_in::FRAGMENTS.iter().filter_map(|fragment| fragment.name.strip_prefix("method-")),
+            );
             return fail_in_step(source, file, at, ("methods", format!("there is no method `{method}`"), fix));
         }
     }
@@ -154,8 +162,8 @@ fn watched(id: &str, earlier: &[StepDefinition]) -> Result<(), (String, String)>
     Err((format!("`{id}` is no earlier step that checks the work tree"), suggest(id, watched().map(|step| &step.id))))
 }
 
-/// Every route must lead back to a step of the flow.
-pub fn routes(stages: &[Rc<Stage>], library: &Library) -> Result<()> {
+/// Every route must lead back to a step of the flow. `file_of` gives a stage's source and the name of its file.
+pub fn routes(stages: &[Rc<Stage>], file_of: impl Fn(&Stage) -> Result<(String, String)>) -> Result<()> {
     let mut passed = Vec::new();
     for stage in stages {
         for (at, step) in stage.steps.iter().enumerate() {
@@ -166,7 +174,8 @@ pub fn routes(stages: &[Rc<Stage>], library: &Library) -> Result<()> {
             if let Some(route) = routes.find(|route| !passed.contains(&full(route))) {
                 let fault =
                     ("checks", format!("`{route}` is no earlier step of the flow"), suggest(&full(route), &passed));
-                return fail_in_step(&library.source(&stage.name)?, &library.label(stage), at, fault);
+                let (source, file) = file_of(stage)?;
+                return fail_in_step(&source, &file, at, fault);
             }
         }
     }

@@ -10,12 +10,16 @@ use clap_complete::CompleteEnv;
 
 use self::usage::usage;
 use super::{
-    commands,
-    commands::{completions, session::Session},
+    commands::{
+        completions,
+        session::Session,
+        {self},
+    },
     mcp,
     render::{Format, Output},
-    terminal,
-    terminal::Shell,
+    terminal::{
+        Shell, {self},
+    },
 };
 use crate::{
     base::{code::Code, problem::fail},

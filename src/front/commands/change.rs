@@ -8,7 +8,9 @@ use crate::{
         notice::Notice,
         views::{listing::Changes, reading},
     },
-    front::{render, render::Output},
+    front::render::{
+        Output, {self},
+    },
     store::{index, schedule::Schedule},
 };
 

@@ -3,7 +3,9 @@
 use anyhow::{Context, Result};
 use clap_complete::{ArgValueCandidates, CompletionCandidate, env::Shells};
 
-use super::{session, session::Session};
+use super::session::{
+    Session, {self},
+};
 use crate::{
     base::name,
     engine::notice::Notice,

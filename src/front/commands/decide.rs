@@ -3,8 +3,11 @@ use anyhow::Result;
 use super::session::Session;
 use crate::{
     base::{code::Code, invocation::Invocation, limits, phrase::say, problem::fail},
-    engine,
-    engine::{Action, views::decisions::Decisions},
+    engine::{
+        Action,
+        views::decisions::Decisions,
+        {self},
+    },
     formats::questions::is_inline,
     front::{render::Output, web::link},
 };

@@ -1,6 +1,8 @@
 use anyhow::Result;
 
-use super::{session, session::Session};
+use super::session::{
+    Session, {self},
+};
 use crate::{
     base::phrase::Phrase,
     engine::upkeep::doctor,

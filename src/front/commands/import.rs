@@ -3,7 +3,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::session::Session;
-use crate::{engine, engine::Action, front::render::Output};
+use crate::{
+    engine::{
+        Action, {self},
+    },
+    front::render::Output,
+};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,9 +4,8 @@ use anyhow::Result;
 
 use super::session::Session;
 use crate::front::{
-    hosts::{
-        install,
-        install::{Choices, InitOptions},
+    hosts::install::{
+        Choices, InitOptions, {self},
     },
     render::Output,
 };

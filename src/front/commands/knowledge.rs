@@ -1,7 +1,9 @@
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{session, session::Session};
+use super::session::{
+    Session, {self},
+};
 use crate::{engine::views::reading, front::render::Output};
 
 #[derive(Subcommand)]

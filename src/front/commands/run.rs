@@ -6,8 +6,11 @@ use clap::ArgGroup;
 use super::{completions, session::Session};
 use crate::{
     base::{code::Code, problem::has_code},
-    engine,
-    engine::{Action, Request, views::status::StageView},
+    engine::{
+        Action, Request,
+        views::status::StageView,
+        {self},
+    },
     front::render::Output,
     model::Submission,
 };

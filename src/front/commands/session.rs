@@ -8,9 +8,16 @@ use std::{
 use anyhow::{Context, Result};
 
 use crate::{
-    base::{files, limits, limits::Limit, project::Project},
-    engine,
-    engine::Request,
+    base::{
+        files,
+        limits::{
+            Limit, {self},
+        },
+        project::Project,
+    },
+    engine::{
+        Request, {self},
+    },
     front::render::{Format, Output, Render},
     model::Channel,
     store::{Change, Observer, Workspace},

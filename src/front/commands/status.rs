@@ -11,7 +11,12 @@ use crate::{
         notice::Notice,
         views::{listing::Changes, status::ChangeView},
     },
-    front::{render, render::Output, terminal},
+    front::{
+        render::{
+            Output, {self},
+        },
+        terminal,
+    },
     store::Workspace,
 };
 

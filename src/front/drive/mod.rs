@@ -16,13 +16,18 @@ use crate::{
         problem::{Problem, fail, has_code},
         text,
     },
-    engine,
-    engine::{Action, Outcome, OutcomeKind, Request, claims, notice::Exit},
+    engine::{
+        Action, Outcome, OutcomeKind, Request, claims,
+        notice::Exit,
+        {self},
+    },
     model::Submission,
     prompt::brief,
     run::{
-        Checkout, log, process,
-        process::{Ending, Launch},
+        Checkout, log,
+        process::{
+            Ending, Launch, {self},
+        },
     },
     store::{DRIVEN_VARIABLE, WORKER_VARIABLE, Workspace},
 };

@@ -5,10 +5,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{
-    hook::MOMENTS,
-    table,
-    table::{Host, Registry, SHARED_SKILLS},
+use super::table::{
+    Host, MOMENTS, Registry, SHARED_SKILLS, {self},
 };
 use crate::{
     base::{files, limits, syntax, text, words::fill},

@@ -7,14 +7,17 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::{
-    install, table,
-    table::{HOSTS, Host},
+    install,
+    table::{
+        HOSTS, Host, MOMENTS, {self},
+    },
 };
 use crate::{
     base::{
         code::Code,
-        files,
-        files::Cache,
+        files::{
+            Cache, {self},
+        },
         invocation::Invocation,
         phrase::say,
         problem::{fail, suggest},
@@ -23,13 +26,14 @@ use crate::{
         words::fill,
     },
     checks::unchanged,
-    engine,
-    engine::{Request, claims, notice::Exit},
+    engine::{
+        Request, claims,
+        notice::Exit,
+        {self},
+    },
     front::render::{Format, Output},
     store::{Workspace, cursor, schedule},
 };
-
-pub const MOMENTS: [&str; 3] = ["start", "stop", "edit"];
 
 /// Below every host's own cap.
 const MOST_NUDGES: u64 = 5;

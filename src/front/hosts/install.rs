@@ -10,11 +10,13 @@ use serde::{Deserialize, Serialize};
 
 pub use super::artifacts::Choices;
 use super::{
-    artifacts,
-    artifacts::Artifacts,
+    artifacts::{
+        Artifacts, {self},
+    },
     reconcile::{FileAction, FileEdit, Inventory, carry_out, plan},
-    table,
-    table::{HOSTS, Host},
+    table::{
+        HOSTS, Host, {self},
+    },
 };
 use crate::{
     base::{
@@ -27,8 +29,9 @@ use crate::{
     },
     engine::notice::Notice,
     formats::{
-        config,
-        config::{Config, Purpose},
+        config::{
+            Config, Purpose, {self},
+        },
         stage::Library,
     },
     store::Workspace,

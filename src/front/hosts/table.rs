@@ -7,6 +7,8 @@ use crate::base::{
     problem::{fail, suggest},
 };
 
+pub const MOMENTS: [&str; 3] = ["start", "stop", "edit"];
+
 pub struct Host {
     pub name: &'static str,
     /// Paths in a project, and a program on the PATH, that show it is in use.

@@ -8,8 +8,10 @@ use clap::{
 use serde_json::{Map, Value, json};
 
 use super::{
-    schema, tools,
-    tools::{Form, Shape, Tool, key},
+    schema,
+    tools::{
+        Form, Shape, Tool, key, {self},
+    },
 };
 use crate::{
     base::{

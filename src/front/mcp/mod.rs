@@ -23,10 +23,11 @@ use rmcp::{
 use tokio::sync::{Notify, mpsc};
 
 use super::{
-    commands,
     commands::{
-        session,
-        session::{Caller, Session},
+        session::{
+            Caller, Session, {self},
+        },
+        {self},
     },
     render::Format,
 };

@@ -4,8 +4,10 @@ use super::{Render, problems, warned};
 use crate::{
     base::{
         phrase::{Phrase, say},
-        syntax, text,
-        text::yaml,
+        syntax,
+        text::{
+            yaml, {self},
+        },
     },
     engine::{
         Outcome, OutcomeKind, Response,

@@ -10,7 +10,12 @@ use crate::{
     formats::questions::Location,
     model::{AnswerEffect, Choice, Question, QuestionKind},
     run::tree,
-    store::{Change, approvals, approvals::approved_copy},
+    store::{
+        Change,
+        approvals::{
+            approved_copy, {self},
+        },
+    },
 };
 
 const MOST_CHANGES: usize = 30;

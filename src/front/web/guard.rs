@@ -10,7 +10,7 @@ use axum::{
 };
 use constant_time_eq::constant_time_eq;
 
-use super::Site;
+use super::site::Site;
 
 const HEADERS: [(&str, &str); 5] = [
     (

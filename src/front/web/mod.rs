@@ -9,6 +9,7 @@ pub mod link;
 mod overview;
 mod prose;
 mod routes;
+mod site;
 
 use std::{
     net::{Ipv4Addr, TcpListener},
@@ -18,21 +19,15 @@ use std::{
 
 use anyhow::Result;
 
+use self::site::Site;
 use crate::{
-    base::{code::Code, problem::fail, project::Project},
+    base::{code::Code, problem::fail},
     front::web::link::Registration,
     store::{Workspace, index},
 };
 
 /// Time for an open page to show that its last answer was taken.
 const FAREWELL: Duration = Duration::from_millis(1500);
-
-struct Site {
-    project: Project,
-    port: u16,
-    token: String,
-    last_request: Mutex<Instant>,
-}
 
 /// Serves until interrupted or, with `until_answered`, until the page is no longer needed.
 pub fn serve(

@@ -13,15 +13,26 @@ use axum::{
 };
 use serde::Deserialize;
 
-use super::{Site, change, decisions, guard::guard, layout, layout::Frame, overview};
+use super::{
+    change, decisions,
+    guard::guard,
+    layout::{
+        Frame, {self},
+    },
+    overview,
+    site::Site,
+};
 use crate::{
     base::{
         code::Code,
         problem::{Problem, fail},
         text,
     },
-    engine,
-    engine::{Action, GivenAnswer, Request, notice::Exit},
+    engine::{
+        Action, GivenAnswer, Request,
+        notice::Exit,
+        {self},
+    },
     model::Channel,
     store::{Workspace, index},
 };

@@ -19,7 +19,15 @@ pub use self::content::unified;
 use self::{noise::Noise, written::Written};
 use crate::{
     base::{
-        code::Code, files, files::Cache, git, invocation::Invocation, phrase::say, problem::fail, project::Project,
+        code::Code,
+        files::{
+            Cache, {self},
+        },
+        git,
+        invocation::Invocation,
+        phrase::say,
+        problem::fail,
+        project::Project,
         text,
     },
     model::{Completion, Event, Tree},

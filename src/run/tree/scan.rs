@@ -13,7 +13,12 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::noise::Noise;
 use crate::{
-    base::{files, files::Stamp, text},
+    base::{
+        files::{
+            Stamp, {self},
+        },
+        text,
+    },
     model::Tree,
 };
 

@@ -4,12 +4,14 @@
 use std::{collections::HashSet, env, fs, sync::LazyLock};
 
 use steprail::{
-    change::state::State,
-    drive::reply,
-    journal,
-    plan::{self, Plan},
-    project::Project,
-    question::input,
+    base::project::Project,
+    formats::{
+        plan::{self, Plan},
+        questions,
+    },
+    front::drive::reply,
+    model::State,
+    store::journal,
 };
 
 static READER: LazyLock<String> = LazyLock::new(|| env::var("READER").expect("READER is set"));

@@ -4,14 +4,13 @@ use std::{collections::HashSet, ops::Range};
 
 use super::{
     Task,
-    headings::{HeadingRole, Headings, LABEL},
-    ids, sections, waves,
+    headings::{self, HeadingRole, Headings, LABEL},
+    ids, sections,
 };
 use crate::{
     base::text,
-    formats::{
-        markdown,
-        markdown::{Checkbox, Line, LineKind},
+    formats::markdown::{
+        Checkbox, Line, LineKind, {self},
     },
 };
 
@@ -218,7 +217,7 @@ fn from_references(lines: &[Line], headings: &Headings, anywhere: bool) -> Vec<F
         let start = at;
         at += 1;
         if line.kind == LineKind::HeaderRow {
-            has_wave_column = waves::column(line).is_some();
+            has_wave_column = headings::wave_column(line).is_some();
         }
         let grouped = headings.is_under(start, &[HeadingRole::Wave, HeadingRole::Phase])
             && !headings.is_under(start, &[HeadingRole::Criteria]);

@@ -1,0 +1,77 @@
+//! A task, a wave of them, and the key that a task is known by.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Section, sections};
+use crate::{base::text, formats::markdown::Checkbox};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Wave {
+    pub title: String,
+    pub tasks: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Task {
+    pub id: String,
+    pub title: String,
+    pub done: bool,
+    pub files: Vec<String>,
+    pub needs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    pub line: usize,
+    /// Identifies the task by its title, so that it survives renumbering and moving.
+    pub key: String,
+    /// The sections that it has something in.
+    pub filled: Vec<Section>,
+    /// These three are only in a plan that was just read.
+    #[serde(skip)]
+    pub boxes: Vec<Checkbox>,
+    #[serde(skip)]
+    pub text: String,
+    #[serde(skip)]
+    pub sections: Vec<(Section, String)>,
+}
+
+impl Task {
+    pub fn section(&self, wanted: Section) -> String {
+        let parts = self.sections.iter().filter(|(section, _)| *section == wanted);
+        parts.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn has(&self, section: Section) -> bool {
+        (section == Section::Files && !self.files.is_empty()) || self.filled.contains(&section)
+    }
+
+    /// The key that it would have without a closing remark, as in "Add login (src/login.rs)".
+    pub fn key_without_remark(&self) -> String {
+        let title = sections::without_annotations(&self.title);
+        let split = title.strip_suffix(')').and_then(|title| title.rsplit_once('('));
+        split.map_or_else(|| self.key.clone(), |(name, _)| key(&plain_name(name), 0))
+    }
+
+    /// Tells a task from its namesake in another plan. Only the first file counts, as lists grow during the work.
+    pub fn files_digest(&self) -> String {
+        text::digest(self.files.first().map_or("", String::as_str))[..4].to_owned()
+    }
+}
+
+pub(super) fn assign_keys(tasks: &mut [Task]) {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    for task in tasks {
+        let title = sections::without_annotations(&task.title);
+        let name = plain_name(if title.is_empty() { &task.id } else { &title });
+        task.key = key(&name, *seen.entry(name.clone()).and_modify(|count| *count += 1).or_default());
+    }
+}
+
+fn plain_name(title: &str) -> String {
+    text::folded(title).chars().filter(|c| !c.is_whitespace() && !".,:;()".contains(*c)).collect()
+}
+
+fn key(name: &str, repeat: usize) -> String {
+    format!("{:.12}", text::digest(format!("{name}\n{repeat}")))
+}
