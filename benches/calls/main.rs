@@ -1,6 +1,7 @@
 //! Times whole calls beside `git rev-parse --git-dir`. `cargo bench -- NAME` runs the parts so named.
 
 mod projects;
+mod runs;
 mod servers;
 mod timing;
 
@@ -18,8 +19,14 @@ fn main() {
     {
         return timing::print_peak(line);
     }
-    let parts: [(&str, fn()); 5] =
-        [("steps", steps), ("scan", scan), ("output", output), ("list", list), ("growth", growth)];
+    let parts: [(&str, fn()); 6] = [
+        ("steps", steps),
+        ("scan", scan),
+        ("output", output),
+        ("runs", runs::runs),
+        ("list", list),
+        ("growth", growth),
+    ];
     for (name, part) in parts {
         if arguments.is_empty() || arguments.iter().any(|wanted| wanted == name) {
             println!("\n## {name}");

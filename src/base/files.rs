@@ -80,6 +80,12 @@ pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     Ok(names)
 }
 
+pub fn is_on_path(program: &str) -> bool {
+    let has =
+        |folder: PathBuf| ["", "exe", "cmd"].iter().any(|suffix| folder.join(program).with_extension(suffix).is_file());
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(has)
+}
+
 /// Replaces a file so that a reader sees the old content or the new. For what can be rebuilt after a power cut.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     write_through_temporary(path, content, |_| Ok(()))
@@ -116,6 +122,33 @@ fn write_through_temporary(path: &Path, content: &[u8], finish: impl Fn(&File) -
 /// Makes a folder's new entries durable. Windows cannot open a folder, and journals its entries itself.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// Removes a folder's oldest files, down to so many and so large. The newest three always stay.
+pub fn prune(folder: &Path, most_files: usize, most_bytes: u64) -> Result<()> {
+    let stamped = |name| Stamp::at(&folder.join(&name)).map(|Stamp(bytes, modified)| (modified, bytes, name));
+    let mut files: Vec<_> = names_in(folder)?.into_iter().filter_map(stamped).collect();
+    files.sort_unstable_by(|a, b| b.cmp(a));
+    let mut total = 0;
+    for (at, (_, bytes, name)) in files.into_iter().enumerate() {
+        total += bytes;
+        if at >= most_files || (at > 2 && total > most_bytes) {
+            fs::remove_file(folder.join(name)).ok();
+        }
+    }
+    Ok(())
+}
+
+/// When a file was last written or put in place, in nanoseconds by the file system's own clock.
+pub fn changed_at(metadata: &fs::Metadata) -> u64 {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+
+        metadata.ctime().unsigned_abs() * 1_000_000_000 + metadata.ctime_nsec().unsigned_abs()
+    }
+    #[cfg(not(unix))]
+    Stamp::of(metadata).1
 }
 
 /// Enough of a file's metadata to tell that it changed.

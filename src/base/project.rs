@@ -76,6 +76,12 @@ impl Project {
         (path.starts_with(fs::canonicalize(&self.root).ok()?) && path.is_file()).then_some(path)
     }
 
+    /// The path from the root of a file that the caller typed, if it is one of the project's.
+    pub fn file_named(&self, typed: &str) -> Option<String> {
+        let file = self.contained(std::path::absolute(typed).ok()?)?;
+        Some(files::slashed(file.strip_prefix(fs::canonicalize(&self.root).ok()?).ok()?))
+    }
+
     /// Makes the project's folder, where it is missing. The lock is still held, for `config::set_up` to add the settings.
     pub fn create(&self) -> Result<(Self, Lock)> {
         let folder = self.path("changes");

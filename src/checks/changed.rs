@@ -33,7 +33,7 @@ impl Kind for ChangedRule {
 
     fn judge(&self, occasion: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
         match comparison::edits(inspection.step, &self.globs, self.since.as_deref(), checkout) {
-            Ok((_, edits)) if edits.is_empty() => {}
+            Ok((_, edits)) if edits.iter().all(|edit| edit.is_unclaimed) => {}
             // The fingerprints differ, which is all that this glob asks.
             Err(error) if has_code(&error, Code::LostCommit) && self.globs == ["**"] => return Ok(Finding::holds()),
             other => return other.map(|_| Finding::holds()),

@@ -15,8 +15,17 @@ use crate::{
 pub struct Inspection<'a> {
     pub step: Step<'a>,
     pub submission: &'a Submission,
-    /// Whether an earlier result on an identical tree may stand in for running a command.
-    pub reuse: bool,
+    pub runs: Runs,
+}
+
+/// When commands may be run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Runs {
+    /// Every suite, whatever is known of it.
+    Always,
+    AsNeeded,
+    /// Only what is already known counts.
+    Never,
 }
 
 /// What one check saw. It holds if there is no problem.
@@ -26,6 +35,8 @@ pub struct Finding {
     pub run: Option<Run>,
     /// New third-party packages, which a person could allow.
     pub packages: Vec<String>,
+    /// There was nothing to run, since the change touches nothing that the command depends on.
+    pub is_unaffected: bool,
 }
 
 impl Finding {

@@ -18,7 +18,10 @@ pub mod verdict;
 use anyhow::Result;
 
 use self::kind::{Finding, Occasion};
-pub use self::kind::{Inspection, Kind};
+pub use self::{
+    command::not_configured,
+    kind::{Inspection, Kind, Runs},
+};
 use crate::{
     base::{
         phrase::{Phrase, say},
@@ -97,17 +100,23 @@ pub struct Assessment {
     pub warnings: Vec<String>,
     /// New third-party packages that nobody authorised.
     pub unplanned: Vec<String>,
+    /// One of the failures is a command that ran and failed.
+    pub has_failed_run: bool,
 }
 
 impl Assessment {
     /// Evaluates the step's checks that `wanted` picks. The only error is an interrupt or a fault of the machine.
     pub fn of(inspection: Inspection, checkout: &mut Checkout, wanted: impl Fn(&dyn Kind) -> bool) -> Result<Self> {
         let checks: Vec<_> = of(inspection.step).filter(|check| wanted(check.kind)).collect();
-        let mut ran = Vec::new();
-        for Applied { kind, occasion, .. } in &checks {
-            ran.push(kind.runs_commands().then(|| kind.judge(*occasion, inspection, checkout)).transpose()?);
-        }
-        checkout.finish()?;
+        let run = |check: &Applied, checkout: &mut Checkout| {
+            let is_waived = inspection.step.state().waived.contains(&check.kind.id(check.occasion));
+            let inspection = Inspection { runs: if is_waived { Runs::Never } else { inspection.runs }, ..inspection };
+            check.kind.runs_commands().then(|| check.kind.judge(check.occasion, inspection, checkout)).transpose()
+        };
+        let run_all =
+            |checkout: &mut Checkout| checks.iter().map(|check| run(check, checkout)).collect::<Result<Vec<_>>>();
+        // An audit speaks of the tree that it found, and leaves no evidence for a later one.
+        let ran = if inspection.runs == Runs::Always { run_all(checkout) } else { checkout.steadily(run_all) }?;
         let mut assessment = Self::default();
         for (check, ran) in checks.into_iter().zip(ran) {
             let finding = ran.map_or_else(|| check.kind.judge(check.occasion, inspection, checkout), Ok);
@@ -116,10 +125,16 @@ impl Assessment {
         Ok(assessment)
     }
 
-    fn weigh(&mut self, inspection: Inspection, check: Applied, Finding { problem, run, packages }: Finding) {
+    fn weigh(
+        &mut self,
+        inspection: Inspection,
+        check: Applied,
+        Finding { problem, run, packages, is_unaffected }: Finding,
+    ) {
         let (config, id) = (&check.occasion.change.workspace.config, check.kind.id(check.occasion));
         let result = match problem {
             _ if check.kind.is_off(config) => CheckResult::Off,
+            None if is_unaffected => CheckResult::Unaffected,
             None => CheckResult::Passed,
             _ if inspection.step.state().waived.contains(&id) => CheckResult::Waived,
             _ if check.kind.is_excused(inspection.submission) => CheckResult::Excused,
@@ -129,6 +144,7 @@ impl Assessment {
             }
             Some(problem) => {
                 self.unplanned.extend(packages);
+                self.has_failed_run |= run.is_some_and(|run| run.exit != Some(0));
                 return self.failures.push((id, problem));
             }
         };

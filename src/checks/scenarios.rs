@@ -17,7 +17,7 @@ use crate::{
     },
     formats::stage::{Rule, check::ScenariosRule},
     model::{Case, CheckId, Scenario, ScenarioStatus},
-    run::{Checkout, Job, RunResult},
+    run::{Checkout, Job, Reuse, RunResult},
     store::{Change, Step, Workspace},
 };
 
@@ -93,16 +93,22 @@ pub fn run(
     name: &str,
     scenario: &Scenario,
     checkout: &mut Checkout,
-    reuse: bool,
+    reuse: Reuse,
 ) -> Result<Option<Problem>> {
     for case in &scenario.cases {
         let Case::Command { name: command_name, args } = case else { continue };
         let problem = match workspace.config.command(command_name) {
             None => not_configured(workspace, command_name),
-            Some(command) => match checkout.run(Job { name: command_name, command, args, reuse })? {
-                outcome if outcome.result == RunResult::Passed => continue,
-                outcome => outcome.problem(&workspace.project, command_name),
-            },
+            Some(suites) => {
+                // The arguments pick tests of one suite, and the others may well reject them.
+                let run = |command| checkout.run(Job { name: command_name, command, args, reuse });
+                let all = suites.iter().map(run).collect::<Result<Vec<_>>>()?;
+                let failed = all.iter().find(|ran| !ran.failures.is_empty());
+                let none_passed = all.iter().all(|ran| ran.result != RunResult::Passed);
+                let unmet = all.iter().find(|ran| ran.result != RunResult::Passed && (none_passed || args.is_empty()));
+                let Some(ran) = failed.or(unmet) else { continue };
+                ran.problem(&workspace.project, command_name)
+            }
         };
         return Ok(Some(Problem { message: say!("scenario {0}: {1}", name, problem.message), ..problem }));
     }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::{Outcome, call::Call, present};
 use crate::{
     base::{code::Code, invocation::Invocation, phrase::say, problem::fail, text},
-    checks::{Assessment, Inspection, Kind},
+    checks::{Assessment, Inspection, Kind, Runs},
     model::{StepKey, Submission},
     run::Checkout,
     store::{Change, Step, Transaction},
@@ -51,13 +51,13 @@ pub fn steps<'w>(
     call: &mut Call<'w>,
     change: Transaction<'w>,
     keys: &[StepKey],
-    submission: &Submission,
+    (submission, runs): (&Submission, Runs),
     wanted: impl Fn(&dyn Kind) -> bool,
 ) -> Result<(Transaction<'w>, Option<Vec<Assessment>>)> {
     let judge = |change: &Change, checkout: &mut Checkout| {
         let steps = keys.iter().filter_map(|key| change.step(key));
         steps
-            .map(|step| Assessment::of(Inspection { step, submission, reuse: true }, checkout, &wanted))
+            .map(|step| Assessment::of(Inspection { step, submission, runs }, checkout, &wanted))
             .collect::<Result<Vec<_>>>()
     };
     if !keys.iter().filter_map(|key| change.step(key)).any(|step| step.definition.reads_tree()) {

@@ -9,10 +9,10 @@ use super::views::exceptions::{
 use crate::{
     base::{code::Code, invocation::Invocation, name, phrase::say, problem::Problem, text},
     checks::{
-        Assessment, Inspection, scenarios, {self},
+        Assessment, Inspection, Runs, scenarios, {self},
     },
     model::{CheckId, CheckResult, Evidence, Submission},
-    run::Checkout,
+    run::{Checkout, Reuse},
     store::{Change, Step, Workspace, approvals, journal, pins},
 };
 
@@ -124,11 +124,11 @@ fn run_closing_commands(change: &Change, steps: &[Step], failures: &mut Vec<Prob
     };
     if last(scenarios::gate).is_some_and(|step| !was_waived(step, &scenarios::id())) {
         for (name, scenario) in change.state.scenarios.iter().filter(|(_, scenario)| !scenario.waived) {
-            failures.extend(scenarios::run(change.workspace, name, scenario, checkout, false)?);
+            failures.extend(scenarios::run(change.workspace, name, scenario, checkout, Reuse::Never)?);
         }
     }
-    let Some(step) = last(checks::close_change) else { return checkout.finish().map(|()| Vec::new()) };
-    let inspection = Inspection { step, submission: &Submission::default(), reuse: false };
+    let Some(step) = last(checks::close_change) else { return Ok(Vec::new()) };
+    let inspection = Inspection { step, submission: &Submission::default(), runs: Runs::Always };
     let assessment = Assessment::of(inspection, checkout, |kind| kind.closes_change())?;
     failures
         .extend(assessment.failures.into_iter().filter(|(id, _)| !was_waived(step, id)).map(|(_, problem)| problem));

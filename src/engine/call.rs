@@ -3,11 +3,12 @@
 use std::fmt;
 
 use anyhow::Result;
+use indexmap::IndexSet;
 
 use super::{Action, Outcome, Request, claims, request::Guard};
 use crate::{
-    base::{code::Code, invocation::Invocation, phrase::say, problem::fail},
-    model::Entry,
+    base::{code::Code, invocation::Invocation, phrase::say, problem::fail, text, words::fill},
+    model::{Entry, Event},
     run::Checkout,
     store::{Change, Transaction, Workspace, cursor, index, pins},
 };
@@ -18,6 +19,8 @@ pub struct Call<'w> {
     pub checkout: Checkout<'w>,
     /// Fixed by the first look, so that the call stays with its change if another becomes current.
     pub(super) change: Option<String>,
+    /// For the response, whatever the action makes of it.
+    pub(super) warnings: Vec<String>,
 }
 
 /// A guard's word that the change waits. It travels as an error, so that no action can overlook it.
@@ -34,7 +37,13 @@ impl std::error::Error for Held {}
 
 impl<'w> Call<'w> {
     pub fn new(workspace: &'w Workspace, request: &'w Request) -> Self {
-        Self { workspace, request, checkout: Checkout::new(workspace), change: request.change.clone() }
+        Self {
+            workspace,
+            request,
+            checkout: Checkout::new(workspace),
+            change: request.change.clone(),
+            warnings: Vec::new(),
+        }
     }
 
     pub fn open(&mut self) -> Result<Change<'w>> {
@@ -43,8 +52,25 @@ impl<'w> Call<'w> {
     }
 
     pub fn begin(&mut self) -> Result<Transaction<'w>> {
-        let change = self.workspace.store().begin(self.change.as_deref(), self.workspace.project.lock()?)?;
-        self.admit(&change).map(|()| change)
+        let mut change = self.workspace.store().begin(self.change.as_deref(), self.workspace.project.lock()?)?;
+        self.admit(&change)?;
+        let tests = self.newly_flaky(&change);
+        if !tests.is_empty() {
+            self.warnings.push(fill(change.words().flaky, &[&text::listed(&tests, 10)]));
+            change.record(Event::Flaked { tests });
+            change.save()?;
+        }
+        Ok(change)
+    }
+
+    fn newly_flaky(&self, change: &Change) -> Vec<String> {
+        let unknown = self.checkout.flaky.iter().filter(|test| !change.state.flaky.contains(*test));
+        unknown.cloned().collect::<IndexSet<_>>().into_iter().collect()
+    }
+
+    /// Any transaction records the flaky tests that the call has seen. This is for an action that would begin none.
+    pub fn record_flaky(&mut self, change: &Change) -> Result<()> {
+        if self.newly_flaky(change).is_empty() { Ok(()) } else { self.begin().map(drop) }
     }
 
     /// Takes the lock for a change that does not exist yet. `prepare` writes its documents and says how it starts.

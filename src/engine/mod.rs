@@ -14,6 +14,7 @@ mod present;
 mod reopening;
 mod request;
 mod settle;
+pub mod testing;
 pub mod upkeep;
 pub mod views;
 
@@ -76,6 +77,10 @@ pub fn import_on_first_use(workspace: &mut Workspace) -> Option<String> {
 fn attempt(workspace: &Workspace, request: &Request) -> Result<Response> {
     let call = &mut Call::new(workspace, request);
     let result = act(call).or_else(|error| error.downcast().map(|Held(outcome)| outcome.into()));
+    let result = result.map(|response| match response {
+        Response::Outcome(outcome) => outcome.warning(call.warnings.drain(..)).into(),
+        notice @ Response::Notice(_) => notice,
+    });
     let Some(change) = &call.change else { return result };
     result.map(|response| response.addressed(change)).map_err(|error| {
         let mut problem = Problem::from(error);

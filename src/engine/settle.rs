@@ -16,8 +16,16 @@ fn has_overtaken(step: Step) -> bool {
         || (step.is_repeated() && step.onwards().any(|later| !later.is_repeated() && !later.is_pending()))
 }
 
+/// Which suites of a monorepo a change affects is told from the tree that it began on.
+fn needs_base(step: Step) -> bool {
+    let mut suites = step.change.workspace.config.commands.values().flat_map(|setting| &setting.0);
+    step.change.state.base.is_none() && step.definition.reads_tree() && suites.any(|suite| suite.paths.is_some())
+}
+
 fn must_begin(step: Step) -> bool {
-    step.definition.watches_tree() && step.began().is_none() && schedule::blockers(step.change).is_empty()
+    (step.definition.watches_tree() || needs_base(step))
+        && step.began().is_none()
+        && schedule::blockers(step.change).is_empty()
 }
 
 fn has_just_finished(change: &Change) -> bool {

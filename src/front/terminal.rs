@@ -1,6 +1,7 @@
 //! The one place that writes to the terminal.
 
 use std::{
+    cell::Cell,
     io::{
         IsTerminal, Write, {self},
     },
@@ -13,7 +14,14 @@ use anyhow::Result;
 use owo_colors::OwoColorize;
 
 use super::commands::session::Caller;
-use crate::{base::text, front::render::Output, model::Channel, store::Observer};
+use crate::{
+    base::text,
+    front::render::Output,
+    model::Channel,
+    store::{Observer, Progress},
+};
+
+const PIPE_SECONDS: u64 = 15;
 
 /// Set by agent hosts that run their commands on a pseudo-terminal.
 const AGENT_VARIABLES: [&str; 4] = ["GEMINI_CLI", "CURSOR_AGENT", "CODEX_SANDBOX", "CODEX_THREAD_ID"];
@@ -60,14 +68,24 @@ fn coloured(text: &str) -> String {
 pub struct Shell;
 
 impl Caller for Shell {
-    /// On a terminal, a line that counts up while a command runs.
+    /// On a terminal, a line that counts up. On a pipe, enough to show that the call is alive, and safe to send again.
     fn observer(&self) -> Option<Observer> {
-        let show = |name: &str, elapsed: Option<u64>| {
-            let line = elapsed.map(|milliseconds| format!("→ {} {}s", text::line(name, 40), milliseconds / 1000));
-            write!(AutoStream::always(io::stderr()), "\r\x1b[K{}", line.unwrap_or_default()).ok();
+        let is_detached = Cell::new(false);
+        Some(Rc::new(move |progress| {
+            let line = format!("→ {}", text::line(&progress.line(), 200));
+            match (progress, io::stderr().is_terminal()) {
+                (Progress::Detached(_), _) if !is_detached.replace(true) && Shell.channel() != Channel::Terminal => {
+                    Shell.remark(&line);
+                }
+                (Progress::Tick(..), true) => drop(write!(AutoStream::always(io::stderr()), "\r\x1b[K{line}")),
+                (Progress::Over, true) => drop(write!(AutoStream::always(io::stderr()), "\r\x1b[K")),
+                (Progress::Tick(_, seconds), false) if is_detached.get() && seconds % PIPE_SECONDS == 0 => {
+                    Shell.remark(&line);
+                }
+                _ => {}
+            }
             true
-        };
-        io::stderr().is_terminal().then(|| Rc::new(show) as Observer)
+        }))
     }
 
     /// Whether a person is typing, as far as a program can tell.

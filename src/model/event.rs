@@ -11,7 +11,7 @@ use crate::{
     model::{Answer, Question},
 };
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub type Time = DateTime<Utc>;
 
@@ -53,6 +53,9 @@ pub enum Event {
         submission: Submission,
         /// Whether it used up one of the step's attempts.
         counted: bool,
+        /// A digest of the work that was refused, so that sending the same again costs no further attempt.
+        #[serde(default, skip_serializing_if = "is_default")]
+        work: Option<String>,
     },
     /// A review ended in a verdict that does not pass.
     Reviewed {
@@ -68,6 +71,10 @@ pub enum Event {
     Noted {
         kind: NoteKind,
         text: String,
+    },
+    /// These tests both failed and passed on one tree.
+    Flaked {
+        tests: Vec<String>,
     },
     Remembered {
         text: String,

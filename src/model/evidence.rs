@@ -31,6 +31,8 @@ pub enum CheckResult {
     Advised,
     /// Its command is set to `false`.
     Off,
+    /// The change touches nothing that any of the command's suites depends on.
+    Unaffected,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,9 +47,35 @@ pub struct Run {
     pub log: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reused: bool,
+    /// Absent where the command's results could not be read, so that it is a suite of one test.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tests: Option<Counts>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
 }
 
 impl Run {
+    /// Two suites of one command, as one piece of evidence. The log is that of the first to fail.
+    pub fn and(self, next: Self) -> Self {
+        let sum = |(a, b): (Counts, Counts)| Counts {
+            passed: a.passed + b.passed,
+            failed: a.failed + b.failed,
+            skipped: a.skipped + b.skipped,
+        };
+        Self {
+            command: format!("{}; {}", self.command, next.command),
+            duration_ms: self.duration_ms + next.duration_ms,
+            reused: self.reused && next.reused,
+            tests: self.tests.zip(next.tests).map(sum),
+            ..if self.exit == Some(0) { next } else { self }
+        }
+    }
+
     /// Whether it ran on the work tree that has this fingerprint.
     pub fn is_fresh(&self, tree: Option<&Fingerprint>) -> bool {
         self.tree.is_some() && self.tree.as_ref() == tree
@@ -68,6 +96,7 @@ impl Words {
             (CheckResult::Waived, _) => self.result_waived,
             (CheckResult::Warned | CheckResult::Advised, _) => self.result_warned,
             (CheckResult::Off, _) => self.result_off,
+            (CheckResult::Unaffected, _) => self.result_unaffected,
         };
         format!("{check} {how}")
     }

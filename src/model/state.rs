@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::{CheckId, Fingerprint, StepKey};
@@ -18,6 +18,7 @@ use crate::{
 /// Older answers and longer notes are read from the journal by the commands that show them.
 const RECENT_ANSWERS: usize = 20;
 const RECENT_ROUNDS: usize = 4;
+const KEPT_FLAKY: usize = 100;
 pub const INLINE_NOTE: usize = 300;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -50,6 +51,8 @@ pub struct State {
     pub notes_since_test: u32,
     pub unreflected: bool,
     pub focus: Option<String>,
+    #[serde(default)]
+    pub flaky: IndexSet<String>,
     pub needs: Vec<String>,
     pub claim: Option<Worker>,
 }
@@ -63,6 +66,9 @@ pub struct StepState {
     pub attempts: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub rounds: u32,
+    /// The work that the last counted attempt was spent on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub refused_work: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub waived: Vec<CheckId>,
     /// The last submission that did not pass, for an answer to complete the step with.
@@ -144,9 +150,11 @@ impl State {
             }
             Event::Done(completion) => self.complete(completion, at, false),
             Event::Skipped(completion) => self.complete(completion, at, true),
-            Event::Refused { step, submission, counted, .. } => {
+            Event::Refused { step, submission, counted, work, .. } => {
                 let step = self.steps.entry(step).or_default();
-                step.attempts += u32::from(counted);
+                if counted {
+                    (step.attempts, step.refused_work) = (step.attempts + 1, work);
+                }
                 step.submitted = Some(submission);
             }
             Event::Reviewed { step, submission } => {
@@ -169,6 +177,10 @@ impl State {
             Event::Noted { kind, .. } => {
                 self.notes_since_test = if kind == NoteKind::Test { 0 } else { self.notes_since_test + 1 };
                 self.unreflected = kind == NoteKind::Code || (self.unreflected && kind != NoteKind::Reflect);
+            }
+            Event::Flaked { tests } => {
+                self.flaky.extend(tests);
+                self.flaky.truncate(KEPT_FLAKY);
             }
             Event::Remembered { text } => self.memory = text,
             Event::ScenarioAdded { scenario, description, case } => {

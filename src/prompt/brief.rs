@@ -15,6 +15,7 @@ use crate::{
         comparison, document, {self},
     },
     formats::{
+        config,
         plan::{Plan, Section, Task},
         stage::{Context, check::SINCE_START},
     },
@@ -82,8 +83,8 @@ pub fn compose(step: Step, checkout: &mut Checkout, reply: Option<&str>) -> Resu
     let commands = workspace
         .config
         .commands
-        .iter()
-        .filter_map(|(name, setting)| Some(format!("- {name}: `{}`", setting.0.as_ref()?.run)));
+        .keys()
+        .filter_map(|name| Some(format!("- {name}: `{}`", config::shown(workspace.config.command(name)?))));
 
     let task = Instructions::new(step, checkout)?.lines(Room::AMPLE)?;
     let verdicts =

@@ -19,15 +19,15 @@ use crate::{
     },
     checks::comparison,
     formats::{
-        config::Purpose,
+        config::{
+            Purpose, {self},
+        },
         markdown::block,
         plan::{Section, Task},
         stage::{Context, Rule, check::SINCE_START, template::FactValue},
     },
     model::{Run, ScenarioStatus},
-    run::{
-        Checkout, {self},
-    },
+    run::{Checkout, log},
     store::{Change, Step, index},
 };
 
@@ -116,7 +116,7 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
         }
         "packages" => Fact::Prose(change.readable_plan().map(|plan| plan.packages.clone()).unwrap_or_default()),
         "test" => Fact::Prose(
-            workspace.config.command_for(Purpose::Tests).map(|(_, command)| command.run.clone()).unwrap_or_default(),
+            workspace.config.command_for(Purpose::Tests).map(|(_, suites)| config::shown(suites)).unwrap_or_default(),
         ),
         "knowledge" => list(
             knowledge::index(project)?.iter().map(knowledge::Article::line),
@@ -217,9 +217,8 @@ fn evidence(change: &Change) -> Vec<String> {
     let runs: BTreeMap<_, _> =
         evidence.filter_map(|evidence| evidence.run.as_ref()).map(|run| (&run.command, run)).collect();
     let line = |run: &Run| {
-        let log = Some(run::log_path(project, run))
-            .filter(|log| log.exists())
-            .map(|log| format!(": {}", project.shown(&log)));
+        let log =
+            Some(log::path(project, run)).filter(|log| log.exists()).map(|log| format!(": {}", project.shown(&log)));
         format!("`{}`, exit {}{}", run.command, run.exit.unwrap_or(-1), log.unwrap_or_default())
     };
     runs.into_values().map(line).collect()

@@ -11,32 +11,21 @@ use std::{
 use anyhow::{Context, Result};
 use regex::bytes::Regex;
 
-use crate::base::{
-    files::{
-        Stamp, {self},
-    },
-    project::Project,
-    text,
+use crate::{
+    base::{files, project::Project, text},
+    model::Run,
 };
 
 const KEPT_LOGS: usize = 100;
 const KEPT_BYTES: u64 = 256 << 20;
 const CHUNK: u64 = 512 << 10;
+const SAID_BYTES: usize = 8 << 10;
 const TAIL_LINES: usize = 25;
 
 /// A new log's name, path and file. The oldest logs make room for it.
 pub fn create(project: &Project, command: &str) -> Result<(String, PathBuf, File)> {
     let folder = project.runtime("logs");
-    let stamped = |name| Stamp::at(&folder.join(&name)).map(|Stamp(bytes, modified)| (modified, bytes, name));
-    let mut logs: Vec<_> = files::names_in(&folder)?.into_iter().filter_map(stamped).collect();
-    logs.sort_unstable_by(|a, b| b.cmp(a));
-    let mut total = 0;
-    for (at, (_, bytes, name)) in logs.into_iter().enumerate() {
-        total += bytes;
-        if at >= KEPT_LOGS || (at > 2 && total > KEPT_BYTES) {
-            fs::remove_file(folder.join(name)).ok();
-        }
-    }
+    files::prune(&folder, KEPT_LOGS, KEPT_BYTES)?;
     let name = format!("{}-{:06x}.log", command.replace(|c: char| !c.is_alphanumeric(), "-"), fastrand::u32(..1 << 24));
     let path = folder.join(&name);
     let file = fs::create_dir_all(&folder).and_then(|()| File::options().create(true).append(true).open(&path));
@@ -44,7 +33,7 @@ pub fn create(project: &Project, command: &str) -> Result<(String, PathBuf, File
 }
 
 /// Calls `visit` with runs of whole lines, colours removed, until it returns true.
-pub fn any_chunk(path: &Path, mut visit: impl FnMut(&[u8]) -> bool) -> Result<bool> {
+fn any_chunk(path: &Path, mut visit: impl FnMut(&[u8]) -> bool) -> Result<bool> {
     let mut reader = BufReader::new(File::open(path)?);
     let mut chunk = Vec::new();
     loop {
@@ -62,6 +51,27 @@ pub fn any_chunk(path: &Path, mut visit: impl FnMut(&[u8]) -> bool) -> Result<bo
 
 pub fn matches(path: &Path, pattern: &Regex) -> Result<bool> {
     any_chunk(path, |chunk| pattern.is_match(chunk))
+}
+
+/// Calls `visit` with each line as a terminal would leave it.
+pub fn each_line(path: &Path, mut visit: impl FnMut(&str)) -> Result<()> {
+    let chunks = any_chunk(path, |chunk| {
+        String::from_utf8_lossy(chunk).lines().for_each(|line| visit(line.rsplit('\r').next().unwrap_or(line)));
+        false
+    });
+    chunks.map(drop)
+}
+
+/// Adds a line to what a test printed. Of a long text the end is kept, where the failure is.
+pub fn collect(said: &mut String, line: &str) {
+    if said.len() > 2 * SAID_BYTES {
+        said.drain(..said.floor_char_boundary(said.len() - SAID_BYTES));
+    }
+    said.extend([&*text::clip(line, SAID_BYTES), "\n"]);
+}
+
+pub fn path(project: &Project, run: &Run) -> PathBuf {
+    project.runtime("logs").join(&run.log)
 }
 
 /// The last `bytes` of a log, colours removed.

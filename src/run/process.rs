@@ -1,32 +1,30 @@
-//! One child process, in a group of its own, that ends with a time-out or with us.
+//! One child process, in a group of its own, and the ways to end it.
 
 use std::{
     fs::File,
+    path::Path,
     process::{Child, Command, Stdio},
-    sync::{
-        Arc, LazyLock,
-        atomic::{AtomicBool, Ordering},
+    sync::mpsc::{
+        Receiver, RecvTimeoutError, {self},
     },
-    thread::sleep,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result};
-use signal_hook::{consts, flag};
 
+use super::{Ticker, signals};
 use crate::{
-    base::{code::Code, problem::fail},
+    base::{code::Code, files, problem::fail},
     store::Workspace,
 };
 
 pub struct Launch<'a> {
-    pub name: &'a str,
     /// A configured command line, for the system's shell.
     pub line: &'a str,
     /// Passed as they are: no shell reads them.
     pub args: &'a [String],
-    pub variables: &'a [(&'a str, &'a str)],
-    pub seconds: u64,
+    pub variables: &'a [(&'a str, String)],
+    pub folder: &'a Path,
     pub input: Option<File>,
     pub output: File,
     pub errors: File,
@@ -39,79 +37,78 @@ pub enum Ending {
     NotFound,
     Signalled,
     TimedOut,
+    /// It was waiting for files to change.
+    Watching,
+    /// Somebody asked for that.
+    Stopped,
 }
 
-struct Signals {
-    /// With no child to clean up, a signal has its usual effect.
-    idle: Arc<AtomicBool>,
-    received: Arc<AtomicBool>,
-}
-
-static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let signals = Signals { idle: Arc::new(AtomicBool::new(true)), received: Arc::default() };
-    #[cfg(unix)]
-    let caught = consts::TERM_SIGNALS.iter().chain(&[consts::SIGHUP]);
-    #[cfg(not(unix))]
-    let caught = consts::TERM_SIGNALS.iter();
-    for &signal in caught {
-        flag::register_conditional_default(signal, Arc::clone(&signals.idle)).ok();
-        flag::register(signal, Arc::clone(&signals.received)).ok();
-    }
-    signals
-});
-
-/// Returns how the process ended, and its duration in milliseconds.
-pub fn run(workspace: &Workspace, launch: Launch) -> Result<(Ending, u64)> {
+pub fn spawn(launch: Launch) -> Result<Child> {
     let mut command = shell(launch.line, launch.args)?;
-    command.current_dir(&workspace.project.root).stdout(launch.output).stderr(launch.errors);
-    command.stdin(launch.input.map_or_else(Stdio::null, Stdio::from));
-    command.envs(launch.variables.iter().copied());
-    let started = Instant::now();
-    let elapsed = || u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
-    let mut reported = 0;
-    let mut report = || {
-        if let Some(observer) = workspace.observer.as_ref().filter(|_| elapsed() / 1000 > reported) {
-            reported = elapsed() / 1000;
-            return observer(launch.name, Some(elapsed()));
+    command.current_dir(launch.folder).stdout(launch.output).stderr(launch.errors);
+    command
+        .stdin(launch.input.map_or_else(Stdio::null, Stdio::from))
+        .envs(launch.variables.iter().map(|(name, value)| (name, value)));
+    command.spawn().with_context(|| format!("cannot run `{}` in {}", launch.line, files::label(launch.folder)))
+}
+
+/// Gives the work's result as soon as there is one, and until then asks `give_up` many times a second.
+pub fn await_result<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+    mut give_up: impl FnMut() -> bool,
+) -> Result<T, Receiver<T>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(work()).ok());
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(25)) {
+            Ok(result) => return Ok(result),
+            Err(RecvTimeoutError::Timeout) if !give_up() => {}
+            Err(_) => return Err(receiver),
         }
-        true
-    };
-    SIGNALS.idle.store(false, Ordering::SeqCst);
-    let ending = command.spawn().and_then(|mut child| {
-        loop {
-            if SIGNALS.received.load(Ordering::SeqCst) || !report() {
-                return end_group(&mut child).map(|()| None);
-            }
-            if let Some(status) = child.try_wait()? {
-                return Ok(Some(match status.code() {
-                    None => Ending::Signalled,
-                    Some(126 | 127 | 9009) => Ending::NotFound,
-                    Some(code) => Ending::Exited(code),
-                }));
-            }
-            if started.elapsed().as_secs() >= launch.seconds {
-                return end_group(&mut child).map(|()| Some(Ending::TimedOut));
-            }
-            sleep((started.elapsed() / 20).clamp(Duration::from_micros(200), Duration::from_millis(25)));
-        }
-    });
-    SIGNALS.idle.store(true, Ordering::SeqCst);
-    if let Some(observer) = workspace.observer.as_ref().filter(|_| reported > 0) {
-        observer(launch.name, None);
-    }
-    match ending.with_context(|| format!("cannot run `{}`", launch.line))? {
-        Some(ending) => Ok((ending, elapsed())),
-        None => fail(
-            Code::Interrupted,
-            format!("interrupted while {} ran; nothing was recorded", launch.name),
-            "Run the command again.",
-        ),
     }
 }
 
-/// Whether a signal asked the process to end while a child ran.
-pub fn was_interrupted() -> bool {
-    SIGNALS.received.load(Ordering::SeqCst)
+/// Waits for the child, or ends its whole group once its time is up, a signal comes or `stop` says so.
+pub fn watch(mut child: Child, seconds: u64, mut stop: impl FnMut() -> Option<Ending>) -> Result<Ending> {
+    let (group, started, mut cause) = (child.id(), Instant::now(), None);
+    let waited = await_result(
+        move || child.wait(),
+        || {
+            let is_late = started.elapsed().as_secs() >= seconds;
+            cause =
+                signals::any().then_some(Ending::Stopped).or(is_late.then_some(Ending::TimedOut)).or_else(&mut stop);
+            cause.is_some()
+        },
+    );
+    match waited {
+        Ok(status) => Ok(match status?.code() {
+            None => Ending::Signalled,
+            Some(126 | 127 | 9009) => Ending::NotFound,
+            Some(code) => Ending::Exited(code),
+        }),
+        Err(status) => {
+            end_group(group, false);
+            let has_ended = status.recv_timeout(Duration::from_millis(500)).is_ok();
+            end_group(group, true);
+            if !has_ended {
+                status.recv().ok();
+            }
+            Ok(cause.unwrap_or(Ending::Stopped))
+        }
+    }
+}
+
+/// Runs a process that ends with this call.
+pub fn run(workspace: &Workspace, name: &str, seconds: u64, launch: Launch) -> Result<Ending> {
+    let (_catcher, mut ticker) = (signals::catch(), Ticker::new(workspace, name));
+    match watch(spawn(launch)?, seconds, || (!ticker.tick()).then_some(Ending::Stopped))? {
+        Ending::Stopped => interrupted(name),
+        ending => Ok(ending),
+    }
+}
+
+pub fn interrupted<T>(name: &str) -> Result<T> {
+    fail(Code::Interrupted, format!("interrupted while {name} ran; nothing was recorded"), "Run the command again.")
 }
 
 #[cfg(unix)]
@@ -123,19 +120,6 @@ fn shell(line: &str, args: &[String]) -> Result<Command> {
     let mut command = Command::new("sh");
     command.args(["-c", &script, "sh"]).args(args).process_group(0);
     Ok(command)
-}
-
-#[cfg(unix)]
-fn end_group(child: &mut Child) -> std::io::Result<()> {
-    use rustix::process::{Pid, Signal, kill_process_group};
-
-    let (group, asked) = (Pid::from_child(child), Instant::now());
-    kill_process_group(group, Signal::TERM).ok();
-    while child.try_wait()?.is_none() && asked.elapsed() < Duration::from_millis(500) {
-        sleep(Duration::from_millis(5));
-    }
-    kill_process_group(group, Signal::KILL).ok();
-    child.wait().map(drop)
 }
 
 #[cfg(windows)]
@@ -156,8 +140,44 @@ fn shell(line: &str, args: &[String]) -> Result<Command> {
     Ok(command)
 }
 
+#[cfg(unix)]
+pub fn end_group(group: u32, by_force: bool) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    if let Some(group) = Pid::from_raw(group.cast_signed()) {
+        kill_process_group(group, if by_force { Signal::KILL } else { Signal::TERM }).ok();
+    }
+}
+
 #[cfg(windows)]
-fn end_group(child: &mut Child) -> std::io::Result<()> {
-    Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output()?;
-    child.wait().map(drop)
+pub fn end_group(group: u32, _by_force: bool) {
+    Command::new("taskkill").args(["/T", "/F", "/PID", &group.to_string()]).output().ok();
+}
+
+/// Leaves the caller's session, so that nothing aimed at the caller or its terminal reaches this process.
+/// On Linux it also adopts the orphans of what it starts, for `end_orphans`.
+pub fn detach() {
+    #[cfg(unix)]
+    rustix::process::setsid().ok();
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid())).ok();
+}
+
+/// Ends what left the command's group, such as a server that a test started in a session of its own.
+pub fn end_orphans() {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
+
+        let children = || {
+            let threads = files::names_in(Path::new("/proc/self/task")).unwrap_or_default().into_iter();
+            let lists: Vec<_> = threads
+                .filter_map(|thread| std::fs::read_to_string(format!("/proc/self/task/{thread}/children")).ok())
+                .collect();
+            lists.iter().flat_map(|list| list.split_whitespace()).find_map(|child| Pid::from_raw(child.parse().ok()?))
+        };
+        while children().is_some_and(|child| {
+            kill_process(child, Signal::KILL).and_then(|()| waitpid(Some(child), WaitOptions::empty())).is_ok()
+        }) {}
+    }
 }

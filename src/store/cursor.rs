@@ -19,13 +19,16 @@ use crate::{
         syntax, text,
     },
     formats::plan::Plan,
-    model::{StageStatus, State, StepStatus, Time, VERSION},
+    model::{StageStatus, State, StepStatus, Time},
     store::journal::{
         Position, {self},
     },
 };
 
 pub const FILE: &str = "progress.json";
+
+/// Of the part that other programs read. The journal has a version of its own.
+const VERSION: u32 = 1;
 
 const CHECKSUM: &str = ",\n  \"checksum\": \"";
 const CHECKSUM_END: &str = "\"\n}";
@@ -106,7 +109,7 @@ pub fn read(path: &Path) -> Result<Option<Cursor>> {
     if let Ok(Versioned { version }) = serde_json::from_str(&source)
         && version > u64::from(VERSION)
     {
-        return journal::refuse_newer(&file, version);
+        return journal::refuse_newer(&file, version, VERSION);
     }
     match serde_json::from_str::<Cursor<IgnoredAny>>(&source) {
         Ok(Cursor { version, current_change, .. }) => {

@@ -60,8 +60,8 @@ struct Versioned {
     v: u32,
 }
 
-pub fn refuse_newer<T>(file: &str, version: u64) -> Result<T> {
-    let message = format!("{file} has format version {version}, and this steprail reads up to {VERSION}");
+pub fn refuse_newer<T>(file: &str, version: u64, known: u32) -> Result<T> {
+    let message = format!("{file} has format version {version}, and this steprail reads up to {known}");
     fail(Code::NewerVersion, message, "Upgrade steprail. The file was not touched.")
 }
 
@@ -72,7 +72,7 @@ fn parse(line: &[u8], path: &Path) -> Result<Result<Entry, String>> {
     let entry = serde_json::from_str::<Entry>(line).or_else(|_| serde_json::from_str(&syntax::straighten(line)));
     let version = entry.as_ref().map(|entry| entry.v).or_else(|_| serde_json::from_str(line).map(|Versioned { v }| v));
     match version {
-        Ok(version) if version > VERSION => refuse_newer(&files::label(path), version.into()),
+        Ok(version) if version > VERSION => refuse_newer(&files::label(path), version.into(), VERSION),
         _ if line.starts_with(['<', '=', '>', '|']) => Ok(Err("a merge left conflict markers here".to_owned())),
         _ => Ok(entry.map_err(|error| format!("this line is no event (column {})", error.column()))),
     }

@@ -21,7 +21,7 @@ pub use self::{
     change::Change,
     step::Step,
     transaction::Transaction,
-    workspace::{DRIVEN_VARIABLE, Observer, WORKER_VARIABLE, Workspace},
+    workspace::{DRIVEN_VARIABLE, Observer, Progress, WORKER_VARIABLE, Workspace},
 };
 use crate::{base::project::Lock, model::Entry};
 

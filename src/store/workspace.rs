@@ -18,9 +18,30 @@ pub const WORKER_VARIABLE: &str = "STEPRAIL_WORKER";
 /// Set for the agent processes that `drive` starts.
 pub const DRIVEN_VARIABLE: &str = "STEPRAIL_DRIVEN";
 
-/// Told the name of a running command and its elapsed milliseconds about once a second, then `None` when it ends.
-/// Returning false stops the command.
-pub type Observer = Rc<dyn Fn(&str, Option<u64>) -> bool>;
+/// What a call that waits tells its caller.
+#[derive(Clone, Copy)]
+pub enum Progress<'a> {
+    /// It waits for this command, which goes on if the call ends.
+    Detached(&'a str),
+    /// Once a second, with how many have passed.
+    Tick(&'a str, u64),
+    Over,
+}
+
+impl Progress<'_> {
+    pub fn line(self) -> String {
+        match self {
+            Self::Detached(name) => {
+                format!("{name} is running. If this call is cut off, send it again: the run goes on.")
+            }
+            Self::Tick(name, seconds) => format!("{name}: {seconds}s"),
+            Self::Over => String::new(),
+        }
+    }
+}
+
+/// Returns false once the caller has stopped waiting.
+pub type Observer = Rc<dyn Fn(Progress) -> bool>;
 
 pub struct Workspace {
     pub project: Project,

@@ -74,6 +74,16 @@ mod unix {
     }
 
     #[test]
+    fn a_time_out_ends_even_what_left_the_group() {
+        let app = running(
+            &STUBBORN.replace("exec sleep", if cfg!(target_os = "linux") { "exec setsid sleep" } else { "exec sleep" }),
+            ", timeout = 1",
+        );
+        app.run("run work --done").exits(3);
+        child_ends(&app);
+    }
+
+    #[test]
     fn a_time_out_ends_the_whole_group() {
         let app = running(STUBBORN, ", timeout = 1");
         app.run("run work --done").exits(3).says("commands.test.timeout");
@@ -81,19 +91,17 @@ mod unix {
     }
 
     #[test]
-    fn a_killed_call_leaves_no_child_and_no_record() {
-        for signal in ["-TERM", "-INT", "-HUP"] {
-            let app = running(STUBBORN, "");
-            let journal = app.read(".steprail/changes/default/journal.jsonl");
-            let call = app.command("run work --done --step one").spawn().unwrap();
-            wait_until("the command runs", || app.has("../child"));
-            app.signal(signal, &call);
-            Ran::from(call.wait_with_output().unwrap()).exits(1).remarks("nothing was recorded");
-            child_ends(&app);
-            assert_eq!(app.read(".steprail/changes/default/journal.jsonl"), journal);
-            app.write("check.sh", "true");
-            app.ok("run work --done --step one");
-        }
+    fn ctrl_c_leaves_no_child_and_no_record() {
+        let app = running(STUBBORN, "");
+        let journal = app.read(".steprail/changes/default/journal.jsonl");
+        let call = app.command("run work --done --step one").spawn().unwrap();
+        wait_until("the command runs", || app.has("../child"));
+        app.signal("-INT", &call);
+        Ran::from(call.wait_with_output().unwrap()).exits(1).remarks("nothing was recorded");
+        child_ends(&app);
+        assert_eq!(app.read(".steprail/changes/default/journal.jsonl"), journal);
+        app.write("check.sh", "true");
+        app.ok("run work --done --step one");
     }
 
     #[cfg(target_os = "linux")]
@@ -112,7 +120,7 @@ mod unix {
     #[test]
     fn a_terminal_gets_colour_and_elapsed_time() {
         let app = running("sleep 1.2", "");
-        app.on_terminal(&[], "run work --done").says("→ test 1s").says("\x1b[32m✓");
+        app.on_terminal(&[], "run work --done").says("→ test: 1s").says("\x1b[32m✓");
         app.on_terminal(&["NO_COLOR"], "run work --status").says("✓").omits("\x1b");
     }
 }

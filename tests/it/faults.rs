@@ -199,7 +199,7 @@ fn a_torn_last_line_never_happened_and_a_damaged_middle_is_named() {
 fn a_newer_format_is_refused_untouched() {
     let app = Sandbox::with_stage("one\ntwo");
     app.ok("run work");
-    for (file, old, new) in [(CURSOR, "\"version\": 1", "\"version\": 2"), (JOURNAL, "\"v\":1", "\"v\":2")] {
+    for (file, old, new) in [(CURSOR, "\"version\": 1", "\"version\": 2"), (JOURNAL, "\"v\":2", "\"v\":3")] {
         app.edit(file, old, new);
         let newer = app.read(file);
         for line in ["run work", "run work --done", "doctor --fix"] {

@@ -16,7 +16,7 @@ fn every_generated_file_parses_and_the_main_skill_is_thin() {
     app.ok(INIT_ALL)
         .says("✓ created .steprail/config.toml")
         .says("✓ created .github/agents/steprail-reviewer.agent.md")
-        .says("Tests: cargo test");
+        .says("Command test: cargo test");
     let mut agents = 0;
     for (path, content) in app.files() {
         let content = String::from_utf8(content).unwrap();
@@ -41,7 +41,10 @@ fn every_generated_file_parses_and_the_main_skill_is_thin() {
     assert!(app.read(".agents/skills/steprail-tdd/SKILL.md").contains("--flow tdd"));
     assert!(app.read(".claude/agents/steprail-reviewer.md").contains("tools: Read, Grep, Glob"));
     assert!(!app.read(".claude/agents/steprail-tester.md").contains("tools:"));
-    assert_eq!(app.read(".codex/config.toml"), "[mcp_servers.steprail]\ncommand = \"steprail\"\nargs = [\"mcp\"]\n");
+    assert_eq!(
+        app.read(".codex/config.toml"),
+        "[mcp_servers.steprail]\ncommand = \"steprail\"\nargs = [\"mcp\"]\ntool_timeout_sec = 3600\n"
+    );
 }
 
 #[test]

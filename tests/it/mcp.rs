@@ -76,7 +76,7 @@ fn mistakes_and_refusals_are_tool_errors_and_a_long_check_reports_progress() {
         let text = client.call(tool, &arguments);
         assert!(text.starts_with("error: ") && text.contains(said), "{text}");
     }
-    assert_eq!(client.notifications[0]["params"], json!({"progressToken": 7, "progress": 1.0, "message": "test: 1s"}));
+    assert_eq!(client.notifications[1]["params"], json!({"progressToken": 7, "progress": 2.0, "message": "test: 1s"}));
     assert_eq!(client.request("tools/call", &json!({"name": "nothing"}))["error"]["code"], -32602);
     client.call("decide", &json!({"input": questions()}));
     client.call("answer", &json!({"id": 1, "value": "cookie", "note": "yes"}));

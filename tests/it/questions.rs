@@ -157,14 +157,17 @@ fn attempts_end_in_a_question_that_going_back_does_not_clear() {
     app.run("run work --done").exits(3).says("attempt 1 of 3");
     app.ok("run work --reset");
     app.ok("run work --done");
+    app.write("state.txt", "broken twice");
     app.run("run work --done").exits(3).says("attempt 2 of 3");
+    app.write("state.txt", "broken thrice");
     app.run("run work --done").exits(3).says("was refused 3 times");
     app.ok("run work --back two --output again");
     app.run("run work --done").exits(4);
     app.answer("stop").exits(0).says("Stop here");
     app.run("run work --done").exits(4);
     app.answer("retry").exits(0);
-    for _ in 0..3 {
+    for attempt in 0..3 {
+        app.write("state.txt", format!("broken {attempt}"));
         app.run("run work --done --output 'a flaky test'").exits(3);
     }
     app.answer("waive").exits(0).says("✓ two done (test waived)");

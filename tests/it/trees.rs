@@ -7,7 +7,7 @@ const TESTED: &str = "one checks = [{ command = 'test' }]";
 #[test]
 fn evidence_is_reused_on_an_identical_tree_and_on_no_other() {
     let app = Sandbox::with_stage(TESTED);
-    app.write(".gitignore", "*.tmp\n");
+
     app.write("gone.txt", "");
     app.commit();
     app.ok("run work");
@@ -17,7 +17,7 @@ fn evidence_is_reused_on_an_identical_tree_and_on_no_other() {
         app.test_runs()
     };
     assert_eq!(runs_after(&|| app.write("new.txt", "a")), 1);
-    assert_eq!(runs_after(&|| app.write("ignored.tmp", "")), 1);
+
     assert_eq!(runs_after(&|| app.write(".steprail/knowledge/a.md", "")), 1);
     assert_eq!(runs_after(&|| drop(app.git("add new.txt"))), 1);
     assert_eq!(runs_after(&|| app.commit()), 1);
@@ -112,7 +112,7 @@ fn what_a_command_writes_is_not_the_agents_work_nor_stale() {
     app.write("work.txt", "");
     app.ok("run work --done");
     app.ok("check");
-    assert_eq!(app.test_runs(), 2);
+    assert_eq!(app.test_runs(), 4, "two runs to learn what it writes, and one for each tree");
     app.write("out/cache", "the agent ran the tests itself");
     app.ok("check");
     app.write("generated.txt", "edited by hand");

@@ -1,6 +1,9 @@
 //! Moving forward: `--done`, `--blocked` and `--skip`.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::{
+    fs,
+    ops::ControlFlow::{Break, Continue},
+};
 
 use anyhow::Result;
 
@@ -10,13 +13,14 @@ use crate::{
         invocation::Invocation,
         phrase::say,
         problem::{fail, suggest},
-        text,
+        syntax, text,
         words::fill,
     },
-    checks::{Assessment, Kind, verdict},
+    checks::{Assessment, Kind, Runs, verdict},
     engine::{Outcome, OutcomeKind, assess, call::Call, complete, escalate, present, settle},
     model::{Completion, Event, QuestionKind, StepKey, Submission},
     prompt,
+    run::Checkout,
     store::{Change, Step, Transaction},
 };
 
@@ -68,11 +72,12 @@ fn report(call: &mut Call, submission: &Submission, blocked: bool) -> Result<Out
     if let Some(outcome) = waiting(&change) {
         return Ok(outcome);
     }
-    let (key, is_adverse) = (step.key.clone(), verdict::is_adverse(step, submission));
+    let (key, is_adverse, attempts) = (step.key.clone(), verdict::is_adverse(step, submission), step.state().attempts);
     settle::settle(&mut change, &mut call.checkout)?;
     // An adverse review needs no passing tests, only an honest reviewer and a written report.
     let wanted = |kind: &dyn Kind| !is_adverse || kind.binds_reviewer();
-    let (change, assessments) = assess::steps(call, change, std::slice::from_ref(&key), submission, wanted)?;
+    let runs = if blocked { Runs::Never } else { Runs::AsNeeded };
+    let (change, assessments) = assess::steps(call, change, std::slice::from_ref(&key), (submission, runs), wanted)?;
     let (Some(assessment), Some(step)) = (assessments.and_then(|mut all| all.pop()), change.step(&key)) else {
         return assess::moved(&change, &key, &mut call.checkout);
     };
@@ -80,7 +85,12 @@ fn report(call: &mut Call, submission: &Submission, blocked: bool) -> Result<Out
         return Ok(outcome);
     }
     let outcome = if blocked || !assessment.failures.is_empty() {
-        refuse(change, &key, submission, &assessment, blocked)?
+        let work = work_digest(step, &assessment, &mut call.checkout);
+        // Callers are told to send a call again while it waits for a run. A claim of work that was never done still counts.
+        let is_sent_again = assessment.has_failed_run || step.state().attempts > attempts;
+        let is_repeat =
+            is_sent_again && step.state().attempts > 0 && work.is_some() && step.state().refused_work == work;
+        refuse(change, &key, submission, &assessment, &Refusal { blocked, is_repeat, work })?
     } else if is_adverse {
         escalate::review(change, &key, submission, &mut call.checkout)?
     } else {
@@ -89,21 +99,40 @@ fn report(call: &mut Call, submission: &Submission, blocked: bool) -> Result<Out
     Ok(outcome.warning(assessment.warnings))
 }
 
+/// Stands for all that a refusal was about: the work tree, the change's documents, and the checks that failed.
+fn work_digest(step: Step, assessment: &Assessment, checkout: &mut Checkout) -> Option<String> {
+    let tree = step.definition.reads_tree().then(|| checkout.fingerprint().ok())??;
+    let content = |file: &String| fs::read(step.change.document(file)).map(text::digest).ok();
+    let documents: Vec<_> = step.change.documents().iter().map(content).collect();
+    Some(text::digest(syntax::json(&(tree, documents, assessment.failed()))))
+}
+
+struct Refusal {
+    blocked: bool,
+    /// The same work was refused before, and that cost an attempt.
+    is_repeat: bool,
+    work: Option<String>,
+}
+
 fn refuse(
     mut change: Transaction,
     key: &StepKey,
     submission: &Submission,
     assessment: &Assessment,
-    blocked: bool,
+    &Refusal { blocked, is_repeat, ref work }: &Refusal,
 ) -> Result<Outcome> {
     let words = change.words();
     let asks = blocked || !assessment.unplanned.is_empty();
-    let counted = !asks && !change.known_step(key)?.definition.autonomous;
+    let step = change.known_step(key)?;
+    let is_attempt = !asks && !step.definition.autonomous;
+
+    let counted = is_attempt && !is_repeat;
     change.record(Event::Refused {
         step: key.clone(),
         checks: assessment.failed(),
         submission: submission.clone(),
         counted,
+        work: work.clone(),
     });
     let step = change.known_step(key)?;
     let (attempts, allowed) = (step.state().attempts, step.definition.attempts());
@@ -115,7 +144,7 @@ fn refuse(
         (counted && attempts >= allowed).then(|| escalate::stuck(step, assessment.failed()))
     };
     let count =
-        if counted { fill(words.attempt, &[&attempts.to_string(), &allowed.to_string()]) } else { String::new() };
+        if is_attempt { fill(words.attempt, &[&attempts.to_string(), &allowed.to_string()]) } else { String::new() };
     let failures = if blocked { Vec::new() } else { assessment.problems() };
     let refusal = Outcome::refused(&change, Some(step), failures).led_by(fill(words.not_done, &[step.id(), &count]));
     let outcome = match &question {

@@ -12,9 +12,7 @@ use crate::{
         text,
         words::fill,
     },
-    checks::{
-        Assessment, {self},
-    },
+    checks::{Assessment, Runs},
     engine::{GivenAnswer, Outcome, assess, call::Call, complete, present, reopening, settle},
     formats::questions,
     model::{Answer, AnswerEffect, Channel, Choice, Event, Question, QuestionKind, StepKey},
@@ -23,7 +21,7 @@ use crate::{
     },
     run::Checkout,
     store::{
-        Change, Step, Transaction, Workspace,
+        Change, Transaction, Workspace,
         approvals::{
             approved_copy, {self},
         },
@@ -88,14 +86,10 @@ pub fn answer(call: &mut Call, given: &GivenAnswer) -> Result<Outcome> {
     let cleared = change.current().filter(|step| {
         question.step.as_ref() == Some(step.key) && choice.effect.as_ref().is_some_and(AnswerEffect::grants)
     });
-    // The page never runs project commands, so there the agent's next `--done` completes such a step.
-    let is_left =
-        |step: Step| given.channel == Channel::Web && checks::of(step).any(|check| check.kind.runs_commands());
-    let outcome =
-        match cleared.filter(|step| change.obstacles().is_empty() && !is_left(*step)).map(|step| step.key.clone()) {
-            Some(key) => complete_cleared(call, change, key)?,
-            None => present::after_saving(&change.commit()?, None, &mut call.checkout),
-        };
+    let outcome = match cleared.filter(|_| change.obstacles().is_empty()).map(|step| step.key.clone()) {
+        Some(key) => complete_cleared(call, change, key)?,
+        None => present::after_saving(&change.commit()?, None, &mut call.checkout),
+    };
     Ok(outcome.led_by(said))
 }
 
@@ -150,21 +144,22 @@ fn record(change: &mut Transaction, question: &Question, choice: &Choice, given:
     Ok(())
 }
 
-/// Completes the step if the answer removed its last obstacle. Otherwise no attempt is counted.
+/// Completes the step if the answer removed its last obstacle. It runs no command, and counts no attempt.
 fn complete_cleared<'w>(call: &mut Call<'w>, change: Transaction<'w>, key: StepKey) -> Result<Outcome> {
     let submission = change.known_step(&key)?.state().submitted.clone().unwrap_or_default();
-    let (change, assessments) = assess::steps(call, change, std::slice::from_ref(&key), &submission, |_| true)?;
+    let (change, assessments) =
+        assess::steps(call, change, std::slice::from_ref(&key), (&submission, Runs::Never), |_| true)?;
     match assessments.and_then(|mut all| all.pop()).filter(|_| change.obstacles().is_empty()) {
         Some(Assessment { evidence, failures, warnings, .. }) if failures.is_empty() => {
             Ok(complete::complete(change, vec![(key, evidence)], &submission, &mut call.checkout)?.warning(warnings))
         }
-        Some(assessment) => {
+        Some(assessment) if assessment.failures.iter().any(|(_, problem)| problem.code != Code::NotRun) => {
             let (words, step) = (change.words(), change.known_step(&key)?);
             let refusal = Outcome::refused(&change, Some(step), assessment.problems())
                 .led_by(fill(words.checks_fail, &[step.id()]));
             Ok(refusal.then(words.when_done, prompt::done_command(step)).recorded())
         }
-        None => Ok(present::after_saving(&change.commit()?, None, &mut call.checkout)),
+        _ => Ok(present::after_saving(&change.commit()?, None, &mut call.checkout)),
     }
 }
 

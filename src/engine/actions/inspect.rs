@@ -11,7 +11,7 @@ use crate::{
         problem::Problem,
         words::fill,
     },
-    checks::{Assessment, Inspection},
+    checks::{Assessment, Inspection, Runs},
     engine::{Outcome, assess, call::Call, complete, present, settle},
     model::{QuestionKind, StepKey, Submission},
     prompt,
@@ -26,8 +26,9 @@ pub fn check(call: &mut Call) -> Result<Outcome> {
         Continue(step) => step,
         Break(outcome) => return Ok(outcome),
     };
-    let inspection = Inspection { step, submission: &Submission::default(), reuse: true };
+    let inspection = Inspection { step, submission: &Submission::default(), runs: Runs::AsNeeded };
     let assessment = Assessment::of(inspection, &mut call.checkout, |kind| !kind.needs_submission())?;
+    call.record_flaky(&change)?;
     let (words, questions) = (change.words(), change.obstacles());
     let outcome = if assessment.failures.is_empty() && questions.is_empty() {
         Outcome::about(&change, Some(step)).led_by(fill(words.checks_hold, &[step.id()]))
@@ -62,7 +63,7 @@ pub fn complete_stage(call: &mut Call) -> Result<Outcome> {
     }
     let others = change.steps_of(stage).filter(|step| step.is_pending() && *step.key != first).map(|step| step.key);
     let keys: Vec<_> = std::iter::once(&first).chain(others).cloned().collect();
-    let (change, assessments) = assess::steps(call, change, &keys, &Submission::default(), |_| true)?;
+    let (change, assessments) = assess::steps(call, change, &keys, (&Submission::default(), Runs::AsNeeded), |_| true)?;
     let Some(assessments) = assessments else { return assess::moved(&change, &first, &mut call.checkout) };
     let named = |(key, assessment): (&StepKey, &Assessment)| {
         let problems = assessment.problems().into_iter();

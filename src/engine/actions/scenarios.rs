@@ -17,6 +17,7 @@ use crate::{
     formats::questions::QuestionId,
     model::{AnswerEffect, Case, Choice, Event, Question, QuestionKind},
     prompt,
+    run::Reuse,
     store::{Change, Transaction},
 };
 
@@ -108,9 +109,10 @@ pub fn run(call: &mut Call, names: &[String]) -> Result<Outcome> {
     }
     let (names, checkout) = (chosen(&before, names)?, &mut call.checkout);
     checkout.fingerprint()?;
-    let run = |name: &String| checks::scenarios::run(workspace, name, &before.state.scenarios[name], checkout, true);
-    let problems: Vec<Option<Problem>> = names.iter().map(run).collect::<Result<_>>()?;
-    checkout.finish()?;
+    let problems: Vec<Option<Problem>> = checkout.steadily(|checkout| {
+        let (scenarios, reuse) = (&before.state.scenarios, Reuse::Pass);
+        names.iter().map(|name| checks::scenarios::run(workspace, name, &scenarios[name], checkout, reuse)).collect()
+    })?;
     let tree = checkout.fingerprint()?;
     let mut change = call.begin()?;
     let (words, mut questions, mut lines) = (change.words(), Vec::new(), Vec::new());

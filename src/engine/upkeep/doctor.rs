@@ -9,11 +9,17 @@ use crate::{
     base::{
         code::Code,
         files,
+        invocation::Invocation,
+        phrase::{Phrase, say},
         problem::{Problem, distinct, suggest},
         project::{Lock, Project},
+        text,
     },
     engine::notice::{Exit, Notice},
-    formats::config,
+    formats::config::{
+        Command, Purpose, {self},
+    },
+    run::{results::Ledger, runners::Suite},
     store::{Workspace, cursor, index, journal},
 };
 
@@ -21,7 +27,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
     if !project.exists {
         return Ok(Notice::new("✓ There is no project here yet, so nothing to check."));
     }
-    let (mut failures, mut repairs) = (Vec::new(), Vec::new());
+    let (mut failures, mut repairs, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     if repair {
         config::set_up(project)?;
     }
@@ -44,6 +50,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
     match Workspace::of(project.clone()) {
         Ok(workspace) => {
             failures.extend(definitions(&workspace));
+            warnings = unread_suites(&workspace);
             match (cursor::read(&cursor::path(&workspace.project)).map_err(Problem::from), lock.take()) {
                 (Err(problem), Some(lock)) if problem.code == Code::BadCursor => {
                     repairs.push(rebuild_cursor(&workspace, lock)?);
@@ -61,7 +68,31 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
         (failures.is_empty() && repairs.is_empty())
             .then(|| "✓ The journals, the cursor, the settings and the stages are sound.".to_owned()),
     );
-    Ok(Notice::new(repairs.join("\n")).failing(distinct(failures), Exit::Error))
+    Ok(Notice { warnings, ..Notice::new(repairs.join("\n")) }.failing(distinct(failures), Exit::Error))
+}
+
+/// How to do better, for each suite whose tests cannot be told apart.
+fn unread_suites(workspace: &Workspace) -> Vec<Phrase> {
+    let Some((name, suites)) = workspace.config.command_for(Purpose::Tests) else { return Vec::new() };
+    let ledger = Ledger::load(&workspace.project).value;
+    let advice = |command: &Command| {
+        let (runner, habits) = (Suite::new(command, &workspace.project.root).runner_name(), ledger.habits(command));
+        let cause = match (&command.report, runner) {
+            _ if habits.map_or(command.report.is_some() || runner.is_some(), |habits| !habits.is_unread) => {
+                return None;
+            }
+            (Some(glob), _) => format!("its last run wrote no JUnit XML that matches {glob}"),
+            (None, Some(runner)) => format!("{runner} could not be made to report each test from there"),
+            (None, None) => "it starts no runner that steprail knows".to_owned(),
+        };
+        Some(say!(
+            "`{0}` counts as one test, since {1}. Start the runner directly, or have it write JUnit XML and name that: `{2}`",
+            text::line(&command.shown(), 200),
+            cause,
+            Invocation::set(&format!("commands.{name}.report")).blank("glob")
+        ))
+    };
+    suites.iter().filter_map(advice).collect()
 }
 
 /// Faults in the project's settings, stages and flows.

@@ -20,9 +20,12 @@ const FIX_SECONDS: u64 = 900;
 /// Gives the end of the output if the command fails.
 fn attempt(workspace: &Workspace, name: &str, line: &str, seconds: u64) -> Result<Option<Vec<String>>> {
     let (_, path, file) = log::create(&workspace.project, name)?;
-    let (ending, _) = process::run(
+    let (folder, errors) = (&workspace.project.root, file.try_clone()?);
+    let ending = process::run(
         workspace,
-        Launch { name, line, args: &[], variables: &[], seconds, input: None, errors: file.try_clone()?, output: file },
+        name,
+        seconds,
+        Launch { line, args: &[], variables: &[], folder, input: None, errors, output: file },
     )?;
     Ok((ending != Ending::Exited(0)).then(|| log::tail(&path)))
 }

@@ -9,6 +9,7 @@ use crate::{
     base::phrase::Phrase,
     model::{Decision, QuestionKind, QuestionView},
     prompt::waiting,
+    run::Ticker,
     store::{Change, Workspace, journal::Identity},
 };
 
@@ -34,25 +35,17 @@ impl Decisions {
 
     /// Returns once all are answered, or when the workspace's observer gives up.
     pub fn awaited(workspace: &Workspace, change: &str) -> Result<Self> {
-        let (path, started) = (workspace.project.journal(change), std::time::Instant::now());
-        let mut reported = 0;
+        let (path, mut ticker) = (workspace.project.journal(change), Ticker::new(workspace, "waiting"));
         loop {
             let seen = Identity::at(&path)?;
             let decisions = Self::of(&workspace.store().open(Some(change))?);
             while !decisions.questions.is_empty() && Identity::at(&path)? == seen {
                 sleep(Duration::from_millis(25));
-                let seconds = started.elapsed().as_secs();
-                let is_due = std::mem::replace(&mut reported, seconds) < seconds;
-                if workspace
-                    .observer
-                    .as_ref()
-                    .is_some_and(|observer| is_due && !observer("waiting", Some(seconds * 1000)))
-                {
+                if !ticker.tick() {
                     return Ok(decisions);
                 }
             }
             if decisions.questions.is_empty() {
-                workspace.observer.as_ref().filter(|_| reported > 0).map(|observer| observer("waiting", None));
                 return Ok(decisions);
             }
         }

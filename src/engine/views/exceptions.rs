@@ -27,6 +27,9 @@ pub fn of(change: &Change, answers: &[Answer]) -> Vec<Exception> {
     if change.state.started_twice {
         add("startedTwice", words.started_twice.to_owned());
     }
+    if !change.state.flaky.is_empty() {
+        add("flaky", fill(words.flaky, &[&text::listed(&Vec::from_iter(&change.state.flaky), 10)]));
+    }
     let passed_over = &change.state.start.stages[..change.state.start.passed_over.min(change.stages.len())];
     if !passed_over.is_empty() {
         add("passedOver", fill(words.stages_passed_over, &[&passed_over.join(words.comma)]));

@@ -1,14 +1,22 @@
 //! Where a change stands.
 
+use chrono::Utc;
 use serde::Serialize;
 
 use super::exceptions::{
     Exception, {self},
 };
 use crate::{
-    base::{invocation::Invocation, phrase::Phrase, words::Language},
+    base::{
+        invocation::Invocation,
+        phrase::Phrase,
+        project::Project,
+        text,
+        words::{Language, Words, fill},
+    },
     model::{ChangeStatus, Evidence, QuestionView, StageStatus, StepStatus, Time},
     prompt::waiting,
+    run::job::board,
     store::{Change, Step, schedule},
 };
 
@@ -25,6 +33,8 @@ pub struct ChangeView {
     pub questions: Vec<QuestionView>,
     pub blocked_by: Vec<String>,
     pub claimed_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub running: Option<Running>,
     pub next: Option<Invocation>,
     /// The open questions, with the commands that answer them.
     #[serde(skip)]
@@ -66,6 +76,29 @@ pub struct StepView {
     /// It was imported, so nothing was checked.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unproved: bool,
+}
+
+/// A run that is under way.
+#[derive(Debug, Serialize)]
+pub struct Running {
+    pub name: String,
+    pub command: String,
+    pub since: Time,
+}
+
+impl Running {
+    pub fn of(project: &Project) -> Option<Self> {
+        board::under_way(project).map(|order| Self {
+            command: order.command.shown(),
+            name: order.name,
+            since: order.given_at.into(),
+        })
+    }
+
+    pub fn line(&self, words: &Words) -> String {
+        let seconds = (Utc::now() - self.since).num_seconds();
+        fill(words.running, &[&text::line(&self.name, 80), &format!("{seconds}s")])
+    }
 }
 
 impl StageView {
@@ -117,6 +150,7 @@ impl ChangeView {
             waiting: if questions.is_empty() { Phrase::default() } else { waiting::all(change, &questions) },
             questions: questions.iter().map(QuestionView::from).collect(),
             blocked_by: schedule::blockers(change).into_iter().map(|(name, _)| name.to_owned()).collect(),
+            running: Running::of(&change.workspace.project),
             claimed_by: state.claim.as_ref().map(|claim| claim.name.clone()),
             language: change.workspace.config.language,
         }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::{COMMANDS, Config, FILE};
+use super::{COMMANDS, Command, Config, FILE};
 use crate::base::{
     code::Code,
     files,
@@ -17,7 +17,7 @@ use crate::base::{
 };
 
 /// Every key, with `*` for a name of the user's choosing.
-const KEYS: [&str; 21] = [
+const KEYS: [&str; 25] = [
     "checks",
     "approvals",
     "language",
@@ -26,6 +26,10 @@ const KEYS: [&str; 21] = [
     "commands.*.run",
     "commands.*.timeout",
     "commands.*.expect",
+    "commands.*.report",
+    "commands.*.folder",
+    "commands.*.paths",
+    "commands.*.outputs",
     "git.commit",
     "prompts.*",
     "context.constraints",
@@ -74,8 +78,8 @@ pub fn get(config: &Config, key: Option<&str>) -> Result<Value> {
     }
     let command = key.split('.').nth(1).and_then(|name| config.command(name));
     match (known(key, config)?, command) {
-        ("commands.*.run", Some(command)) => Ok(command.run.clone().into()),
-        ("commands.*.timeout", Some(command)) => Ok(command.seconds().into()),
+        ("commands.*.run", Some([command])) => Ok(command.run.clone().into()),
+        ("commands.*.timeout", Some([command])) => Ok(command.seconds().into()),
         _ => {
             fail(Code::NotSet, format!("`{key}` is not set"), say!("Set it: `{0}`", Invocation::set(key).word("VALUE")))
         }
@@ -89,9 +93,13 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
     let pattern = known(key, &Config::parse(source, file).unwrap_or_default())?;
     let literal = typed.parse::<toml_edit::Value>().ok();
     let mut value = match (pattern, literal) {
-        ("commands.*", Some(value)) if value.as_bool() == Some(false) || value.is_inline_table() => value,
-        ("tests", Some(value)) if value.is_array() => value,
-        ("tests", _) => typed.split_whitespace().collect(),
+        ("commands.*", Some(value))
+            if value.as_bool() == Some(false) || value.is_inline_table() || value.is_array() =>
+        {
+            value
+        }
+        ("tests" | "commands.*.paths" | "commands.*.outputs", Some(value)) if value.is_array() => value,
+        ("tests" | "commands.*.paths" | "commands.*.outputs", _) => typed.split_whitespace().collect(),
         (
             "git.commit" | "commands.*.timeout" | "drive.timeout" | "page.start" | "page.port" | "page.idle",
             Some(value),
@@ -100,7 +108,7 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
     };
     let mut item = document.as_item_mut();
     for part in key.split('.') {
-        if let Some(run) = item.as_value().filter(|value| !value.is_inline_table()).cloned() {
+        if let Some(run) = item.as_value().filter(|value| !value.is_inline_table() && !value.is_array()).cloned() {
             let mut table: toml_edit::Value = [("run", run.clone().decorated(" ", ""))].into_iter().collect();
             *table.decor_mut() = run.decor().clone();
             *item = Item::Value(table);
@@ -132,8 +140,15 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
 /// Patterns are compiled where they are used, so that other calls do not pay for it. This tries them all.
 pub fn validate_patterns(config: &Config) -> Result<()> {
     pattern::validate_globs(&config.tests)?;
-    let mut expected = config.commands.values().filter_map(|setting| setting.0.as_ref()?.expect.as_ref());
-    expected.try_for_each(|pattern| pattern::regex(pattern).map(drop))
+    config.commands.values().flat_map(|setting| &setting.0).try_for_each(validate_command)
+}
+
+pub fn validate_command(command: &Command) -> Result<()> {
+    pattern::validate_globs(
+        &[command.scope().unwrap_or_default(), command.outputs.clone(), Vec::from_iter(command.report.clone())]
+            .concat(),
+    )?;
+    command.expect.iter().try_for_each(|pattern| pattern::regex(pattern).map(drop))
 }
 
 pub fn set(project: &Project, key: &str, typed: &str) -> Result<()> {

@@ -1,5 +1,6 @@
 //! A project's settings: `.steprail/config.toml`.
 
+mod command;
 pub mod detect;
 pub mod edit;
 mod template;
@@ -7,37 +8,15 @@ mod template;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde::{Deserialize, Serialize};
 
-pub use self::template::{initial, set_up};
+pub use self::{
+    command::*,
+    template::{initial, set_up},
+};
 use crate::base::{files, limits, problem::Problem, project::Project, syntax, words::Language};
 
 pub const FILE: &str = "config.toml";
-
-/// The commands that built-in stages name.
-pub const COMMANDS: [&str; 7] = [TEST, BUILD, "lint", "typecheck", "diagrams", "ci", "merged"];
-
-pub const TEST: &str = "test";
-const BUILD: &str = "build";
-
-/// What a command is for, where that bears on how its result is read. The rest of the program knows no command by name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Tests,
-    /// It tells a test that fails from code that does not compile.
-    Build,
-    Other,
-}
-
-impl Purpose {
-    pub fn of(command: &str) -> Self {
-        match command {
-            TEST => Self::Tests,
-            BUILD => Self::Build,
-            _ => Self::Other,
-        }
-    }
-}
 
 const TEST_FILES: [&str; 9] = [
     "**/tests/**",
@@ -158,56 +137,6 @@ impl Default for Drive {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Command {
-    pub run: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeout: Option<u64>,
-    /// A pattern that the output must match.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expect: Option<String>,
-}
-
-impl Command {
-    pub fn plain(run: &str) -> Self {
-        Self { run: run.to_owned(), timeout: None, expect: None }
-    }
-
-    pub fn seconds(&self) -> u64 {
-        self.timeout.unwrap_or(900)
-    }
-}
-
-/// A command, or `false` for "this project has none".
-#[derive(Debug, Clone)]
-pub struct Setting(pub Option<Command>);
-
-impl<'de> Deserialize<'de> for Setting {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let command = match toml::Value::deserialize(deserializer)? {
-            toml::Value::Boolean(false) => return Ok(Self(None)),
-            toml::Value::String(run) => Command::plain(&run),
-            toml::Value::Table(table) => table.try_into().map_err(|error| D::Error::custom(error.message()))?,
-            _ => return Err(D::Error::custom("a command is a string, a table with `run`, or false")),
-        };
-        if command.run.trim().is_empty() || command.timeout == Some(0) {
-            return Err(D::Error::custom("a command needs something to run, and a timeout of at least 1 second"));
-        }
-        Ok(Self(Some(command)))
-    }
-}
-
-impl Serialize for Setting {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0 {
-            None => false.serialize(serializer),
-            Some(Command { run, timeout: None, expect: None }) => run.serialize(serializer),
-            Some(command) => command.serialize(serializer),
-        }
-    }
-}
-
 impl Config {
     pub fn load(project: &Project) -> Result<Self> {
         let path = project.path(FILE);
@@ -225,12 +154,13 @@ impl Config {
         })
     }
 
-    pub fn command(&self, name: &str) -> Option<&Command> {
-        self.commands.get(name)?.0.as_ref()
+    /// The command's suites, of which there is at least one.
+    pub fn command(&self, name: &str) -> Option<&[Command]> {
+        Some(&self.commands.get(name)?.0[..]).filter(|suites| !suites.is_empty())
     }
 
     /// The command that has this purpose, with its name.
-    pub fn command_for(&self, purpose: Purpose) -> Option<(&str, &Command)> {
+    pub fn command_for(&self, purpose: Purpose) -> Option<(&str, &[Command])> {
         let name = self.commands.keys().find(|name| Purpose::of(name) == purpose)?;
         Some((name, self.command(name)?))
     }
@@ -240,7 +170,7 @@ impl Config {
     }
 
     pub fn is_off(&self, name: &str) -> bool {
-        self.commands.get(name).is_some_and(|setting| setting.0.is_none())
+        self.commands.get(name).is_some_and(|setting| setting.0.is_empty())
     }
 
     pub fn advises(&self) -> bool {

@@ -17,7 +17,8 @@ language = "en"
 # tests = ["tests/**"]
 
 # The only commands that checks run: test, build, lint, typecheck, diagrams, ci, merged, or your own.
-# A command is a string, or { run = "...", timeout = SECONDS, expect = "PATTERN" }.
+# A command is a string, or { run = "...", timeout = SECONDS, expect = "PATTERN", report = "JUNIT-GLOB" }.
+# A monorepo lists its suites: test = [{ run = "npm test", folder = "web", paths = ["shared"] }, ...]
 # A project with no tests says so: test = false
 [commands]
 COMMANDS

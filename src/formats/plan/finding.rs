@@ -4,7 +4,9 @@ use std::{collections::HashSet, ops::Range};
 
 use super::{
     Task,
-    headings::{self, HeadingRole, Headings, LABEL},
+    headings::{
+        HeadingRole, Headings, LABEL, {self},
+    },
     ids, sections,
 };
 use crate::{

@@ -5,7 +5,9 @@ use indexmap::IndexMap;
 use super::{
     Wave,
     finding::{Found, owner, row_id},
-    headings::{self, HeadingRole, Headings, LABEL, wave_number},
+    headings::{
+        HeadingRole, Headings, LABEL, wave_number, {self},
+    },
     ids::{
         References, TaskIndex, {self},
     },

@@ -17,6 +17,7 @@ mod init;
 mod knowledge;
 mod log;
 
+mod job;
 mod memory;
 mod note;
 mod progress;
@@ -28,6 +29,7 @@ mod stages;
 mod start;
 mod status;
 mod tasks;
+mod test;
 mod ui;
 
 use anyhow::Result;
@@ -53,6 +55,8 @@ pub enum Command {
     Ui(ui::Args),
     /// Evaluate the current step's checks without advancing
     Check,
+    /// Run the tests, or some of them, and give each one's result
+    Test(test::Args),
     /// Print the current step as a prompt for a fresh helper agent
     Brief,
     /// Put questions to the user, or get their answers
@@ -103,6 +107,9 @@ pub enum Command {
     /// Answer an agent host's hook; `init --hooks` registers it
     #[command(hide = true)]
     Hook(hook::Args),
+    /// Run one command for another call of steprail, and outlive that call
+    #[command(hide = true)]
+    Job,
 }
 
 /// Each group's title in the help, and the command that opens it.
@@ -117,6 +124,8 @@ pub fn dispatch(command: Command, session: &Session) -> Result<Output> {
         Command::Answer(args) => answer::answer(args, session),
         Command::Audit(args) => audit::audit(&args, session),
         Command::Check => check::check(session),
+        Command::Test(args) => test::test(&args, session),
+        Command::Job => job::job(),
         Command::Brief => brief::brief(session),
         Command::Decide(args) => decide::decide(args, session),
         Command::Note(args) => note::note(args, session),

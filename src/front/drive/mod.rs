@@ -35,7 +35,7 @@ use crate::{
 /// Replies in a row that cannot be used, before a person is asked. They are no attempts at the work.
 const MOST_MISHAPS: usize = 3;
 /// Tries at a step whose refusals the engine does not count.
-const MOST_TRIES: usize = 12;
+const MOST_TRIES: u32 = 12;
 const REPLY_BYTES: u64 = 256 << 10;
 
 pub struct DriveOptions<'a> {
@@ -150,8 +150,14 @@ impl Driver<'_> {
 
     /// Tries the step until the cursor moves or a person is needed.
     fn step(&mut self, current: &Outcome) -> Result<Outcome> {
-        let (mut refusal, mut mishap, mut mishaps) = (String::new(), String::new(), 0);
-        for _ in 0..MOST_TRIES {
+        let (mut refusal, mut mishap, mut mishaps, mut refusals) = (String::new(), String::new(), 0, 0);
+        // The engine counts no attempt where the work is as it was, and each try here costs an agent.
+        let change = self.workspace.store().open(Some(&self.change))?;
+        let allowed = change
+            .current()
+            .filter(|step| !step.definition.autonomous)
+            .map_or(MOST_TRIES, |step| step.definition.attempts());
+        for _ in 0..MOST_TRIES.max(allowed) {
             let action = self.ask(&format!("{refusal}{mishap}"))?.and_then(action_for);
             let sent = match action.map(|action| self.send(Some(current), action)) {
                 Ok(Err(error)) if has_code(&error, Code::BadVerdict) || has_code(&error, Code::BadQuestions) => {
@@ -170,7 +176,10 @@ impl Driver<'_> {
                         .for_each(|failure| (self.options.report)(&format!("✗ {}", failure.message)));
                     refusal =
                         Phrase::lines(outcome.failures.iter().map(Problem::explained)).spelled(reply::spell) + "\n";
-                    (mishap, mishaps) = (String::new(), 0);
+                    (mishap, mishaps, refusals) = (String::new(), 0, refusals + 1);
+                    if refusals == allowed {
+                        break;
+                    }
                 }
                 Ok(outcome) => return Ok(outcome),
                 Err(cause) => {
@@ -185,7 +194,7 @@ impl Driver<'_> {
         }
         self.send(
             Some(current),
-            Action::Blocked(if mishap.is_empty() { format!("Not done after {MOST_TRIES} tries.") } else { mishap }),
+            Action::Blocked(if mishap.is_empty() { format!("It was refused {refusals} times.") } else { mishap }),
         )
     }
 
@@ -211,18 +220,17 @@ impl Driver<'_> {
         let ((_, said, output), (_, complaints, errors)) =
             (log::create(project, "agent")?, log::create(project, "agent-errors")?);
         let variables =
-            [(WORKER_VARIABLE, workspace.worker.as_deref().unwrap_or_default()), (DRIVEN_VARIABLE, step.key.as_str())];
+            [(WORKER_VARIABLE, workspace.worker.clone().unwrap_or_default()), (DRIVEN_VARIABLE, step.key.to_string())];
         let launch = Launch {
-            name: "the agent",
             line: &self.agent,
             args: &[],
             variables: &variables,
-            seconds: self.seconds,
+            folder: &project.root,
             input: Some(input),
             output,
             errors,
         };
-        Ok(match process::run(workspace, launch)?.0 {
+        Ok(match process::run(workspace, "the agent", self.seconds, launch)? {
             Ending::Exited(0) => reply::parse(&log::end(&said, REPLY_BYTES)?),
             Ending::NotFound => {
                 let problem = Problem::new(
@@ -233,9 +241,7 @@ impl Driver<'_> {
                 return Err(problem.with_detail(log::tail(&complaints)).into());
             }
             Ending::TimedOut => Err(format!("the agent was stopped after {}s", self.seconds)),
-            Ending::Exited(_) | Ending::Signalled => {
-                Err(format!("the agent failed; see {}", project.shown(&complaints).trim_start_matches("../")))
-            }
+            _ => Err(format!("the agent failed; see {}", project.shown(&complaints).trim_start_matches("../"))),
         })
     }
 }

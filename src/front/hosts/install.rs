@@ -22,7 +22,7 @@ use crate::{
     base::{
         code::Code,
         files, limits,
-        phrase::Phrase,
+        phrase::{Phrase, say},
         problem::fail,
         project::{FOLDER, Project},
         syntax, text,
@@ -72,17 +72,12 @@ pub fn installed(project: &Project) -> Choices {
 
 /// The hosts that the project shows signs of, or else those on the PATH.
 fn detect(root: &Path) -> Vec<String> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
     let is_marked = |host: &Host| host.markers.iter().any(|marker| root.join(marker).exists());
-    let is_on_path = |host: &Host| {
-        std::env::split_paths(&path).any(|folder| {
-            ["", "exe", "cmd"].iter().any(|suffix| folder.join(host.program).with_extension(suffix).is_file())
-        })
-    };
+
     let any_marked = HOSTS.iter().any(is_marked);
     HOSTS
         .iter()
-        .filter(|host| if any_marked { is_marked(host) } else { is_on_path(host) })
+        .filter(|host| if any_marked { is_marked(host) } else { files::is_on_path(host.program) })
         .map(|host| host.name.to_owned())
         .collect()
 }
@@ -162,7 +157,15 @@ pub fn init(mut workspace: Workspace, options: &InitOptions) -> Result<Notice> {
         );
     }
     let config = if is_new { Config::parse(&config::initial(&project.root), config::FILE)? } else { workspace.config };
-    Ok(account(&steps, &choices, options, sets_up.then_some(&config)))
+    let notice = account(&steps, &choices, options, sets_up.then_some(&config));
+    let above = Some(project.shown(&project.root)).filter(|path| sets_up && !path.is_empty());
+    Ok(Notice {
+        text: Phrase::lines([
+            above.map(|path| say!("The project's root is {0}", path)).unwrap_or_default(),
+            notice.text,
+        ]),
+        ..notice
+    })
 }
 
 fn account(steps: &[FileEdit], choices: &Choices, options: &InitOptions, config: Option<&Config>) -> Notice {
@@ -184,8 +187,15 @@ fn account(steps: &[FileEdit], choices: &Choices, options: &InitOptions, config:
             choices.hosts.join(", ")
         };
         lines.push(format!("Hosts: {hosts}"));
+        for name in config.commands.keys() {
+            lines.extend(
+                config
+                    .command(name)
+                    .map(|suites| format!("Command {name}: {}", text::line(&config::shown(suites), 400))),
+            );
+        }
         match config.command_for(Purpose::Tests) {
-            Some((_, test)) => lines.push(format!("Tests: {}", text::line(&test.run, 200))),
+            Some(_) => {}
             None if config.has_no_tests() => {}
             None => warnings.push(
                 "no test command was found. Set one: `steprail config set commands.test \"<command>\"`".to_owned(),

@@ -67,6 +67,8 @@ pub enum Registry {
 const PLAIN_AGENT: &str = "---\nname: {0}\ndescription: {1}\n{3}---\n\n{2}\n";
 const NESTED_ENTRY: &str = r#"{{0}"hooks":[{"type":"command","command":{1},"timeout":10}]}"#;
 const USUAL_SERVER: &str = r#"{"command":"steprail","args":["mcp"]}"#;
+/// An hour, since a call waits for the project's tests. Cursor has no such setting, and in `OpenCode` progress resets it.
+const PATIENT_SERVER: &str = r#"{"command":"steprail","args":["mcp"],"timeout":3600000}"#;
 const SERVER_KEYS: &[&str] = &["mcpServers", "steprail"];
 const BLOCK: &str = r#"{"decision":"block","reason":{0}}"#;
 
@@ -98,7 +100,7 @@ pub static HOSTS: [Host; 6] = [
         instructions: Some(("CLAUDE.md", false)),
         agents: Agents { path: ".claude/agents/{0}.md", template: PLAIN_AGENT, read_only: "tools: Read, Grep, Glob\n" },
         hooks: CLAUDE_HOOKS,
-        mcp: ServerEntry { file: ".mcp.json", keys: SERVER_KEYS, value: USUAL_SERVER },
+        mcp: ServerEntry { file: ".mcp.json", keys: SERVER_KEYS, value: PATIENT_SERVER },
     },
     Host {
         name: "codex",
@@ -122,7 +124,11 @@ pub static HOSTS: [Host; 6] = [
             edit_tools: &["apply_patch"],
             ..CLAUDE_HOOKS
         },
-        mcp: ServerEntry { file: ".codex/config.toml", keys: &["mcp_servers", "steprail"], value: USUAL_SERVER },
+        mcp: ServerEntry {
+            file: ".codex/config.toml",
+            keys: &["mcp_servers", "steprail"],
+            value: r#"{"command":"steprail","args":["mcp"],"tool_timeout_sec":3600}"#,
+        },
     },
     Host {
         name: "cursor",
@@ -171,7 +177,7 @@ pub static HOSTS: [Host; 6] = [
             refuse: BLOCK,
             ..CLAUDE_HOOKS
         },
-        mcp: ServerEntry { file: ".gemini/settings.json", keys: SERVER_KEYS, value: USUAL_SERVER },
+        mcp: ServerEntry { file: ".gemini/settings.json", keys: SERVER_KEYS, value: PATIENT_SERVER },
     },
     Host {
         name: "opencode",
@@ -228,7 +234,7 @@ pub static HOSTS: [Host; 6] = [
         mcp: ServerEntry {
             file: ".github/mcp.json",
             keys: SERVER_KEYS,
-            value: r#"{"command":"steprail","args":["mcp"],"tools":["*"]}"#,
+            value: r#"{"command":"steprail","args":["mcp"],"tools":["*"],"timeout":3600000}"#,
         },
     },
 ];

@@ -39,14 +39,14 @@ use crate::{
     engine::{Outcome, notice::Exit},
     front::render::Output,
     model::Channel,
-    run::process,
-    store::Observer,
+    run::signals,
+    store::{Observer, Progress},
 };
 
 const INSTRUCTIONS: &str =
     "Call run to resume work, or start for new work. Do the step that you get, then make the call that it ends with.";
 
-/// Told when a signal ended a command, which must then end the server too.
+/// Told when a signal ended a wait for a command, which must then end the server too.
 static INTERRUPTED: Notify = Notify::const_new();
 
 const FORMAT: Format = Format::Text(spelling::spell);
@@ -63,7 +63,7 @@ pub fn serve() -> Result<()> {
         }
         Ok(())
     });
-    // Long enough for a running command to notice and end its process group. A read of stdin may never return.
+    // Long enough for a waiting call to notice. A read of stdin may never return.
     runtime.shutdown_timeout(std::time::Duration::from_secs(2));
     served
 }
@@ -96,13 +96,12 @@ impl ServerHandler for Server {
         let (ticks, mut ticked) = mpsc::unbounded_channel();
         let cancelled = context.ct.clone();
         let work = tokio::task::spawn_blocking(move || {
-            let observer = move |name: &str, elapsed: Option<u64>| {
-                elapsed.is_none_or(|elapsed| ticks.send(format!("{name}: {}s", elapsed / 1000)).is_ok())
-                    && !cancelled.is_cancelled()
+            let observer = move |progress: Progress| {
+                (matches!(progress, Progress::Over) || ticks.send(progress.line()).is_ok()) && !cancelled.is_cancelled()
             };
             let called = call(tool, request.arguments.unwrap_or_default(), Rc::new(observer));
             called.unwrap_or_else(|error| {
-                if has_code(&error, Code::Interrupted) && process::was_interrupted() {
+                if has_code(&error, Code::Interrupted) && signals::any() {
                     INTERRUPTED.notify_one();
                 }
                 Output::of(&Outcome::error(error.into()), FORMAT)

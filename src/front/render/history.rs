@@ -57,6 +57,7 @@ fn describe(event: &Event) -> String {
             )
         }
         Event::Noted { kind, text } => format!("note {}: {text}", syntax::word(kind)),
+        Event::Flaked { tests } => format!("⚠ flaky: {}", tests.join(", ")),
         Event::Remembered { text } => format!("replaced the memory ({} characters)", text.chars().count()),
         Event::ScenarioAdded { scenario, .. } => format!("added a case to scenario {scenario}"),
         Event::ScenarioRan { scenario, passed: true, .. } => format!("✓ scenario {scenario} passed"),

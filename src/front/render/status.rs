@@ -9,7 +9,7 @@ use crate::{
         text,
         words::fill,
     },
-    engine::views::status::{ChangeView, StageView, StepView},
+    engine::views::status::{ChangeView, Running, StageView, StepView},
     model::{ChangeStatus, CheckResult, StageStatus, StepStatus},
     store::{Change, schedule},
 };
@@ -87,6 +87,7 @@ impl Render for ChangeView {
                 .filter(|exception| exception.kind != "passedOver")
                 .map(|exception| format!("⚠ {}", exception.message)),
         );
+        lines.extend(self.running.iter().map(|running| running.line(words)));
         lines.extend(self.claimed_by.iter().map(|name| fill(words.claimed_by, &[&text::line(name, 80)])));
         lines.extend(
             (!self.blocked_by.is_empty()).then(|| fill(words.waits_for, &[&text::listed(&self.blocked_by, 10)])),
@@ -107,5 +108,7 @@ pub fn one_line(change: &Change) -> String {
     let step = change.current().map(|step| text::line(&step.name(), 60)).unwrap_or_default();
     let waits = !change.questions().is_empty() || !schedule::blockers(change).is_empty();
     let waiting = if waits { format!(" ⚠ {}", words.waits) } else { String::new() };
+    let running = Running::of(&change.workspace.project).map(|running| format!(" → {}", text::line(&running.name, 20)));
+    let waiting = waiting + &running.unwrap_or_default();
     format!("{} {} {} {step}{waiting}", change.name, change.stages[stage].name, bar(done, total))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::base::project::FOLDER;
 
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 15] = [
     FOLDER,
     "__pycache__",
     ".pytest_cache",
@@ -17,6 +17,10 @@ const NAMES: [&str; 12] = [
     ".nyc_output",
     ".gradle",
     ".DS_Store",
+    // A host writes these for itself as the agent works.
+    "settings.local.json",
+    "CLAUDE.local.md",
+    ".aider.chat.history.md",
 ];
 
 /// Build folders have common names, so each counts only beside the manifest of the tool that fills it.
@@ -32,6 +36,11 @@ impl Noise {
     pub fn of(root: &Path, prefix: &str) -> Self {
         let built = BUILD_FOLDERS.iter().filter(|(manifest, _)| root.join(manifest).exists());
         Self { folders: built.map(|(_, folder)| format!("{prefix}{folder}")).collect() }
+    }
+
+    /// Of what is left out, these are what a run depends on.
+    pub fn is_installed(path: &str) -> bool {
+        path.split('/').any(|part| [".venv", "node_modules"].contains(&part))
     }
 
     pub fn covers(&self, path: &str) -> bool {

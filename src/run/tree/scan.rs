@@ -51,7 +51,7 @@ pub fn path_of(delta: &DiffDelta) -> String {
 }
 
 /// A file's share of the fingerprint.
-fn term(path: &str, version: &str) -> u64 {
+pub fn term(path: &str, version: &str) -> u64 {
     if version.is_empty() { 0 } else { xxh3_64_with_seed(version.as_bytes(), xxh3_64_with_seed(path.as_bytes(), 0)) }
 }
 
@@ -74,15 +74,23 @@ fn staged(repository: &Repository, index: &mut Index, head: Option<&Commit>) -> 
     Ok(diff.deltas().map(staged_version).collect())
 }
 
+/// Another checkout inside this one, as hosts make for their helpers. What is edited there is not what runs here.
+pub fn is_linked_worktree(folder: &Path) -> bool {
+    fs::read_to_string(folder.join(".git"))
+        .is_ok_and(|link| link.replace('\\', "/").contains("/worktrees/") && !link.contains("/modules/"))
+}
+
 pub struct Scanner {
     known: Hashes,
     used: Hashes,
     learned: bool,
+    /// The topmost paths that git ignores, or that are noise.
+    pub ignored: Vec<String>,
 }
 
 impl Scanner {
     pub fn new(known: Hashes) -> Self {
-        Self { known, used: Hashes::new(), learned: false }
+        Self { known, used: Hashes::new(), learned: false, ignored: Vec::new() }
     }
 
     pub fn into_learned(self) -> Option<Hashes> {
@@ -126,12 +134,19 @@ impl Scanner {
     ) -> Result<BTreeMap<String, String>> {
         repository.add_ignore_rule(&noise.rules())?;
         let mut options = DiffOptions::new();
-        options.include_untracked(true).recurse_untracked_dirs(true).include_typechange(true).ignore_submodules(true);
+        options
+            .include_ignored(true)
+            .include_untracked(true)
+            .recurse_untracked_dirs(true)
+            .include_typechange(true)
+            .ignore_submodules(true);
         let mut unstaged = BTreeMap::new();
         for delta in repository.diff_index_to_workdir(Some(index), Some(&mut options))?.deltas() {
             let path = path_of(&delta);
-            if !noise.covers(&path) {
-                let file = delta.new_file().path().map(|path| top.join(path)).unwrap_or_default();
+            let file = delta.new_file().path().map(|path| top.join(path)).unwrap_or_default();
+            if delta.status() == Delta::Ignored {
+                self.ignored.push(path);
+            } else if !(noise.covers(&path) || (delta.status() == Delta::Untracked && is_linked_worktree(&file))) {
                 let id = if delta.status() == Delta::Deleted { String::new() } else { self.hash(repository, &file)? };
                 unstaged.insert(path, with_mode(id, delta.new_file().mode().into()));
             }
@@ -143,7 +158,10 @@ impl Scanner {
     fn hash(&mut self, repository: &Repository, file: &Path) -> Result<String> {
         let Ok(metadata) = fs::symlink_metadata(file) else { return Ok(String::new()) };
         if metadata.is_dir() {
-            return Ok(self.scan(&Repository::open(file)?, &Noise::default())?.id.to_string());
+            let outer = std::mem::take(&mut self.ignored);
+            let inner = self.scan(&Repository::open(file)?, &Noise::default());
+            self.ignored = outer;
+            return Ok(inner?.id.to_string());
         }
         let (key, stamp) = (text::digest(file.as_os_str().as_encoded_bytes()), Stamp::of(&metadata));
         let known = self.known.remove(&key).filter(|(then, _)| *then == stamp).map(|(_, id)| id);

@@ -8,7 +8,10 @@ use serde_json::Value;
 use super::{Ran, Sandbox, mcp::Client};
 
 /// What differs from run to run, and what stands for it.
-const VARYING: [(&str, &str); 8] = [
+const VARYING: [(&str, &str); 10] = [
+    // On a busy machine, even a short run is waited for.
+    (r"→ \w+ is running\. .*\n", ""),
+    (r"\[stderr\]\n\[exit", "[exit"),
     (r"\d{4}-\d\d-\d\dT[\d:.]+Z", "TIME"),
     (r"\b\d+\.\ds\b", "0.0s"),
     (r#""durationMs":\d+"#, r#""durationMs":0"#),

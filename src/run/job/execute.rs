@@ -1,0 +1,212 @@
+//! Running a job's command, and judging what came of it.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, Instant, SystemTime},
+};
+
+use anyhow::Result;
+
+use super::board::{
+    Order, Posted, {self},
+};
+use crate::{
+    base::{
+        files::{
+            Stamp, {self},
+        },
+        pattern,
+        project::Project,
+        text,
+    },
+    formats::config::Purpose,
+    model::Counts,
+    run::{
+        RunResult, log,
+        process::{
+            Ending, Launch, {self},
+        },
+        results::Habits,
+        runners::{
+            Prepared, Suite, TestOutcome, TestResult, {self},
+        },
+    },
+};
+
+/// How long a runner that says it is watching must be silent, before that is believed.
+const IDLE: Duration = Duration::from_secs(5);
+const WATCHING: [&str; 5] =
+    ["watch usage", "waiting for file changes", "watching for file changes", "waiting for changes", "press q to quit"];
+/// A command that our additions broke fails at once. One that fails later with no results is not run again.
+const EARLY: Duration = Duration::from_secs(20);
+
+pub struct Execution {
+    pub ending: Ending,
+    pub log: String,
+    path: PathBuf,
+    pub duration: Duration,
+    pub tests: Vec<TestResult>,
+    /// The digest of its scripts, where it worked only with nothing added.
+    pub plain_for: Option<String>,
+}
+
+/// The file system's own time, which lags the system's. Whatever is written from here on is later than it.
+pub fn mark(project: &Project) -> Result<fs::Metadata> {
+    let now = || {
+        fs::write(project.runtime("clock"), b"-")?;
+        fs::metadata(project.runtime("clock"))
+    };
+    let (marked, began) = (now()?, Instant::now());
+    while files::changed_at(&now()?) == files::changed_at(&marked) && began.elapsed() < Duration::from_millis(20) {
+        std::thread::sleep(Duration::from_micros(250));
+    }
+    Ok(marked)
+}
+
+fn is_watching(log: &Path, suite: &Suite) -> bool {
+    let said = log::end(log, 2000).unwrap_or_default().to_lowercase();
+    let mut last = said.lines().filter(|line| !line.trim().is_empty()).rev().take(6);
+    let has_summed_up =
+        || suite.scripts().contains("--watch") && runners::passes_in(log).is_ok_and(|passes| passes.is_some());
+    last.any(|line| WATCHING.iter().any(|phrase| line.contains(phrase))) || has_summed_up()
+}
+
+fn once(
+    project: &Project,
+    order: &Order,
+    suite: &Suite,
+    prepared: &Prepared,
+    reports: &Path,
+    started: SystemTime,
+) -> Result<Execution> {
+    let (log, path, mut file) = log::create(project, &order.name)?;
+    let began = Instant::now();
+    let ending = if prepared.never_ends {
+        Ending::Watching
+    } else if suite.folder.is_dir() {
+        file.try_lock().ok();
+        let Prepared { line, args, variables, .. } = prepared;
+        let child = process::spawn(Launch {
+            line,
+            args,
+            variables,
+            folder: &suite.folder,
+            input: None,
+            errors: file.try_clone()?,
+            output: file,
+        })?;
+        board::post(project, &Posted { order: order.clone(), group: child.id(), log: path.clone() }).ok();
+        let (mut size, mut grew_at) = (0, Some(began));
+        process::watch(child, order.command.seconds(), || {
+            let now = Stamp::at(&path).unwrap_or_default().0;
+            if std::mem::replace(&mut size, now) != now {
+                grew_at = Some(Instant::now());
+            }
+            let is_stuck = grew_at.take_if(|at| at.elapsed() > IDLE).is_some() && is_watching(&path, suite);
+            board::stop_cause(project, order.id).map(|_| Ending::Stopped).or(is_stuck.then_some(Ending::Watching))
+        })?
+    } else {
+        std::io::Write::write_all(&mut file, format!("There is no folder {}\n", order.command.prefix()).as_bytes())?;
+        Ending::NotFound
+    };
+    let duration = began.elapsed();
+    if matches!(ending, Ending::TimedOut | Ending::Watching | Ending::Stopped) {
+        process::end_orphans();
+    }
+    let has_tests = runs_tests(order) || order.command.report.is_some() || suite.runner_name().is_some();
+    let tests = if has_tests { suite.results(&path, reports, started, &order.args) } else { Vec::new() };
+    Ok(Execution { ending, log, path, duration, tests, plain_for: None })
+}
+
+fn runs_tests(order: &Order) -> bool {
+    Purpose::of(&order.name) == Purpose::Tests || !order.args.is_empty()
+}
+
+/// With what makes its runners report each test, unless that is what breaks it.
+pub fn execute(
+    project: &Project,
+    order: &Order,
+    suite: &Suite,
+    habits: &Habits,
+    started: SystemTime,
+) -> Result<Execution> {
+    let (reports, scripts) = (tempfile::tempdir()?, Some(text::digest(suite.scripts())));
+    let (plain, prepared) = (suite.plain(&order.args), suite.prepared(&order.args, reports.path())?);
+    let run = |prepared| once(project, order, suite, prepared, reports.path(), started);
+    if habits.plain_for == scripts {
+        return Ok(Execution { plain_for: scripts, ..run(&plain)? });
+    }
+    let first = run(&prepared)?;
+    let may_be_ours = matches!(first.ending, Ending::Exited(1..)) && first.tests.is_empty() && first.duration < EARLY;
+    if prepared == plain || !may_be_ours || runners::passes_in(&first.path)?.is_some() {
+        return Ok(first);
+    }
+    let second = run(&plain)?;
+    let has_worked = second.ending == Ending::Exited(0) || runners::passes_in(&second.path)?.is_some();
+    Ok(Execution { plain_for: scripts.filter(|_| has_worked && order.args.is_empty()), ..second })
+}
+
+impl Execution {
+    pub fn counts(&self) -> Option<Counts> {
+        let count = |wanted: fn(TestOutcome) -> bool| self.tests.iter().filter(|test| wanted(test.outcome)).count();
+        let (passed, failed) = (count(|outcome| outcome == TestOutcome::Passed), count(TestOutcome::is_failure));
+        (!self.tests.is_empty()).then(|| Counts { passed, failed, skipped: self.tests.len() - passed - failed })
+    }
+
+    pub fn result(&self, order: &Order, suite: &Suite) -> Result<RunResult> {
+        let counts = self.counts().unwrap_or_default();
+        Ok(match (self.ending, &order.command.expect) {
+            (Ending::TimedOut, _) => RunResult::TimedOut,
+            (Ending::Watching, _) => RunResult::Watching,
+            (Ending::Signalled | Ending::NotFound | Ending::Stopped, _) => RunResult::DidNotRun,
+            _ if counts.failed > 0 => RunResult::Failed,
+            (Ending::Exited(0), Some(expected)) if log::matches(&self.path, &pattern::regex(expected)?)? => {
+                RunResult::Passed
+            }
+            (Ending::Exited(0), Some(_)) => RunResult::Unexpected,
+            (Ending::Exited(0), None) if runs_tests(order) && !self.has_passed_a_test(order, suite)? => {
+                RunResult::NoTests
+            }
+            (Ending::Exited(0), None) => RunResult::Passed,
+            (Ending::Exited(_), _) => self.unexplained_failure()?,
+        })
+    }
+
+    /// A command that gives no sign of any known runner is itself the one test.
+    fn has_passed_a_test(&self, order: &Order, suite: &Suite) -> Result<bool> {
+        let mut passed = self.tests.iter().filter(|test| test.outcome == TestOutcome::Passed).peekable();
+        if passed.peek().is_none() {
+            return Ok(runners::passes_in(&self.path)?.map_or(self.tests.is_empty(), |passes| passes > 0));
+        }
+        // Arguments that never reached the runner have picked nothing, so a test that passed must bear one's name.
+        let mut names =
+            order.args.iter().filter_map(|arg| arg.rsplit('=').next()).filter(|arg| !arg.starts_with('-')).peekable();
+        let is_unfiltered = suite.drops_arguments() && !order.is_selection && names.peek().is_some();
+        Ok(!is_unfiltered
+            || names.any(|name| passed.clone().any(|test| test.id.contains(name.trim_matches(['^', '$'])))))
+    }
+
+    /// Tells a failure from a runner that found no test or never started, by the end of its output.
+    fn unexplained_failure(&self) -> Result<RunResult> {
+        let tail = log::tail(&self.path).join("\n");
+        let shows = |source| pattern::regex(source).map(|pattern| pattern.is_match(tail.as_bytes()));
+        Ok(match () {
+            // A failing test may well print any of the rest.
+            () if shows(r"\b[1-9]\d* (?:failed|failing)\b|^FAILED|^(?:#|ℹ) fail [1-9]")? => RunResult::Failed,
+            () if shows(
+                r"^(?:=+ )?(?:no tests ran|\d+ deselected in)|^NO TESTS RAN|^(?:[Ee]rror: )?[Nn]o test(?:s| files) (?:found|to run)",
+            )? =>
+            {
+                RunResult::NoTests
+            }
+            () if shows(
+                r"^\S*python[\d.]*(?:\.exe)?: (?:No module named|can't open file)|^npm .*Missing script: |^error: no such command",
+            )? =>
+            {
+                RunResult::DidNotRun
+            }
+            () => RunResult::Failed,
+        })
+    }
+}

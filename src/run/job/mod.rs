@@ -1,0 +1,11 @@
+//! A job: one command on one tree, in a process of its own that outlives the call which started it.
+
+pub mod board;
+mod execute;
+mod supervisor;
+mod waiting;
+
+pub use self::{
+    supervisor::{Ended, supervise},
+    waiting::{start, wait_for},
+};

@@ -1,0 +1,72 @@
+//! The caller's side of a job. Only Ctrl-C ends the run with the call.
+
+use std::{
+    io::Write,
+    path::PathBuf,
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+
+use super::{
+    Ended,
+    board::{
+        Order, StopCause, {self},
+    },
+};
+use crate::{
+    base::{code::Code, problem::fail},
+    run::{Ticker, process, signals},
+    store::Workspace,
+};
+
+/// Starts the job, and waits for it.
+pub fn start(workspace: &Workspace, order: &Order, ticker: &mut Ticker) -> Result<Ended> {
+    let _catcher = signals::catch();
+    // A server may well outlive the file that it was started from.
+    let program = if cfg!(target_os = "linux") { PathBuf::from("/proc/self/exe") } else { std::env::current_exe()? };
+    let mut command = Command::new(program);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::arg0(&mut command, "steprail");
+    // With no console, closing the caller's does not end it.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0200);
+    command.arg("job").current_dir(&workspace.project.root);
+    let mut job = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .context("cannot start a job")?;
+    job.stdin.take().context("the job has no input")?.write_all(&serde_json::to_vec(order)?)?;
+    let said = wait(workspace, &order.name, Some(order.id), ticker, move || job.wait_with_output())??;
+    Ok(serde_json::from_slice(&said.stdout).unwrap_or(Ended::Stopped))
+}
+
+/// Waits until no job is under way. `own` is the one that this call would have started itself.
+pub fn wait_for(workspace: &Workspace, name: &str, own: Option<u64>, ticker: &mut Ticker) -> Result<()> {
+    let (_catcher, project) = (signals::catch(), workspace.project.clone());
+    wait(workspace, name, own, ticker, move || project.lock_named(board::LOCK).map(drop))?
+}
+
+fn wait<T: Send + 'static>(
+    workspace: &Workspace,
+    name: &str,
+    own: Option<u64>,
+    ticker: &mut Ticker,
+    until: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    let pending = match process::await_result(until, || signals::any() || !ticker.tick()) {
+        Ok(_) if signals::any() => return process::interrupted(name),
+        Ok(result) => return Ok(result),
+        Err(pending) => pending,
+    };
+    if let Some(job) = own.filter(|_| signals::is_interrupt()) {
+        board::ask_to_stop(&workspace.project, job, StopCause::Interrupt);
+        pending.recv_timeout(Duration::from_secs(5)).ok();
+        return process::interrupted(name);
+    }
+    let message = format!("the call ended while {name} is still running; nothing was recorded");
+    fail(Code::Interrupted, message, "Send the same command again. It joins that run, or takes its result.")
+}

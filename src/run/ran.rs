@@ -1,0 +1,134 @@
+//! What came of running a command, and how that is told.
+
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    log,
+    runners::{TestOutcome, TestResult},
+};
+use crate::{
+    base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, project::Project, text},
+    model::Run,
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RunResult {
+    Passed,
+    Failed,
+    TimedOut,
+    /// It waits for files to change, and so never ends.
+    Watching,
+    /// The program is missing, or a signal ended it.
+    DidNotRun,
+    NoTests,
+    /// It exited with 0, but its output does not match `expect`.
+    Unexpected,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ran {
+    /// What its result is kept under.
+    pub key: String,
+    pub run: Run,
+    pub result: RunResult,
+    /// The first of the tests that failed.
+    pub failures: Vec<TestResult>,
+    /// The tests that had the other outcome in an earlier run on this tree.
+    pub flaky: Vec<String>,
+    pub ended_at: SystemTime,
+}
+
+pub const KEPT_FAILURES: usize = 50;
+const DETAIL_LINES: usize = 22;
+
+/// Each failure's name and place, then its message. The first few share the room that is left.
+pub fn failure_lines(failures: &[TestResult], total: usize) -> Vec<String> {
+    let shown = if failures.len() > DETAIL_LINES / 2 { DETAIL_LINES / 3 } else { failures.len() };
+    let room = (DETAIL_LINES / shown.max(1)).saturating_sub(1);
+    let mut lines = Vec::new();
+    for test in &failures[..shown] {
+        let line = test.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let place = test.file.as_ref().map(|file| file.clone() + &line);
+        lines.push(text::line(
+            &match (test.outcome, place) {
+                (TestOutcome::DidNotLoad, place) => format!("{} did not load", place.as_ref().unwrap_or(&test.id)),
+                (_, Some(place)) if test.file.as_ref().is_some_and(|file| test.id.starts_with(file)) => {
+                    format!("{} ({place})", test.name())
+                }
+                (_, Some(place)) => format!("{} ({place})", test.id),
+                (_, None) => test.id.clone(),
+            },
+            300,
+        ));
+        lines.extend(test.message.lines().take(room).map(|line| format!("  {}", text::clip(line, 200))));
+    }
+    lines.extend((total > shown).then(|| format!("… and {} more", total - shown)));
+    lines
+}
+
+impl Ran {
+    /// Why this is not what was wanted, with the failing tests or else the end of the output.
+    pub fn problem(&self, project: &Project, name: &str) -> Problem {
+        let command = format!("`{}`", text::line(&self.run.command, 200));
+        let setting = |key: &str| Invocation::set(&format!("commands.{name}{key}"));
+        let failed = self.run.tests.map_or(0, |counts| counts.failed);
+        let (code, message, fix) = match self.result {
+            RunResult::Passed => (
+                Code::CommandPassed,
+                format!("{command} passes, but it must fail at this step"),
+                say!(
+                    "Write a test that fails until the new behaviour exists, and take out any code written for it. \
+                     If the behaviour already exists, send `{0}` in place of `{1}`, for the user to decide.",
+                    Invocation::blocked(),
+                    Invocation::flagged("done")
+                ),
+            ),
+            RunResult::Failed => {
+                let exit = self
+                    .run
+                    .exit
+                    .filter(|&exit| exit != 0)
+                    .map(|exit| format!(" with exit {exit}"))
+                    .unwrap_or_default();
+                let count = if failed > 0 { format!(": {failed} failing") } else { String::new() };
+                (Code::CommandFailed, format!("{command} failed{exit}{count}"), "Fix what its output shows.".into())
+            }
+            RunResult::TimedOut => (
+                Code::CommandTimeout,
+                format!("{command} was stopped after {}", text::duration(self.run.duration_ms)),
+                say!("Fix what hangs. If it is only slow: `{0}`", setting(".timeout").word("SECONDS")),
+            ),
+            RunResult::Watching => (
+                Code::WatchMode,
+                format!("{command} is in watch mode, and would never end"),
+                say!("Set a command that runs once: `{0}`", setting("").blank("command")),
+            ),
+            RunResult::DidNotRun => (
+                Code::CommandMissing,
+                format!("{command} could not run to its end"),
+                say!("Install what it needs, or correct it: `{0}`", setting("").blank("command")),
+            ),
+            RunResult::NoTests => (
+                Code::NoTests,
+                format!("{command} ran no test, or skipped them all"),
+                "Add a test where the runner finds it, and do not skip it.".into(),
+            ),
+            RunResult::Unexpected => (
+                Code::UnexpectedOutput,
+                format!("{command} exited with 0, but its output does not match the `expect` pattern in config.toml"),
+                "Make sure that it really runs what it should.".into(),
+            ),
+        };
+        let path = log::path(project, &self.run);
+        let mut detail = match self.result {
+            RunResult::Passed => Vec::new(),
+            RunResult::Failed if failed > 0 => failure_lines(&self.failures, failed),
+            _ => log::tail(&path),
+        };
+        detail.push(format!("Whole log: {}", project.shown(&path)));
+        Problem::new(code, message, fix).with_detail(detail)
+    }
+}

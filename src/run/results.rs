@@ -1,0 +1,105 @@
+//! The results that this clone keeps, each under a digest of its command and the tree that it saw.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Ran, runners::TestResult, tree::Windows};
+use crate::{
+    base::{
+        files::{
+            Cache, {self},
+        },
+        project::Project,
+        syntax, text,
+    },
+    formats::config::Command,
+};
+
+const KEPT_FILES: usize = 400;
+const KEPT_BYTES: u64 = 256 << 20;
+const KEPT_COMMANDS: usize = 32;
+const KEPT_WINDOWS: usize = 64;
+
+#[derive(Serialize, Deserialize)]
+pub struct Kept {
+    pub ran: Ran,
+    /// When it ended, by the file system's clock, and what git ignored then.
+    pub ended: u64,
+    pub ignored: Vec<String>,
+    /// Some call has had it. Until then it is what a call that was cut off is waiting for.
+    pub is_taken: bool,
+}
+
+/// What a command's last whole run showed of it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Habits {
+    pub duration_ms: u64,
+    pub latest: String,
+    /// Its last pass gave no test's result.
+    pub is_unread: bool,
+    /// A digest of its scripts, with which it worked only once nothing was added to it.
+    pub plain_for: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Ledger {
+    habits: IndexMap<String, Habits>,
+    pub windows: Windows,
+}
+
+impl Ledger {
+    pub fn load(project: &Project) -> Cache<Self> {
+        Cache::load(project.runtime("runs.json"))
+    }
+
+    pub fn habits(&self, command: &Command) -> Option<&Habits> {
+        self.habits.get(&text::digest(syntax::json(command)))
+    }
+
+    pub fn habits_mut(&mut self, command: &Command) -> &mut Habits {
+        self.habits.drain(..self.habits.len().saturating_sub(KEPT_COMMANDS));
+        self.habits.entry(text::digest(syntax::json(command))).or_default()
+    }
+
+    pub fn add_window(&mut self, started: u64, ended: u64) {
+        self.windows.push((started, ended));
+        self.windows.drain(..self.windows.len().saturating_sub(KEPT_WINDOWS));
+    }
+}
+
+/// How long all of these suites took, the last time that each ran.
+pub fn last_duration(project: &Project, suites: &[Command]) -> Option<u64> {
+    let ledger = Ledger::load(project).value;
+    suites.iter().filter_map(|command| Some(ledger.habits(command)?.duration_ms)).reduce(|a, b| a + b)
+}
+
+fn path(project: &Project, key: &str, kind: &str) -> PathBuf {
+    project.runtime(format!("runs/{key}.{kind}.json"))
+}
+
+pub fn load(project: &Project, key: &str) -> Option<Kept> {
+    Cache::<Option<Kept>>::load(path(project, key, "run")).value
+}
+
+pub fn store(project: &Project, kept: &Kept) -> Result<()> {
+    files::replace(&path(project, &kept.ran.key, "run"), &serde_json::to_vec(kept)?)
+}
+
+pub fn take(project: &Project, kept: Kept) -> Kept {
+    let taken = Kept { is_taken: true, ..kept };
+    store(project, &taken).ok();
+    taken
+}
+
+/// Each test's result. They lie apart, since most calls need only the counts.
+pub fn tests(project: &Project, key: &str) -> Vec<TestResult> {
+    Cache::load(path(project, key, "tests")).value
+}
+
+pub fn store_tests(project: &Project, key: &str, tests: &[TestResult]) -> Result<()> {
+    files::prune(&project.runtime("runs"), KEPT_FILES, KEPT_BYTES)?;
+    files::replace(&path(project, key, "tests"), &serde_json::to_vec(tests)?)
+}
