@@ -3,6 +3,7 @@
 mod checkout;
 pub mod job;
 pub mod log;
+mod obtain;
 pub mod process;
 mod ran;
 pub mod results;
@@ -12,7 +13,8 @@ mod ticker;
 pub mod tree;
 
 pub use self::{
-    checkout::{Checkout, Job, Reuse},
-    ran::{Ran, RunResult, failure_lines},
+    checkout::Checkout,
+    obtain::{Job, Reuse},
+    ran::{Ran, RunResult},
     ticker::Ticker,
 };

@@ -45,7 +45,14 @@ pub const KEPT_FAILURES: usize = 50;
 const DETAIL_LINES: usize = 22;
 
 /// Each failure's name and place, then its message. The first few share the room that is left.
-pub fn failure_lines(failures: &[TestResult], total: usize) -> Vec<String> {
+fn failure_lines(all: &[TestResult], total: usize) -> Vec<String> {
+    // A test that fails only because one inside it does has nothing to add.
+    let is_shell = |test: &TestResult| {
+        test.message.is_empty()
+            && all.iter().any(|other| other.id.strip_prefix(&test.id).is_some_and(|rest| rest.starts_with('/')))
+    };
+    let failures: Vec<_> = all.iter().filter(|test| !is_shell(test)).collect();
+    let total = total - (all.len() - failures.len());
     let shown = if failures.len() > DETAIL_LINES / 2 { DETAIL_LINES / 3 } else { failures.len() };
     let room = (DETAIL_LINES / shown.max(1)).saturating_sub(1);
     let mut lines = Vec::new();

@@ -72,7 +72,10 @@ fn the_manuals_stage_and_plan_are_valid() {
     let examples = blocks("docs/stages.md", "toml");
     app.write(".steprail/stages/migrate.toml", &examples[0]);
     app.write(".steprail/flows.toml", &examples[1]);
-    app.ok("stages validate");
+    for settings in blocks("docs/runs.md", "toml") {
+        app.write(".steprail/config.toml", settings + "\n[page]\nstart = false");
+        app.ok("stages validate");
+    }
     app.write("plan.md", &blocks("docs/plans.md", "markdown")[0]);
     assert_eq!(app.ok("tasks plan.md").stdout.trim_end(), blocks("docs/plans.md", "text")[0]);
     app.write("spec.md", "line\n".repeat(9));

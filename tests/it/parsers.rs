@@ -6,10 +6,14 @@ use proptest::{collection::vec, prelude::*, sample::select};
 use steprail::{
     base::{project::Project, syntax, text},
     formats::{
+        config::Command,
         plan::{
             Plan, {self},
         },
         questions,
+    },
+    run::runners::{
+        Suite, shell, {self},
     },
     store::journal,
 };
@@ -97,5 +101,95 @@ proptest! {
             let mut state = steprail::model::State::default();
             prop_assert!(journal::replay(file.path(), |entry| state.apply(entry)).is_ok());
         }
+    }
+}
+
+fn pieced(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
+    vec(select(pieces), 0..24).prop_map(|pieces| pieces.concat())
+}
+
+const SHELL: &[&str] = &[
+    " ",
+    " ",
+    "'",
+    "\"",
+    "\\",
+    "&&",
+    "|",
+    ";",
+    "\n",
+    "$(",
+    ")",
+    "(",
+    ">",
+    "2>&1",
+    "#",
+    "é",
+    "A=b ",
+    "cargo test",
+    "jest",
+    "tox",
+    "go test",
+];
+
+const OUTPUT: &[&str] = &[
+    "\n",
+    "\n",
+    "\n",
+    " ",
+    "é",
+    "\r",
+    "(",
+    ")",
+    ":",
+    "7",
+    "test a ... ",
+    "ok",
+    "FAILED",
+    "failures:",
+    "---- a stdout ----",
+    "test result: ",
+    " panicked at ",
+    "=== RUN ",
+    "--- FAIL: ",
+    "FAIL\t",
+    "ok  \t",
+    " [build failed]",
+    "# ",
+    "a.go:",
+    "    Starting ",
+    " PASS [ 1s] ",
+    "a b",
+    "t (a.B.t)",
+    "======================",
+    "ERROR: ",
+    "Ran 1 test",
+    " passed",
+    "{\"Output\":\"x\"}",
+];
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn additions_leave_every_word_of_a_command_in_its_order(line in pieced(SHELL)) {
+        let (folder, command) = (tempfile::tempdir().unwrap(), Command::plain(&line));
+        let prepared = Suite::new(&command, folder.path()).prepared(&[], folder.path()).unwrap();
+        let (before, after) = (shell::split(&line), shell::split(&prepared.line));
+        prop_assert_eq!(before.len(), after.len());
+        for (before, after) in before.iter().zip(&after) {
+            let mut kept = after.words.iter();
+            prop_assert!(before.words.iter().all(|word| kept.any(|other| other == word)), "{}", prepared.line);
+        }
+    }
+
+    #[test]
+    fn any_output_reads_as_tests_with_distinct_ids(output in pieced(OUTPUT), runner in select(&["cargo test", "cargo nextest run", "go test", "python -m unittest", "mvn", "other"][..])) {
+        let (folder, command) = (tempfile::tempdir().unwrap(), Command::plain(runner));
+        let log = folder.path().join("log");
+        std::fs::write(&log, output).unwrap();
+        let tests = Suite::new(&command, folder.path()).results(&log, folder.path(), std::time::UNIX_EPOCH, &[]);
+        prop_assert_eq!(tests.iter().map(|test| &test.id).collect::<HashSet<_>>().len(), tests.len());
+        runners::passes_in(&log).unwrap();
     }
 }

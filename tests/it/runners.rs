@@ -325,6 +325,8 @@ fn a_filter_that_never_reaches_the_runner_picks_only_tests_that_bear_its_name() 
     let suite = javascript("node --test", "const { describe, it } = require('node:test');");
     suite.app.remove("test/a.test.js");
     suite.using("npm run then").scenarios("other", &["nomatch"]);
+    suite.app.write("test/b.test.js", "require('node:assert').ok(true)");
+    suite.using("npm test").app.ok("test").says("1 passed");
 }
 
 #[test]

@@ -1,35 +1,35 @@
-//! Running a job's command, and judging what came of it.
+//! Running a job's command, with what makes its runners report each test.
 
 use std::{
     fs,
-    path::{Path, PathBuf},
+    path::Path,
     time::{Duration, Instant, SystemTime},
 };
 
 use anyhow::Result;
 
-use super::board::{
-    Order, Posted, {self},
+use super::{
+    board::{
+        Order, Posted, {self},
+    },
+    execution::{Execution, runs_tests},
 };
 use crate::{
     base::{
         files::{
             Stamp, {self},
         },
-        pattern,
         project::Project,
         text,
     },
-    formats::config::Purpose,
-    model::Counts,
     run::{
-        RunResult, log,
+        log,
         process::{
             Ending, Launch, {self},
         },
         results::Habits,
         runners::{
-            Prepared, Suite, TestOutcome, TestResult, {self},
+            Prepared, Suite, {self},
         },
     },
 };
@@ -40,16 +40,6 @@ const WATCHING: [&str; 5] =
     ["watch usage", "waiting for file changes", "watching for file changes", "waiting for changes", "press q to quit"];
 /// A command that our additions broke fails at once. One that fails later with no results is not run again.
 const EARLY: Duration = Duration::from_secs(20);
-
-pub struct Execution {
-    pub ending: Ending,
-    pub log: String,
-    path: PathBuf,
-    pub duration: Duration,
-    pub tests: Vec<TestResult>,
-    /// The digest of its scripts, where it worked only with nothing added.
-    pub plain_for: Option<String>,
-}
 
 /// The file system's own time, which lags the system's. Whatever is written from here on is later than it.
 pub fn mark(project: &Project) -> Result<fs::Metadata> {
@@ -119,10 +109,6 @@ fn once(
     Ok(Execution { ending, log, path, duration, tests, plain_for: None })
 }
 
-fn runs_tests(order: &Order) -> bool {
-    Purpose::of(&order.name) == Purpose::Tests || !order.args.is_empty()
-}
-
 /// With what makes its runners report each test, unless that is what breaks it.
 pub fn execute(
     project: &Project,
@@ -145,68 +131,4 @@ pub fn execute(
     let second = run(&plain)?;
     let has_worked = second.ending == Ending::Exited(0) || runners::passes_in(&second.path)?.is_some();
     Ok(Execution { plain_for: scripts.filter(|_| has_worked && order.args.is_empty()), ..second })
-}
-
-impl Execution {
-    pub fn counts(&self) -> Option<Counts> {
-        let count = |wanted: fn(TestOutcome) -> bool| self.tests.iter().filter(|test| wanted(test.outcome)).count();
-        let (passed, failed) = (count(|outcome| outcome == TestOutcome::Passed), count(TestOutcome::is_failure));
-        (!self.tests.is_empty()).then(|| Counts { passed, failed, skipped: self.tests.len() - passed - failed })
-    }
-
-    pub fn result(&self, order: &Order, suite: &Suite) -> Result<RunResult> {
-        let counts = self.counts().unwrap_or_default();
-        Ok(match (self.ending, &order.command.expect) {
-            (Ending::TimedOut, _) => RunResult::TimedOut,
-            (Ending::Watching, _) => RunResult::Watching,
-            (Ending::Signalled | Ending::NotFound | Ending::Stopped, _) => RunResult::DidNotRun,
-            _ if counts.failed > 0 => RunResult::Failed,
-            (Ending::Exited(0), Some(expected)) if log::matches(&self.path, &pattern::regex(expected)?)? => {
-                RunResult::Passed
-            }
-            (Ending::Exited(0), Some(_)) => RunResult::Unexpected,
-            (Ending::Exited(0), None) if runs_tests(order) && !self.has_passed_a_test(order, suite)? => {
-                RunResult::NoTests
-            }
-            (Ending::Exited(0), None) => RunResult::Passed,
-            (Ending::Exited(_), _) => self.unexplained_failure()?,
-        })
-    }
-
-    /// A command that gives no sign of any known runner is itself the one test.
-    fn has_passed_a_test(&self, order: &Order, suite: &Suite) -> Result<bool> {
-        let mut passed = self.tests.iter().filter(|test| test.outcome == TestOutcome::Passed).peekable();
-        if passed.peek().is_none() {
-            return Ok(runners::passes_in(&self.path)?.map_or(self.tests.is_empty(), |passes| passes > 0));
-        }
-        // Arguments that never reached the runner have picked nothing, so a test that passed must bear one's name.
-        let mut names =
-            order.args.iter().filter_map(|arg| arg.rsplit('=').next()).filter(|arg| !arg.starts_with('-')).peekable();
-        let is_unfiltered = suite.drops_arguments() && !order.is_selection && names.peek().is_some();
-        Ok(!is_unfiltered
-            || names.any(|name| passed.clone().any(|test| test.id.contains(name.trim_matches(['^', '$'])))))
-    }
-
-    /// Tells a failure from a runner that found no test or never started, by the end of its output.
-    fn unexplained_failure(&self) -> Result<RunResult> {
-        let tail = log::tail(&self.path).join("\n");
-        let shows = |source| pattern::regex(source).map(|pattern| pattern.is_match(tail.as_bytes()));
-        Ok(match () {
-            // A failing test may well print any of the rest.
-            () if shows(r"\b[1-9]\d* (?:failed|failing)\b|^FAILED|^(?:#|ℹ) fail [1-9]")? => RunResult::Failed,
-            () if shows(
-                r"^(?:=+ )?(?:no tests ran|\d+ deselected in)|^NO TESTS RAN|^(?:[Ee]rror: )?[Nn]o test(?:s| files) (?:found|to run)",
-            )? =>
-            {
-                RunResult::NoTests
-            }
-            () if shows(
-                r"^\S*python[\d.]*(?:\.exe)?: (?:No module named|can't open file)|^npm .*Missing script: |^error: no such command",
-            )? =>
-            {
-                RunResult::DidNotRun
-            }
-            () => RunResult::Failed,
-        })
-    }
 }

@@ -2,6 +2,7 @@
 
 pub mod board;
 mod execute;
+mod execution;
 mod supervisor;
 mod waiting;
 

@@ -10,9 +10,8 @@ use super::{
     board::{
         Order, StopCause, {self},
     },
-    execute::{
-        Execution, {self},
-    },
+    execute,
+    execution::Execution,
 };
 use crate::{
     base::{files, project::Project, text},

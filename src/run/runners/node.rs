@@ -56,11 +56,14 @@ impl TestRunner for Node {
 
     fn read(&self, remains: &Remains) -> Result<Vec<TestResult>> {
         let mut tests = lines::read(remains)?;
-        // A pattern that comes after a file is ignored, so that tests which nobody asked for pass.
+        // A file in which nothing matches passes, and a pattern that comes after a file is ignored.
         let patterns: Vec<_> = runner::values(remains.args, "--test-name-pattern")
             .filter_map(|source| pattern::regex(source.trim_matches('/')).ok())
             .collect();
         let is_asked = |test: &TestResult| {
+            if !test.id.contains("::") {
+                return patterns.is_empty();
+            }
             let whole = test.titles().collect::<Vec<_>>().join(" ");
             patterns.is_empty()
                 || test

@@ -7,6 +7,7 @@ process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS ?? "").replace(/ *--test-re
 
 const results = new URL(`results-${process.pid}`, import.meta.url);
 
+/** @param {AsyncIterable<{type: string, data: any}>} events */
 export default async function* report(events) {
   const [titlesByFile, errorsByFile] = [new Map(), new Map()];
   let lines = "";
@@ -30,13 +31,20 @@ export default async function* report(events) {
   yield "";
 }
 
+/**
+ * @param {boolean} passed
+ * @param {any} data Its shape differs between versions of Node.
+ * @param {string} file
+ * @param {string[]} titles
+ * @param {string} printed
+ */
 function describe(passed, data, file, titles, printed) {
   const failure = data.details?.error;
   const isFile = data.nesting === 0 && file.replaceAll("\\", "/").endsWith(data.name.replaceAll("\\", "/")) && (data.line ?? 1) === 1;
   if (isFile) {
-    // A file with no test in it passes, and is no test.
+    // A file that reports no test is itself the test.
     const message = printed.match(/^\w*Error\b.*/m)?.[0] ?? printed;
-    return passed ? null : { file, titles: [], outcome: "didNotLoad", message, trace: printed };
+    return passed ? { file, titles: [], outcome: "passed" } : { file, titles: [], outcome: "didNotLoad", message, trace: printed };
   }
   if (data.details?.type === "suite" && (passed || failure?.failureType === "subtestsFailed") && !data.skip) {
     return null;
