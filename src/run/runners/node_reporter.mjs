@@ -1,5 +1,6 @@
 // A reporter for `node --test` that prints nothing, and writes each result beside this file.
 import { appendFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 // A test that runs `node --test` itself must get the options that the project set, not ours.
@@ -12,7 +13,7 @@ export default async function* report(events) {
   const [titlesByFile, errorsByFile] = [new Map(), new Map()];
   let lines = "";
   for await (const { type, data } of events) {
-    const file = data?.file?.startsWith("file:") ? fileURLToPath(data.file) : (data?.file ?? "");
+    const file = data?.file ? absolute(data.file) : "";
     const titles = titlesByFile.get(file) ?? [];
     if (type === "test:start") {
       titlesByFile.set(file, [...titles.slice(0, data.nesting), data.name]);
@@ -29,6 +30,11 @@ export default async function* report(events) {
   }
   appendFileSync(results, lines);
   yield "";
+}
+
+/** @param {string} file A URL, a full path or a relative one, by the event and the version of Node. */
+function absolute(file) {
+  return resolve(file.startsWith("file:") ? fileURLToPath(file) : file);
 }
 
 /**

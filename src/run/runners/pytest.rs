@@ -52,12 +52,12 @@ impl TestRunner for Pytest {
         let mut reports = IndexSet::new();
         log::each_line(remains.log, |line| {
             let named = line.trim_matches(['-', ' ']).strip_prefix("generated xml file: ");
-            reports
-                .extend(named.map(|path| remains.folder.join(path)).filter(|path| !path.starts_with(remains.report)));
+            reports.extend(named.map(|path| remains.folder.join(path)));
         })?;
         reports.extend(files::names_in(remains.report)?.into_iter().map(|name| remains.report.join(name)));
         let (mut tests, mut modules) = (Vec::new(), HashMap::new());
-        for report in reports {
+        // One report can go by two paths, through a link.
+        for report in reports.iter().flat_map(|path| path.canonicalize()).collect::<IndexSet<_>>() {
             tests.extend(junit::read(&report, |case| {
                 let class = Some(case.get("classname")).filter(|class| !class.is_empty()).unwrap_or(case.get("name"));
                 let (file, classes) =
