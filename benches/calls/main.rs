@@ -19,6 +19,7 @@ fn main() {
     {
         return timing::print_peak(line);
     }
+    timing::install();
     let parts: [(&str, fn()); 6] = [
         ("steps", steps),
         ("scan", scan),

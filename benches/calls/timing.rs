@@ -6,7 +6,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub const STEPRAIL: &str = env!("CARGO_BIN_EXE_steprail");
+const STEPRAIL: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/steprail");
+
+/// A copy is timed, as `cargo install` makes one. The file that the linker has just written starts more slowly.
+pub fn install() {
+    std::fs::remove_file(STEPRAIL).ok();
+    std::fs::copy(env!("CARGO_BIN_EXE_steprail"), STEPRAIL).expect("a copy of the binary");
+}
 
 pub fn command(folder: &Path, line: &str) -> Command {
     let words = shlex::split(line).expect("a command line");
