@@ -1,7 +1,7 @@
 //! steprail walks an AI coding agent through a workflow, and advances only on work that it has checked.
 //!
-//! Each module is a layer, and imports only those below it: `front`, `engine`, `prompt`, `checks`, `run`, `store`,
-//! `model`, `formats`, `base`.
+//! Each module is a layer, and imports only those below it: `front`, `engine`, `prompt`, `checks`, `proof`, `run`,
+//! `store`, `model`, `formats`, `base`.
 
 pub mod base;
 pub mod checks;
@@ -10,5 +10,6 @@ pub mod formats;
 pub mod front;
 pub mod model;
 pub mod prompt;
+pub mod proof;
 pub mod run;
 pub mod store;

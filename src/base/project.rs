@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use super::{code::Code, invocation::Invocation, phrase::say};
 use crate::base::{files, problem::fail};
@@ -25,6 +26,15 @@ pub struct Project {
     pub exists: bool,
     /// How many folders below the root the caller stands.
     depth: usize,
+    pub away: Option<Away>,
+}
+
+/// Where the runtime files lie, when that is outside the project.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Away {
+    runtime: PathBuf,
+    /// A copy shares its original's locks, so that their suites never run at once.
+    locks: PathBuf,
 }
 
 /// An exclusive OS lock, released on drop or when the process ends.
@@ -38,10 +48,27 @@ impl Project {
         for (depth, root) in folder.ancestors().enumerate() {
             let exists = root.join(FOLDER).is_dir();
             if exists || root.join(".git").exists() {
-                return Self { root: root.to_owned(), exists, depth };
+                return Self { root: root.to_owned(), exists, depth, away: None };
             }
         }
-        Self { root: folder.to_owned(), exists: false, depth: 0 }
+        Self { root: folder.to_owned(), exists: false, depth: 0, away: None }
+    }
+
+    /// The project whose root this is, for a process that another has told so.
+    pub fn at(root: PathBuf, away: Option<Away>) -> Self {
+        Self { root, exists: true, depth: 0, away }
+    }
+
+    pub fn kept_in(&self, runtime: PathBuf) -> Self {
+        Self { away: Some(Away { locks: runtime.clone(), runtime }), ..self.clone() }
+    }
+
+    pub fn copied_to(&self, root: PathBuf, runtime: PathBuf) -> Self {
+        Self::at(root, Some(Away { locks: self.lock_path(""), runtime }))
+    }
+
+    fn lock_path(&self, name: &str) -> PathBuf {
+        self.away.as_ref().map_or_else(|| self.runtime(name), |away| away.locks.join(name))
     }
 
     pub fn name(&self) -> String {
@@ -53,7 +80,7 @@ impl Project {
     }
 
     pub fn runtime(&self, inside: impl AsRef<Path>) -> PathBuf {
-        self.path(".runtime").join(inside)
+        self.away.as_ref().map_or_else(|| self.path(".runtime"), |away| away.runtime.clone()).join(inside)
     }
 
     pub fn change_folder(&self, change: &str) -> PathBuf {
@@ -102,7 +129,7 @@ impl Project {
     /// Makes sure that the runtime folder exists and ignores itself in git.
     pub fn prepare_runtime(&self) -> Result<()> {
         let ignore = self.runtime(".gitignore");
-        match (self.exists, ignore.exists()) {
+        match (self.exists || self.away.is_some(), ignore.exists()) {
             (false, _) => no_change(),
             (true, false) => files::replace(&ignore, b"*\n"),
             (true, true) => Ok(()),
@@ -111,7 +138,7 @@ impl Project {
 
     pub fn lock_named(&self, name: &str) -> Result<Lock> {
         let file = self.lock_file(name)?;
-        file.lock().with_context(|| format!("cannot lock {}", files::label(&self.runtime(name))))?;
+        file.lock().with_context(|| format!("cannot lock {}", files::label(&self.lock_path(name))))?;
         Ok(Lock { _file: file })
     }
 
@@ -126,7 +153,7 @@ impl Project {
 
     fn lock_file(&self, name: &str) -> Result<File> {
         self.prepare_runtime()?;
-        let path = self.runtime(name);
+        let path = self.lock_path(name);
         let file = File::options().create(true).truncate(false).write(true).open(&path);
         file.with_context(|| format!("cannot lock {}", files::label(&path)))
     }

@@ -11,6 +11,7 @@ mod escalate;
 pub mod notice;
 mod outcome;
 mod present;
+pub mod prove;
 mod reopening;
 mod request;
 mod settle;

@@ -26,13 +26,25 @@ pub struct Checkout<'w> {
     pub(super) arrived_at: SystemTime,
     /// What was edited while commands ran, and which of them it was.
     pub(super) disturbed: Option<(String, Vec<String>)>,
+    pub(super) in_copy: Option<Vec<(String, String)>>,
     /// The tests that this call's results show to be flaky.
     pub flaky: Vec<String>,
 }
 
 impl<'w> Checkout<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, scanned: None, arrived_at: SystemTime::now(), disturbed: None, flaky: Vec::new() }
+        Self {
+            workspace,
+            scanned: None,
+            arrived_at: SystemTime::now(),
+            disturbed: None,
+            in_copy: None,
+            flaky: Vec::new(),
+        }
+    }
+
+    pub(super) fn of_copy(workspace: &'w Workspace, variables: Vec<(String, String)>) -> Self {
+        Self { in_copy: Some(variables), ..Self::new(workspace) }
     }
 
     pub(super) fn scan(&mut self) -> Result<&(WorkTree, Scan), Problem> {

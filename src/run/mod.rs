@@ -1,6 +1,7 @@
 //! Running a configured command on a tree, as a job, with its result kept under the tree's fingerprint.
 
 mod checkout;
+pub mod copy;
 pub mod job;
 pub mod log;
 mod obtain;

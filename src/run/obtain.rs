@@ -18,7 +18,9 @@ use super::{
         Kept, Ledger, {self},
     },
     runners::{Chosen, Suite, TestOutcome, TestResult},
-    tree::{self, Written},
+    tree::{
+        Written, {self},
+    },
 };
 use crate::{
     base::{syntax, text},
@@ -71,13 +73,18 @@ impl Checkout<'_> {
 
     /// The result that is kept for this tree, if what git ignores has not changed since either.
     fn kept(&mut self, job: Job) -> Result<Option<Kept>> {
+        let key = self.key(job)?;
+        Ok(self.kept_under(job, &key))
+    }
+
+    fn kept_under(&mut self, job: Job, key: &str) -> Option<Kept> {
         let project = &self.workspace.project;
-        let Some(kept) = results::load(project, &self.key(job)?) else { return Ok(None) };
+        let kept = results::load(project, key)?;
         let is_awaited = self.is_awaited(&kept);
         let holds = self.scan().map_or(is_awaited, |(work, scan)| {
             work.is_ignored_as_left(job.command, &kept.ignored, kept.ended, scan, &Ledger::load(project).value.windows)
         });
-        Ok(holds.then_some(kept))
+        holds.then_some(kept)
     }
 
     fn is_awaited(&self, kept: &Kept) -> bool {
@@ -96,6 +103,11 @@ impl Checkout<'_> {
     /// What is known of the command on this tree, with nothing run.
     pub fn recall(&mut self, job: Job) -> Result<Option<Ran>> {
         Ok(self.kept(job)?.map(|kept| self.take(kept)))
+    }
+
+    /// What the command gave here, back when this tree was as the copy is now.
+    pub fn recall_for(&mut self, job: Job, copy: &mut Checkout) -> Result<Option<Ran>> {
+        Ok(self.kept_under(job, &copy.key(job)?).map(|kept| kept.ran))
     }
 
     /// Takes a result that will do, joins the run that is under way, or starts one.
@@ -151,6 +163,8 @@ impl Checkout<'_> {
                 scan: self.scan().ok().map(|(_, scan)| scan.clone()),
                 fingerprint: self.fingerprint().ok(),
                 given_at: looked_at,
+                away: project.away.clone(),
+                in_copy: self.in_copy.clone(),
             };
             match job::start(workspace, &order, &mut ticker)? {
                 Ended::GaveWay | Ended::Outdated => self.join(job, &mut ticker)?,

@@ -94,6 +94,10 @@ pub fn take(project: &Project, kept: Kept) -> Kept {
     taken
 }
 
+pub fn forget(project: &Project) {
+    std::fs::remove_dir_all(project.runtime("runs")).ok();
+}
+
 /// Each test's result. They lie apart, since most calls need only the counts.
 pub fn tests(project: &Project, key: &str) -> Vec<TestResult> {
     Cache::load(path(project, key, "tests")).value

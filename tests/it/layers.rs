@@ -6,7 +6,7 @@ use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 use syn::{Item, UseTree, Visibility, visit::Visit};
 
 /// From the bottom up.
-const LAYERS: [&str; 9] = ["base", "formats", "model", "store", "run", "checks", "prompt", "engine", "front"];
+const LAYERS: [&str; 10] = ["base", "formats", "model", "store", "run", "proof", "checks", "prompt", "engine", "front"];
 
 type Words = Vec<String>;
 

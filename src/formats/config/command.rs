@@ -4,14 +4,16 @@ use std::path::Path;
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::base::{syntax::is_default, text};
+use crate::base::{pattern, syntax::is_default, text};
 
-/// The commands that built-in stages name.
-pub const COMMANDS: [&str; 7] = [TEST, BUILD, "lint", "typecheck", "diagrams", "ci", "merged"];
+/// The commands that built-in stages and proofs name.
+pub const COMMANDS: [&str; 8] = [TEST, BUILD, "lint", "typecheck", "diagrams", "ci", "merged", PREPARE];
 
 pub const TEST: &str = "test";
 
 const BUILD: &str = "build";
+
+const PREPARE: &str = "prepare";
 
 /// What a command is for, where that bears on how its result is read. The rest of the program knows no command by name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,6 +21,8 @@ pub enum Purpose {
     Tests,
     /// It tells a test that fails from code that does not compile.
     Build,
+    /// It makes a fresh copy of the project ready for its tests.
+    Prepare,
     Other,
 }
 
@@ -27,6 +31,7 @@ impl Purpose {
         match command {
             TEST => Self::Tests,
             BUILD => Self::Build,
+            PREPARE => Self::Prepare,
             _ => Self::Other,
         }
     }
@@ -75,6 +80,10 @@ impl Command {
         let paths = self.paths.as_ref()?.iter().map(|path| path.trim_start_matches("./").trim_end_matches('/'));
         let own = Some(self.prefix()).filter(|prefix| !prefix.is_empty()).map(|prefix| prefix + "**");
         Some(paths.flat_map(|path| [path.to_owned(), format!("{path}/**")]).chain(own).collect())
+    }
+
+    pub fn depends_on(&self, path: &str) -> bool {
+        self.scope().is_none_or(|scope| pattern::matches(&scope, path))
     }
 
     /// As a reader is told it.

@@ -18,7 +18,7 @@ use crate::base::{files, limits, problem::Problem, project::Project, syntax, wor
 
 pub const FILE: &str = "config.toml";
 
-const TEST_FILES: [&str; 9] = [
+const TEST_FILES: [&str; 13] = [
     "**/tests/**",
     "**/test/**",
     "**/__tests__/**",
@@ -28,6 +28,10 @@ const TEST_FILES: [&str; 9] = [
     "**/*.test.*",
     "**/*.spec.*",
     "**/conftest.py",
+    "**/tests.py",
+    "**/test.{js,cjs,mjs,ts}",
+    "**/{testdata,__snapshots__,__mocks__,__fixtures__}/**",
+    "**/*.snap",
 ];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ checks = "enforce"
 approvals = "any"
 # The language of prompts, skeletons, status views and the page: "en" or "zh".
 language = "en"
-# Globs that match test files. The default covers tests/, test/, test_*, *_test.*, *.test.* and *.spec.*.
+# Globs that match test files. The default covers tests/, test/, test_*, *_test.*, *.test.*, *.spec.* and snapshots.
 # tests = ["tests/**"]
 
 # The only commands that checks run: test, build, lint, typecheck, diagrams, ci, merged, or your own.

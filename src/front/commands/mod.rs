@@ -14,13 +14,13 @@ mod env;
 mod hook;
 mod import;
 mod init;
+mod job;
 mod knowledge;
 mod log;
-
-mod job;
 mod memory;
 mod note;
 mod progress;
+mod prove;
 mod report;
 mod run;
 mod scenario;
@@ -49,6 +49,8 @@ pub enum Command {
     Run(run::Args),
     /// Show the stages, what was proved and what waits
     Status(status::Args),
+    /// Compare each test with the branch's base: what shows the work, and what it broke or lost
+    Prove(prove::Args),
     /// Answer an open question
     Answer(answer::Args),
     /// Serve a live page of progress, evidence and decisions
@@ -123,6 +125,7 @@ pub fn dispatch(command: Command, session: &Session) -> Result<Output> {
         Command::Status(args) => status::status(&args, session),
         Command::Answer(args) => answer::answer(args, session),
         Command::Audit(args) => audit::audit(&args, session),
+        Command::Prove(args) => prove::prove(&args, session),
         Command::Check => check::check(session),
         Command::Test(args) => test::test(&args, session),
         Command::Job => job::job(),

@@ -3,6 +3,7 @@
 mod history;
 mod listing;
 mod outcome;
+mod proof;
 mod report;
 mod status;
 

@@ -16,7 +16,7 @@ use crate::{
         files::{
             Cache, {self},
         },
-        project::Project,
+        project::{Away, Project},
         syntax,
     },
     formats::config::Command,
@@ -42,6 +42,9 @@ pub struct Order {
     pub scan: Option<Scan>,
     pub fingerprint: Option<Fingerprint>,
     pub given_at: SystemTime,
+    pub away: Option<Away>,
+    /// In a copy of the project, the variables that keep the command in there.
+    pub in_copy: Option<Vec<(String, String)>>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -7,6 +7,7 @@ mod supervisor;
 mod waiting;
 
 pub use self::{
+    execute::mark,
     supervisor::{Ended, supervise},
     waiting::{start, wait_for},
 };

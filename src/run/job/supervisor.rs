@@ -1,6 +1,6 @@
 //! The job's own process. It holds the lock, runs the command, and keeps the result if the tree stayed as it was.
 
-use std::{collections::HashMap, time::SystemTime};
+use std::{collections::HashMap, path::PathBuf, time::SystemTime};
 
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -49,11 +49,12 @@ pub enum Ended {
     Fault(String),
 }
 
-pub fn supervise(project: &Project, order: &str) -> Ended {
+pub fn supervise(root: PathBuf, order: &str) -> Ended {
     process::detach();
     let _catcher = signals::catch();
     let work = || {
         let order: Order = serde_json::from_str(order)?;
+        let project = &Project::at(root, order.away.clone());
         let Some(_lock) = project.try_lock(board::LOCK)? else { return Ok(Ended::GaveWay) };
         board::end_abandoned(project);
         let ended = carry_out(project, &order);
@@ -87,7 +88,8 @@ fn carry_out(project: &Project, order: &Order) -> Result<Ended> {
     let (started, ended) = (files::changed_at(&started), files::changed_at(&execute::mark(project)?));
     let scan = work.as_ref().map(WorkTree::scan).transpose()?;
     let edited = match (&work, &order.scan, &scan) {
-        (Some(work), Some(before), Some(after)) => {
+        // Nobody edits a copy.
+        (Some(work), Some(before), Some(after)) if order.in_copy.is_none() => {
             work.edits_during(&Span { command: &order.command, before, after, started })?
         }
         _ => Vec::new(),

@@ -37,7 +37,7 @@ const CACHES: [&str; 23] = [
 ];
 const CACHE_SUFFIXES: [&str; 5] = [".log", ".pyc", ".swp", ".tsbuildinfo", "~"];
 
-fn is_cache(name: &str) -> bool {
+pub fn is_cache(name: &str) -> bool {
     CACHES.contains(&name)
         || CACHE_SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
         || name.starts_with(".coverage")
@@ -58,7 +58,7 @@ impl WorkTree {
                 || entries.any(|entry| entry.path().symlink_metadata().is_ok_and(is_changed)))
     }
 
-    fn inputs(ignored: &[String]) -> impl Iterator<Item = &String> {
+    pub fn inputs(ignored: &[String]) -> impl Iterator<Item = &String> {
         ignored.iter().filter(|path| !path.split('/').any(is_cache))
     }
 

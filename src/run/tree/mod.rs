@@ -11,8 +11,9 @@ mod written;
 
 pub use self::{
     content::unified,
-    ignored::Windows,
+    ignored::{Windows, is_cache},
     outputs::{Span, is_authored},
+    scan::{SUBMODULE, is_linked_worktree},
     work::{FileChange, Scan, WorkTree, counts},
     written::Written,
 };

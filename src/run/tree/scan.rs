@@ -24,7 +24,7 @@ use crate::{
 
 pub const ID_DIGITS: usize = 16;
 const EXECUTABLE: u32 = 0o100_755;
-const SUBMODULE: u32 = 0o160_000;
+pub const SUBMODULE: u32 = 0o160_000;
 const CONFLICT_FLAGS: u16 = 0x3000;
 /// Larger files are hashed as a stream, and so without git's line-ending filter.
 const FILTERED_BYTES: u64 = 4 << 20;

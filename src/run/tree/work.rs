@@ -38,9 +38,9 @@ const COPIED_BYTES: u64 = 512 << 10;
 pub struct WorkTree {
     pub repository: Repository,
     pub(super) project: Project,
-    pub(super) top: PathBuf,
+    pub top: PathBuf,
     /// The project's folder within the repository: empty, or ending in a slash.
-    pub(super) prefix: String,
+    pub prefix: String,
     noise: Noise,
 }
 
@@ -88,7 +88,7 @@ impl WorkTree {
     }
 
     /// Each file of the tree just scanned, by its path in the repository, with its version.
-    pub(super) fn files(&self, tree: &Tree) -> Result<Vec<(String, String)>> {
+    pub fn files(&self, tree: &Tree) -> Result<Vec<(String, String)>> {
         let index = self.repository.index()?;
         let indexed = index
             .iter()

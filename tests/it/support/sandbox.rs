@@ -101,6 +101,7 @@ impl Sandbox {
         let inherited = std::env::vars_os().map(|(name, _)| name).filter(|name| {
             let ours = [
                 "GIT_",
+                "GITHUB_",
                 "STEPRAIL_",
                 "XDG_",
                 "CODEX_",

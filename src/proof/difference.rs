@@ -1,0 +1,188 @@
+//! What differs between the old tree and the new, parted into code and tests, and the trees that cross the two.
+
+use std::path::Path;
+
+use anyhow::Result;
+use git2::Oid;
+
+use super::{findings::Nearness, rust_tests::Parted};
+use crate::{
+    base::{files, pattern},
+    model::Tree,
+    run::{
+        copy::{Content, TreeCopy},
+        runners::TestResult,
+        tree::{
+            WorkTree, {self},
+        },
+    },
+};
+
+/// What makes a tool start is no part of the code under test.
+const TOOLING: [&str; 4] = ["**/.*", "**/*.{config,conf,setup}.*", "**/{setup,noxfile,manage}.py", "**/*.{md,rst,kts}"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Age {
+    Old,
+    New,
+}
+
+struct DifferingFile {
+    /// In the repository.
+    path: String,
+    /// By the age of its code, then of its tests.
+    versions: [[Option<Content>; 2]; 2],
+    /// The text of its tests, old and new, where that differs.
+    tests: Option<[String; 2]>,
+    has_other_code: bool,
+}
+
+pub struct Difference {
+    files: Vec<DifferingFile>,
+    prefix: String,
+    /// The new tree's source files, less its tests.
+    sources: Vec<String>,
+}
+
+fn text(content: Option<&Content>) -> String {
+    content.map(|content| String::from_utf8_lossy(&content.bytes).into_owned()).unwrap_or_default()
+}
+
+fn is_rust(path: &str) -> bool {
+    Path::new(path).extension().is_some_and(|suffix| suffix == "rs")
+}
+
+/// The name as its source spells it: without its groups, parameters and subtests.
+fn written_name(test: &TestResult) -> &str {
+    let title = test.titles().last().unwrap_or(&test.id);
+    let function = title.split(['[', '/']).next().filter(|name| !name.contains(' '));
+    function.and_then(|name| name.rsplit([':', '.']).next()).unwrap_or(title)
+}
+
+/// The first line that has the name as a whole word, and those indented below it. It only ranks tests, so it need
+/// not be exact.
+fn own_lines<'a>(source: &'a str, name: &str) -> Vec<&'a str> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let names_it = |line: &str| {
+        line.match_indices(name)
+            .any(|(at, _)| !line[..at].ends_with(is_word) && !line[at + name.len()..].starts_with(is_word))
+    };
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = source.lines().filter(|line| !line.trim().is_empty()).skip_while(|line| !names_it(line));
+    let Some(first) = lines.next() else { return Vec::new() };
+    [first].into_iter().chain(lines.take_while(|line| indent(line) > indent(first))).map(str::trim).collect()
+}
+
+/// Whether a module above this Rust file declares it, or its folder, for tests alone.
+fn is_test_module(path: &str, read: &dyn Fn(&str) -> [Option<Content>; 2]) -> bool {
+    let module = path.trim_end_matches(".rs").trim_end_matches("/mod");
+    let Some((folder, name)) = module.rsplit_once('/') else { return false };
+    let parents = [".rs", "/mod.rs", "/lib.rs", "/main.rs"].map(|end| format!("{folder}{end}"));
+    let sources = parents.iter().filter(|parent| *parent != path).flat_map(|parent| read(parent));
+    let mut declaring =
+        sources.map(|source| text(source.as_ref())).filter(|source| source.contains(&format!("mod {name};")));
+    declaring.any(|source| Parted::of(&source).test_modules.iter().any(|module| module == name))
+        || is_test_module(folder, read)
+}
+
+impl DifferingFile {
+    fn of(path: String, [old, new]: [Option<Content>; 2], is_test: bool) -> Self {
+        if is_test {
+            let tests = Some([text(old.as_ref()), text(new.as_ref())]);
+            return Self { path, versions: [[old.clone(), new.clone()], [old, new]], tests, has_other_code: false };
+        }
+        let [before, now] = [&old, &new].map(|content| Parted::of(&text(content.as_ref().filter(|_| is_rust(&path)))));
+        if before.tests() == now.tests() {
+            return Self {
+                path,
+                versions: [[old.clone(), old], [new.clone(), new]],
+                tests: None,
+                has_other_code: true,
+            };
+        }
+        let crossed = |content: &Option<Content>, code: &Parted, tests: &Parted| {
+            content
+                .as_ref()
+                .map(|content| Content { bytes: code.with_tests_of(tests).into_bytes(), mode: content.mode })
+        };
+        let (old_code, new_code) = (crossed(&old, &before, &now), crossed(&new, &now, &before));
+        let [old_words, new_words] = [&before, &now].map(|parted| parted.with_tests_of(&Parted::default()));
+        let has_other_code = !old_words.split_whitespace().eq(new_words.split_whitespace());
+        Self {
+            path,
+            versions: [[old, old_code], [new_code, new]],
+            tests: Some([before.tests(), now.tests()]),
+            has_other_code,
+        }
+    }
+}
+
+impl Difference {
+    /// Reads the new tree's files from the disk, so that later edits do not bear on it.
+    pub fn between(work: &WorkTree, base: Oid, new: &Tree, tests: &[String]) -> Result<Self> {
+        let committed = work.repository.find_commit(base)?.tree()?;
+        let is_listed = |path: &str| pattern::matches(tests, path.strip_prefix(&work.prefix).unwrap_or(path));
+        let old_of = |path: &str| Content::committed(&work.repository, &committed, path);
+        let both = |path: &str| [old_of(path), Content::on_disk(&work.top.join(path)).ok().flatten()];
+        let mut files = Vec::new();
+        for (path, ..) in work.differences(&Tree { head: Some(base.to_string()), ..Tree::default() }, new)? {
+            let versions = [old_of(&path), Content::on_disk(&work.top.join(&path))?];
+            let is_test = is_listed(&path) || (is_rust(&path) && is_test_module(&path, &both));
+            files.push(DifferingFile::of(path, versions, is_test));
+        }
+        let tooling = TOOLING.map(str::to_owned);
+        let present = work.files(new)?.into_iter().filter(|(_, version)| !version.is_empty()).map(|(path, _)| path);
+        let sources =
+            present.filter(|path| tree::is_authored(path) && !is_listed(path) && !pattern::matches(&tooling, path));
+        Ok(Self { files, prefix: work.prefix.clone(), sources: sources.collect() })
+    }
+
+    fn in_project<'a>(&self, file: &'a DifferingFile) -> &'a str {
+        file.path.strip_prefix(&self.prefix).unwrap_or(&file.path)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| self.in_project(file))
+    }
+
+    pub fn test_files(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().filter(|file| file.tests.is_some()).map(|file| self.in_project(file))
+    }
+
+    pub fn has_other_code(&self) -> bool {
+        self.files.iter().any(|file| file.has_other_code)
+    }
+
+    /// How near the work came to a test. A Rust test's result does not name its file, so it is looked for by name.
+    pub fn nearness(&self, test: &TestResult) -> Nearness {
+        let name = written_name(test);
+        let of = |file: &DifferingFile| {
+            let [old, new] = file.tests.as_ref()?.each_ref().map(|tests| own_lines(tests, name));
+            let is_inside = match &test.file {
+                Some(own) if !is_rust(&file.path) => own == self.in_project(file),
+                _ => !old.is_empty() || !new.is_empty(),
+            };
+            is_inside.then_some(if old == new { Nearness::InItsFile } else { Nearness::InItsText })
+        };
+        self.files.iter().filter_map(of).max().unwrap_or(Nearness::Elsewhere)
+    }
+
+    fn versions(&self, code: Age, tests: Age) -> impl Iterator<Item = (&str, Option<&Content>)> {
+        self.files.iter().map(move |file| (file.path.as_str(), file.versions[code as usize][tests as usize].as_ref()))
+    }
+
+    pub fn tree(&self, copy: &TreeCopy, code: Age, tests: Age) -> Result<Oid> {
+        copy.commit(self.versions(code, tests))
+    }
+
+    /// The new tree with no source file that any language can read, bar the scripts that `command` names.
+    pub fn spoiled(&self, copy: &TreeCopy, command: &str) -> Result<Option<Oid>> {
+        let nonsense = Content { bytes: b")]} steprail".to_vec(), mode: 0o100_644 };
+        let is_script = |path: &String| {
+            command.contains(&files::slashed(Path::new(Path::new(path).file_name().unwrap_or_default())))
+        };
+        let spoiled: Vec<_> =
+            self.sources.iter().filter(|path| !is_script(path)).map(|path| (path.as_str(), Some(&nonsense))).collect();
+        (!spoiled.is_empty()).then(|| copy.commit(self.versions(Age::New, Age::New).chain(spoiled))).transpose()
+    }
+}
