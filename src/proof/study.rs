@@ -130,8 +130,10 @@ impl<'a> Study<'a> {
             lab.run(venue, files.as_ref().map(|files| Chosen { tests: &[], files }).as_ref(), Reuse::PassOrFailure)?;
         let has_hung = first.ran.result == RunResult::TimedOut;
         let outcomes = lab.complete(venue, first, &wanted)?;
-        let failed: Vec<_> =
-            worth_retrying(&outcomes).filter(|test| !has_hung && own.passes(&test.id)).cloned().collect();
+        let failed: Vec<_> = worth_retrying(&outcomes)
+            .filter(|test| !has_hung && own.passes(&test.id) && now.passes(&test.id))
+            .cloned()
+            .collect();
         let flaky = lab.flaky_among(venue, &failed, Reuse::Pass)?;
         self.sighted.flaky.extend(flaky);
         Ok(outcomes)

@@ -183,8 +183,11 @@ fn no_tree_is_run_twice_and_the_last_proof_gives_the_next_its_old_results() {
     assert_eq!(branch.app.test_runs(), 2);
     branch.app.commit();
     branch.app.edit("lib.sh", "tip=2", "tip=3");
+    let copy = std::path::PathBuf::from(branch.app.read("../runs").lines().nth(1).unwrap());
+    let written = || copy.join("run.sh").metadata().unwrap().modified().unwrap();
+    let first = written();
     branch.prove("--base HEAD").exits(0);
-    assert_eq!(branch.app.test_runs(), 3);
+    assert_eq!((branch.app.test_runs(), written()), (3, first));
 }
 
 #[test]

@@ -81,6 +81,8 @@ impl<'w> TreeCopy<'w> {
         // A call that was cut off may have left a run going in there.
         job::wait_for(&workspace, TEST, None, &mut Ticker::new(original, TEST))?;
         let repository = borrowing(&top, work)?;
+        // With no commit to start from, a checkout would write every file again.
+        repository.set_head_detached(base)?;
         let variables = variables::of(work, &top, &shelf)?;
         Ok(Self { original, workspace, repository, top, base, variables, _lock: lock })
     }
