@@ -105,9 +105,12 @@ fn nearest(tests: Vec<&TestResult>, nearness: impl Fn(&TestResult) -> Nearness) 
 }
 
 impl Sighted {
+    fn is_believed(&self, test: &TestResult) -> bool {
+        !self.ran_other_code && !self.flaky.contains(&test.id) && !self.misled.contains(&test.id)
+    }
+
     fn without_the_change(&self, test: &TestResult) -> Option<TestOutcome> {
-        let is_believed = !self.ran_other_code && !self.flaky.contains(&test.id) && !self.misled.contains(&test.id);
-        self.on_old_code.of(&test.id).or_else(|| self.before.of(&test.id)).filter(|_| is_believed)
+        self.on_old_code.of(&test.id).or_else(|| self.before.of(&test.id)).filter(|_| self.is_believed(test))
     }
 
     pub fn findings(&self, nearness: impl Fn(&TestResult) -> Nearness) -> Findings {
@@ -120,7 +123,7 @@ impl Sighted {
         let (already_failing, broken): (Vec<_>, Vec<_>) = now
             .failed()
             .filter(|test| !flaky.contains(&test.id))
-            .partition(|test| has_passed && !self.ran_other_code && before.fails(&test.id));
+            .partition(|test| has_passed && self.is_believed(test) && before.fails(&test.id));
         let may_have_passed = |test: &&TestResult| {
             test.outcome == TestOutcome::Passed
                 || flaky.contains(&test.id)

@@ -82,25 +82,32 @@ impl<'a> Study<'a> {
         self.check_whose_code_ran()
     }
 
-    /// What failed on the old tree and passes now may have failed only for being in a copy. The new tree in the same
-    /// copy tells.
+    /// What failed on the old tree, and now passes or fails in other words, may have failed only for being in a copy.
+    /// The new tree in the same copy tells.
     fn does_copy_work(&mut self, has_passed: bool) -> Result<bool> {
         let Sighted { before, now, flaky, .. } = &self.sighted;
+        let [real, copied] = [self.new.workspace, &self.copy.workspace].map(|of| of.project.root.to_string_lossy());
+        let said = |outcomes: &Outcomes, id: &str| outcomes.0.get(id).map(|test| test.message.replace(&*copied, &real));
         let is_suspect = |test: &&TestResult| (!has_passed || before.fails(&test.id)) && !flaky.contains(&test.id);
-        let suspects: Vec<_> = now.passed().filter(is_suspect).cloned().collect();
+        let reworded = worth_retrying(now).filter(|test| has_passed && said(before, &test.id) != said(now, &test.id));
+        let suspects: Vec<_> = now.passed().chain(reworded).filter(is_suspect).cloned().collect();
         if suspects.is_empty() {
             return Ok(true);
         }
         let (venue, chosen) = (self.venue(Age::New, Age::New)?, Chosen { tests: &suspects, files: &[] });
         let control = self.new.run(venue, Some(&chosen).filter(|_| has_passed), Reuse::PassOrFailure)?;
         let control = self.new.complete(venue, control, &suspects)?;
-        let misled: Vec<_> = suspects.iter().map(|test| test.id.clone()).filter(|id| !control.passes(id)).collect();
+        let is_misled =
+            |id: &String| if now.passes(id) { !control.passes(id) } else { said(&control, id) == said(before, id) };
+        let misled: Vec<_> = suspects.iter().map(|test| test.id.clone()).filter(is_misled).collect();
         if !has_passed && misled.len() == suspects.len() {
             return Ok(false);
         }
         if !misled.is_empty() {
-            let message =
-                format!("these fail in any copy of the project, and so prove nothing: {}", text::listed(&misled, 5));
+            let message = format!(
+                "these fail in any copy of the project, so they are neither proof nor old failures: {}",
+                text::listed(&misled, 5)
+            );
             self.doubts.push(doubt(Code::UnfaithfulCopy, message));
         }
         self.sighted.misled.extend(misled);

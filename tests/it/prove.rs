@@ -54,7 +54,7 @@ impl Branch {
 const RUNNER: &str = r#"echo "$PWD" >> "$HOME/runs"
 { echo '<testsuite>'
 for test in tests/*.sh; do
-  sh "$test" && result= || result='<failure message="no"/>'
+  said=$(sh "$test") && result= || result="<failure message='$said'/>"
   echo "<testcase name='$(basename "$test" .sh)' file='$test'>$result</testcase>"
 done
 echo '</testsuite>'; } > report.xml
@@ -209,11 +209,19 @@ fn a_copy_gets_what_git_ignores_and_cannot_write_to_it() {
 }
 
 #[test]
+fn a_failure_that_only_the_copy_causes_does_not_make_a_new_one_old() {
+    let here = "[ \"$PWD\" -ef \"$HOME/my app\" ] || { echo elsewhere; exit 1; }; . ./lib.sh; echo $sum; [ $sum = 3 ]";
+    let branch = scripted(&[("tests/sum.sh", here), ("tests/old.sh", ". ./lib.sh; echo $PWD $sum; false")]);
+    branch.app.edit("lib.sh", "sum=3", "sum=4");
+    branch.finds("", 3, &json!({"broken": ["sum"], "alreadyFailing": ["old"]}));
+}
+
+#[test]
 fn a_test_that_fails_in_every_copy_proves_nothing() {
     let branch = scripted(&[("tests/here.sh", "[ \"$PWD\" -ef \"$HOME/my app\" ]")]);
     branch.app.edit("lib.sh", "tip=0", "tip=1");
     branch.finds("", 0, &json!({}));
-    branch.prove("").says("so prove nothing: here");
+    branch.prove("").says("neither proof nor old failures: here");
 }
 
 #[test]
