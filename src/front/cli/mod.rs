@@ -5,7 +5,7 @@ mod usage;
 use std::{ffi::OsString, path::PathBuf};
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use clap_complete::CompleteEnv;
 
 use self::usage::usage;
@@ -75,13 +75,24 @@ fn enter(folders: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+/// clap copies the global options into every command that it has, so it gets just the one that is called.
+fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
+    let all = Cli::command();
+    let only = |called: &clap::Command| {
+        let top = clap::Command::new("steprail").bin_name("steprail").disable_help_subcommand(true);
+        top.args(all.get_arguments()).subcommand(called)
+    };
+    let parser = arguments.get(1).and_then(|name| all.find_subcommand(name)).map(only).unwrap_or(all);
+    Cli::from_arg_matches_mut(&mut parser.try_get_matches_from(arguments)?)
+}
+
 pub fn run(arguments: Vec<OsString>) -> Exit {
     if answer_shell(&arguments) {
         return Exit::Success;
     }
     let format = |json| if json { Format::Json } else { Format::SHELL };
     let wants_json = arguments.iter().any(|argument| argument == "--json");
-    let output = match Cli::try_parse_from(arguments) {
+    let output = match parse(arguments) {
         Ok(cli) => {
             let session = Session { caller: &Shell, change: cli.change, format: format(cli.json) };
             let output = enter(&cli.folder).and_then(|()| match cli.command {

@@ -66,14 +66,11 @@ pub enum Command {
     /// Record a note in the journal
     Note(note::Args),
     /// Add, list, run or waive acceptance scenarios
-    #[command(subcommand)]
-    Scenario(scenario::Command),
+    Scenario(Nested<scenario::Command>),
     /// Read or replace the change's working notes
-    #[command(subcommand)]
-    Memory(memory::Command),
+    Memory(Nested<memory::Command>),
     /// List or read the project's knowledge documents
-    #[command(subcommand)]
-    Knowledge(knowledge::Command),
+    Knowledge(Nested<knowledge::Command>),
     /// Show the waves and tasks of a plan
     Tasks(tasks::Args),
     /// Prove a change in CI: replay its journal and run its closing commands
@@ -83,22 +80,17 @@ pub enum Command {
     /// Print the change's history
     Log(log::Args),
     /// List, switch, order, claim or abandon changes
-    #[command(subcommand)]
-    Change(change::Command),
+    Change(Nested<change::Command>),
     /// Show progress, or complete a stage whose checks all hold
-    #[command(subcommand)]
-    Progress(progress::Command),
+    Progress(Nested<progress::Command>),
     /// Run a change unattended, with a fresh agent process for each step
     Drive(drive::Args),
     /// Read or change settings
-    #[command(subcommand)]
-    Config(config::Command),
+    Config(Nested<config::Command>),
     /// See and customise the workflows
-    #[command(subcommand)]
-    Stages(stages::Command),
+    Stages(Nested<stages::Command>),
     /// Probe what the project needs around it
-    #[command(subcommand)]
-    Env(env::Command),
+    Env(Nested<env::Command>),
     /// Find damaged or outdated files, and repair them
     Doctor(doctor::Args),
     /// Bring over a change from sillyspec
@@ -112,6 +104,13 @@ pub enum Command {
     /// Run one command for another call of steprail, and outlive that call
     #[command(hide = true)]
     Job,
+}
+
+// As arguments, a command's own subcommands are built only when it is the one called.
+#[derive(clap::Args)]
+pub struct Nested<T: Subcommand> {
+    #[command(subcommand)]
+    command: T,
 }
 
 /// Each group's title in the help, and the command that opens it.
@@ -132,17 +131,17 @@ pub fn dispatch(command: Command, session: &Session) -> Result<Output> {
         Command::Brief => brief::brief(session),
         Command::Decide(args) => decide::decide(args, session),
         Command::Note(args) => note::note(args, session),
-        Command::Scenario(command) => scenario::scenario(command, session),
-        Command::Memory(command) => memory::memory(command, session),
-        Command::Knowledge(command) => knowledge::knowledge(command, session),
+        Command::Scenario(Nested { command }) => scenario::scenario(command, session),
+        Command::Memory(Nested { command }) => memory::memory(command, session),
+        Command::Knowledge(Nested { command }) => knowledge::knowledge(command, session),
         Command::Tasks(args) => tasks::tasks(args, session),
         Command::Log(args) => log::log(&args, session),
         Command::Report => report::report(session),
-        Command::Change(command) => change::change(command, session),
-        Command::Progress(command) => progress::progress(command, session),
-        Command::Config(command) => config::config(command, session),
-        Command::Stages(command) => stages::stages(command, session),
-        Command::Env(command) => env::env(&command, session),
+        Command::Change(Nested { command }) => change::change(command, session),
+        Command::Progress(Nested { command }) => progress::progress(command, session),
+        Command::Config(Nested { command }) => config::config(command, session),
+        Command::Stages(Nested { command }) => stages::stages(command, session),
+        Command::Env(Nested { command }) => env::env(&command, session),
         Command::Doctor(args) => doctor::doctor(&args, session),
         Command::Import(args) => import::import(&args, session),
         Command::Init(args) => init::init(args, session),
