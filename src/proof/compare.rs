@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{
     base::Base,
     difference::{Age, Difference},
-    findings::{Findings, Nearness, Outcomes, Sighted},
+    findings::{Findings, Nearness, Sighted},
     lab::{Lab, Trial, Venue},
     study::Study,
 };
@@ -22,6 +22,7 @@ use crate::{
     run::{
         Checkout, Reuse, RunResult,
         copy::{Content, TreeCopy},
+        runners::count_in,
         tree::{Scan, WorkTree},
     },
     store::Workspace,
@@ -123,13 +124,6 @@ pub fn prove(
     Ok(proof)
 }
 
-fn add(counts: &mut Counts, outcomes: &Outcomes) {
-    let (passed, failed) = (outcomes.passed().count(), outcomes.failed().count());
-    counts.passed += passed;
-    counts.failed += failed;
-    counts.skipped += outcomes.0.len() - passed - failed;
-}
-
 fn compare<'w>(
     trees: &Trees<'w>,
     mut old: Lab<'w>,
@@ -163,13 +157,13 @@ fn compare<'w>(
         }
         proof.unread.push(id);
     }
-    add(&mut proof.before, &before.outcomes);
+    count_in(&mut proof.before, before.outcomes.0.values());
     let Some((new, now)) = new.zip(now) else {
         let sighted = Sighted { before: before.outcomes, ..Sighted::default() };
         proof.tests.absorb(sighted.findings(|_| Nearness::Elsewhere), prefix);
         return Ok(());
     };
-    add(&mut proof.now, &now.outcomes);
+    count_in(&mut proof.now, now.outcomes.0.values());
     let sighted = Sighted { now: now.outcomes, flaky: now.ran.flaky.iter().cloned().collect(), ..Sighted::default() };
     let was_unexplained = before.ran.result != RunResult::Passed && before.outcomes.failed().next().is_none();
     let tolerated = before.ran.run.exit.filter(|_| was_unexplained && before.outcomes.passed().next().is_some());

@@ -85,7 +85,7 @@ impl<'a> Furnishing<'a> {
     }
 
     fn place_of(&self, original: &Path) -> PathBuf {
-        original.strip_prefix(&self.work.top).map_or_else(|_| original.to_owned(), |inside| self.top.join(inside))
+        self.work.in_copy(self.top, original)
     }
 
     fn bring(&self, original: &Path) -> io::Result<()> {

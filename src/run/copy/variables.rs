@@ -37,8 +37,7 @@ fn poetry_environment(root: &Path) -> Option<String> {
 
 /// An editable install imports the real checkout, unless the copy's packages come first.
 fn python_path(work: &WorkTree, top: &Path) -> Result<Option<String>> {
-    let moved =
-        |folder: &Path| folder.strip_prefix(&work.top).map_or_else(|_| folder.to_owned(), |inside| top.join(inside));
+    let moved = |folder: &Path| work.in_copy(top, folder);
     let given = env::var_os("PYTHONPATH").unwrap_or_default();
     let mut folders: IndexSet<_> =
         env::split_paths(&given).filter(|_| !given.is_empty()).map(|folder| moved(&folder)).collect();

@@ -34,9 +34,9 @@ pub fn runs_tests(order: &Order) -> bool {
 
 impl Execution {
     pub fn counts(&self) -> Option<Counts> {
-        let count = |wanted: fn(TestOutcome) -> bool| self.tests.iter().filter(|test| wanted(test.outcome)).count();
-        let (passed, failed) = (count(|outcome| outcome == TestOutcome::Passed), count(TestOutcome::is_failure));
-        (!self.tests.is_empty()).then(|| Counts { passed, failed, skipped: self.tests.len() - passed - failed })
+        let mut counts = Counts::default();
+        runners::count_in(&mut counts, &self.tests);
+        (!self.tests.is_empty()).then_some(counts)
     }
 
     pub fn result(&self, order: &Order, suite: &Suite) -> Result<RunResult> {

@@ -29,7 +29,7 @@ use anyhow::Result;
 
 pub use self::{
     runner::Chosen,
-    test::{TestOutcome, TestResult},
+    test::{TestOutcome, TestResult, count_in},
 };
 use self::{
     runner::{Remains, RunnerStart, TestRunner},

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{syntax::is_default, text};
+use crate::{
+    base::{syntax::is_default, text},
+    model::Counts,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -73,6 +76,16 @@ impl TestResult {
         let mut places = name.into_iter().flat_map(|name| trace.split(name).skip(1));
         let line = places.find_map(|rest| number(rest.strip_prefix(':').or_else(|| rest.strip_prefix("\", line "))?));
         Self { message, line: line.or(self.line), ..self }
+    }
+}
+
+pub fn count_in<'a>(counts: &mut Counts, tests: impl IntoIterator<Item = &'a TestResult>) {
+    for test in tests {
+        match test.outcome {
+            TestOutcome::Passed => counts.passed += 1,
+            outcome if outcome.is_failure() => counts.failed += 1,
+            _ => counts.skipped += 1,
+        }
     }
 }
 

@@ -238,6 +238,11 @@ impl WorkTree {
         self.repository.head().and_then(|head| head.peel_to_tree()?.get_path(Path::new(path))).is_ok()
     }
 
+    /// Where a path lies in a copy at `top`. One outside the repository stays as it is.
+    pub fn in_copy(&self, top: &Path, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.top).map_or_else(|_| path.to_owned(), |inside| top.join(inside))
+    }
+
     pub fn in_repository(&self, path: &str) -> String {
         format!("{}{path}", self.prefix)
     }
