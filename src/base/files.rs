@@ -1,12 +1,8 @@
 //! Reading users' files, and replacing files atomically.
 
 use std::{
-    fs::{
-        File, {self},
-    },
-    io::{
-        ErrorKind, Read, Write, {self},
-    },
+    fs::{self, File},
+    io::{self, ErrorKind, Read, Write},
     path::{Path, PathBuf},
     time::UNIX_EPOCH,
 };
@@ -16,9 +12,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::code::Code;
 use crate::base::{
-    limits::{
-        Limit, {self},
-    },
+    limits::{self, Limit},
     problem::fail,
 };
 

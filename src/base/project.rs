@@ -1,9 +1,7 @@
 //! Where a project's files are.
 
 use std::{
-    fs::{
-        File, {self},
-    },
+    fs::{self, File},
     path::{Path, PathBuf},
 };
 

@@ -16,9 +16,7 @@ use crate::{
         text,
     },
     formats::{
-        config::{
-            Command, Config, Purpose, detect, {self},
-        },
+        config::{self, Command, Config, Purpose, detect},
         stage::check::{CommandRule, Expect},
     },
     model::{CheckId, Run, Tree},

@@ -17,9 +17,7 @@ use crate::{
         words::{HEADINGS, Language},
     },
     formats::{
-        markdown::{
-            Line, LineKind, {self},
-        },
+        markdown::{self, Line, LineKind},
         stage::check::DocumentRule,
     },
     model::CheckId,

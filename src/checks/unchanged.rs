@@ -22,9 +22,7 @@ use crate::{
     model::CheckId,
     run::{
         Checkout,
-        tree::{
-            FileChange, {self},
-        },
+        tree::{self, FileChange},
     },
     store::Step,
 };

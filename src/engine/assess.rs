@@ -1,8 +1,6 @@
 //! Finding the step that a request means, and judging it without keeping other calls waiting.
 
-use std::ops::ControlFlow::{
-    Break, Continue, {self},
-};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use anyhow::Result;
 

@@ -3,14 +3,10 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::views::exceptions::{
-    Exception, {self},
-};
+use super::views::exceptions::{self, Exception};
 use crate::{
     base::{code::Code, invocation::Invocation, name, phrase::say, problem::Problem, text},
-    checks::{
-        Assessment, Inspection, Runs, scenarios, {self},
-    },
+    checks::{self, Assessment, Inspection, Runs, scenarios},
     model::{CheckId, CheckResult, Evidence, Submission},
     run::{Checkout, Reuse},
     store::{Change, Step, Workspace, approvals, journal, pins},

@@ -4,9 +4,7 @@ use anyhow::Result;
 
 use super::{
     Outcome,
-    effects::{
-        Finished, {self},
-    },
+    effects::{self, Finished},
     present, settle,
 };
 use crate::{

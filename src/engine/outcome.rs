@@ -7,9 +7,7 @@ use crate::{
     base::{invocation::Invocation, phrase::Phrase, problem::Problem},
     engine::{notice::Exit, views::report::Report},
     model::{Question, QuestionView},
-    prompt::{
-        waiting, {self},
-    },
+    prompt::{self, waiting},
     store::{Change, Step},
 };
 

@@ -13,9 +13,7 @@ use crate::{
         words::fill,
     },
     checks,
-    prompt::{
-        Closing, {self},
-    },
+    prompt::{self, Closing},
     run::Checkout,
     store::{Change, Transaction, index, schedule},
 };

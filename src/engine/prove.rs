@@ -4,12 +4,8 @@ use anyhow::Result;
 
 use crate::{
     base::{code::Code, invocation::Invocation, phrase::say, problem::fail},
-    formats::config::{
-        Command, Purpose, detect, {self},
-    },
-    proof::{
-        Proof, {self},
-    },
+    formats::config::{self, Command, Purpose, detect},
+    proof::{self, Proof},
     run::copy,
     store::Workspace,
 };

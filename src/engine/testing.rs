@@ -6,15 +6,11 @@ use serde::Serialize;
 use crate::{
     base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, text},
     checks,
-    formats::config::{
-        Purpose, {self},
-    },
+    formats::config::{self, Purpose},
     model::{Counts, Run},
     run::{
         Checkout, Job, Ran, Reuse, RunResult,
-        results::{
-            Ledger, {self},
-        },
+        results::{self, Ledger},
         runners::{Chosen, TestOutcome, TestResult},
     },
     store::Workspace,

@@ -2,9 +2,7 @@
 
 use std::{
     cell::Cell,
-    io::{
-        IsTerminal, Write, {self},
-    },
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
     rc::Rc,
 };

@@ -11,9 +11,7 @@ use crate::{
         text,
         words::fill,
     },
-    checks::{
-        comparison, document, {self},
-    },
+    checks::{self, comparison, document},
     formats::{
         config,
         plan::{Plan, Section, Task},

@@ -19,9 +19,7 @@ use crate::{
     },
     checks::comparison,
     formats::{
-        config::{
-            Purpose, {self},
-        },
+        config::{self, Purpose},
         markdown::block,
         plan::{Section, Task},
         stage::{Context, Rule, check::SINCE_START, template::FactValue},

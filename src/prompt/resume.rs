@@ -3,9 +3,7 @@
 use std::convert::Infallible;
 
 use super::{
-    fit::{
-        List, Room, {self},
-    },
+    fit::{self, List, Room},
     sources,
 };
 use crate::{

@@ -4,9 +4,7 @@ use anyhow::Result;
 
 use super::{
     facts::Facts,
-    fit::{
-        List, Room, {self},
-    },
+    fit::{self, List, Room},
     sources, waiting,
 };
 use crate::{

@@ -15,9 +15,7 @@ use super::{
 };
 use crate::{
     base::{problem::Problem, project::FOLDER},
-    formats::config::{
-        Command, Config, Purpose, {self},
-    },
+    formats::config::{self, Command, Config, Purpose},
     model::Counts,
     run::{
         Checkout, Reuse, RunResult,

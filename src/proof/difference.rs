@@ -12,9 +12,7 @@ use crate::{
     run::{
         copy::{Content, TreeCopy},
         runners::TestResult,
-        tree::{
-            WorkTree, {self},
-        },
+        tree::{self, WorkTree},
     },
 };
 

@@ -1,9 +1,7 @@
 //! Commands' logs, which are written by the command itself and only ever read in pieces.
 
 use std::{
-    fs::{
-        File, {self},
-    },
+    fs::{self, File},
     io::{BufRead, BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };

@@ -7,26 +7,17 @@ use anyhow::Result;
 use super::{
     Checkout, Ran, RunResult, Ticker,
     job::{
-        Ended,
-        board::{
-            Order, StopCause, {self},
-        },
-        {self},
+        self, Ended,
+        board::{self, Order, StopCause},
     },
     process,
-    results::{
-        Kept, Ledger, {self},
-    },
+    results::{self, Kept, Ledger},
     runners::{Chosen, Suite, TestOutcome, TestResult},
-    tree::{
-        Written, {self},
-    },
+    tree::{self, Written},
 };
 use crate::{
     base::{syntax, text},
-    formats::config::{
-        Command, {self},
-    },
+    formats::config::{self, Command},
 };
 
 /// How long a result that cannot be reused waits for the call that was cut off from it.

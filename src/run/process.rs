@@ -4,9 +4,7 @@ use std::{
     fs::File,
     path::Path,
     process::{Child, Command, Stdio},
-    sync::mpsc::{
-        Receiver, RecvTimeoutError, {self},
-    },
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
     time::{Duration, Instant},
 };
 

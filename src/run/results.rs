@@ -9,9 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ran, runners::TestResult, tree::Windows};
 use crate::{
     base::{
-        files::{
-            Cache, {self},
-        },
+        files::{self, Cache},
         project::Project,
         syntax, text,
     },

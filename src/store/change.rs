@@ -9,9 +9,7 @@ use super::{Workspace, journal::Position};
 use crate::{
     base::{
         code::Code,
-        files::{
-            Stamp, {self},
-        },
+        files::{self, Stamp},
         invocation::Invocation,
         phrase::say,
         problem::{Problem, fail},
@@ -19,9 +17,7 @@ use crate::{
         words::Words,
     },
     formats::{
-        plan::{
-            Plan, {self},
-        },
+        plan::{self, Plan},
         stage::{Rule, Stage, StepDefinition},
     },
     model::{Entry, Place, State, lay_out},

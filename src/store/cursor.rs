@@ -20,9 +20,7 @@ use crate::{
     },
     formats::plan::Plan,
     model::{StageStatus, State, StepStatus, Time},
-    store::journal::{
-        Position, {self},
-    },
+    store::journal::{self, Position},
 };
 
 pub const FILE: &str = "progress.json";

@@ -8,9 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Change, Workspace, read};
 use crate::{
     base::{
-        files::{
-            Cache, Stamp, {self},
-        },
+        files::{self, Cache, Stamp},
         name,
         problem::Problem,
         project::JOURNAL,

@@ -14,9 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{
     base::{
         code::Code,
-        files::{
-            Stamp, {self},
-        },
+        files::{self, Stamp},
         problem::fail,
         syntax,
     },

@@ -4,9 +4,7 @@ use anyhow::Result;
 
 use super::{
     Change, Workspace,
-    cursor::{
-        Folded, {self},
-    },
+    cursor::{self, Folded},
     read, selection,
 };
 use crate::base::{

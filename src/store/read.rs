@@ -4,12 +4,8 @@ use anyhow::Result;
 
 use super::{
     Change, Workspace,
-    cursor::{
-        Folded, {self},
-    },
-    journal::{
-        Identity, Position, {self},
-    },
+    cursor::{self, Folded},
+    journal::{self, Identity, Position},
 };
 use crate::{
     base::{

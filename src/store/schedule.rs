@@ -7,12 +7,8 @@ use serde::Serialize;
 
 use super::{
     Change, Workspace,
-    index::{
-        Summary, {self},
-    },
-    read::{
-        state_of, {self},
-    },
+    index::{self, Summary},
+    read::{self, state_of},
 };
 use crate::{
     base::{code::Code, graph, invocation::Invocation, phrase::say, problem::fail, text},

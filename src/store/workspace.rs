@@ -7,9 +7,7 @@ use anyhow::Result;
 use crate::{
     base::{project::Project, words::Words},
     formats::{
-        config::{
-            Config, {self},
-        },
+        config::{self, Config},
         stage::Library,
     },
 };

@@ -16,15 +16,11 @@ use crate::{
     engine::{GivenAnswer, Outcome, assess, call::Call, complete, present, reopening, settle},
     formats::questions,
     model::{Answer, AnswerEffect, Channel, Choice, Event, Question, QuestionKind, StepKey},
-    prompt::{
-        waiting, {self},
-    },
+    prompt::{self, waiting},
     run::Checkout,
     store::{
         Change, Transaction, Workspace,
-        approvals::{
-            approved_copy, {self},
-        },
+        approvals::{self, approved_copy},
     },
 };
 

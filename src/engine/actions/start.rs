@@ -15,9 +15,7 @@ use crate::{
     },
     engine::{Action, NewChange, Outcome, Request, call::Call, present, settle},
     formats::{
-        plan::{
-            Plan, {self},
-        },
+        plan::{self, Plan},
         stage::Context,
     },
     model::{Entry, Event, Start},

@@ -7,9 +7,7 @@ use anyhow::Result;
 use super::Finished;
 use crate::{
     formats::{
-        plan::{
-            Task, {self},
-        },
+        plan::{self, Task},
         stage::Rule,
     },
     run::Checkout,

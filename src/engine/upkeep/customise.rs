@@ -7,9 +7,7 @@ use crate::{
     base::{code::Code, files, invocation::Invocation, phrase::say, problem::fail, project::Project},
     engine::notice::{Exit, Notice},
     formats::{
-        config::{
-            Config, {self},
-        },
+        config::{self, Config},
         stage::Library,
     },
     store::{Workspace, pins},

@@ -16,9 +16,7 @@ use crate::{
         text,
     },
     engine::notice::{Exit, Notice},
-    formats::config::{
-        Command, Purpose, {self},
-    },
+    formats::config::{self, Command, Purpose},
     run::{results::Ledger, runners::Suite},
     store::{Workspace, cursor, index, journal},
 };

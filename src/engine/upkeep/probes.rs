@@ -7,9 +7,7 @@ use crate::{
     engine::notice::{Exit, Notice},
     run::{
         log,
-        process::{
-            Ending, Launch, {self},
-        },
+        process::{self, Ending, Launch},
     },
     store::Workspace,
 };

@@ -14,12 +14,8 @@ use crate::{
     },
     store::{
         Change, Workspace, cursor,
-        index::{
-            Summary, {self},
-        },
-        schedule::{
-            Overlap, {self},
-        },
+        index::{self, Summary},
+        schedule::{self, Overlap},
     },
 };
 

@@ -3,9 +3,7 @@
 use chrono::Utc;
 use serde::Serialize;
 
-use super::exceptions::{
-    Exception, {self},
-};
+use super::exceptions::{self, Exception};
 use crate::{
     base::{
         invocation::Invocation,

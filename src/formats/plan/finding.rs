@@ -4,16 +4,12 @@ use std::{collections::HashSet, ops::Range};
 
 use super::{
     Task,
-    headings::{
-        HeadingRole, Headings, LABEL, {self},
-    },
+    headings::{self, HeadingRole, Headings, LABEL},
     ids, sections,
 };
 use crate::{
     base::text,
-    formats::markdown::{
-        Checkbox, Line, LineKind, {self},
-    },
+    formats::markdown::{self, Checkbox, Line, LineKind},
 };
 
 /// A task's place in the file.

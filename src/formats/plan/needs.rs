@@ -6,12 +6,8 @@ use anyhow::Result;
 
 use super::{
     Section, Task, Wave,
-    finding::{
-        Found, row_id, {self},
-    },
-    ids::{
-        References, TaskIndex, split_at_phrase, {self},
-    },
+    finding::{self, Found, row_id},
+    ids::{self, References, TaskIndex, split_at_phrase},
 };
 use crate::{
     base::{code::Code, graph, limits, problem::fail, text::folded},

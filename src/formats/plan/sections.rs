@@ -10,9 +10,7 @@ use crate::{
         text::{folded, narrow},
         words::Words,
     },
-    formats::markdown::{
-        Line, LineKind, {self},
-    },
+    formats::markdown::{self, Line, LineKind},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

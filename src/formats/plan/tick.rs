@@ -8,9 +8,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use super::{Plan, Task};
 use crate::{
     base::files,
-    formats::markdown::{
-        Checkbox, {self},
-    },
+    formats::markdown::{self, Checkbox},
 };
 
 /// Ticks the finished tasks in the file as it is now, which may differ from when the step began.

@@ -5,12 +5,8 @@ use indexmap::IndexMap;
 use super::{
     Wave,
     finding::{Found, owner, row_id},
-    headings::{
-        HeadingRole, Headings, LABEL, wave_number, {self},
-    },
-    ids::{
-        References, TaskIndex, {self},
-    },
+    headings::{self, HeadingRole, Headings, LABEL, wave_number},
+    ids::{self, References, TaskIndex},
 };
 use crate::{
     base::text::folded,

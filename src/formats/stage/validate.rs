@@ -20,9 +20,7 @@ use crate::{
     },
     formats::{
         config::Purpose,
-        plan::{
-            Section, {self},
-        },
+        plan::{self, Section},
     },
 };
 

@@ -10,16 +10,10 @@ use clap_complete::CompleteEnv;
 
 use self::usage::usage;
 use super::{
-    commands::{
-        completions,
-        session::Session,
-        {self},
-    },
+    commands::{self, completions, session::Session},
     mcp,
     render::{Format, Output},
-    terminal::{
-        Shell, {self},
-    },
+    terminal::{self, Shell},
 };
 use crate::{
     base::{code::Code, problem::fail},

@@ -8,9 +8,7 @@ use crate::{
         notice::Notice,
         views::{listing::Changes, reading},
     },
-    front::render::{
-        Output, {self},
-    },
+    front::render::{self, Output},
     store::{index, schedule::Schedule},
 };
 

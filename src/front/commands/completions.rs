@@ -3,9 +3,7 @@
 use anyhow::{Context, Result};
 use clap_complete::{ArgValueCandidates, CompletionCandidate, env::Shells};
 
-use super::session::{
-    Session, {self},
-};
+use super::session::{self, Session};
 use crate::{
     base::name,
     engine::notice::Notice,

@@ -3,11 +3,7 @@ use anyhow::Result;
 use super::session::Session;
 use crate::{
     base::{code::Code, invocation::Invocation, limits, phrase::say, problem::fail},
-    engine::{
-        Action,
-        views::decisions::Decisions,
-        {self},
-    },
+    engine::{self, Action, views::decisions::Decisions},
     formats::questions::is_inline,
     front::{render::Output, web::link},
 };

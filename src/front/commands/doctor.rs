@@ -1,8 +1,6 @@
 use anyhow::Result;
 
-use super::session::{
-    Session, {self},
-};
+use super::session::{self, Session};
 use crate::{
     base::phrase::Phrase,
     engine::upkeep::doctor,

@@ -4,9 +4,7 @@ use anyhow::Result;
 
 use super::session::Session;
 use crate::{
-    engine::{
-        Action, {self},
-    },
+    engine::{self, Action},
     front::render::Output,
 };
 

@@ -4,9 +4,7 @@ use anyhow::Result;
 
 use super::session::Session;
 use crate::front::{
-    hosts::install::{
-        Choices, InitOptions, {self},
-    },
+    hosts::install::{self, Choices, InitOptions},
     render::Output,
 };
 

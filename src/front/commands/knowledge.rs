@@ -1,9 +1,7 @@
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::session::{
-    Session, {self},
-};
+use super::session::{self, Session};
 use crate::{engine::views::reading, front::render::Output};
 
 #[derive(Subcommand)]

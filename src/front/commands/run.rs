@@ -6,11 +6,7 @@ use clap::ArgGroup;
 use super::{completions, session::Session};
 use crate::{
     base::{code::Code, problem::has_code},
-    engine::{
-        Action, Request,
-        views::status::StageView,
-        {self},
-    },
+    engine::{self, Action, Request, views::status::StageView},
     front::render::Output,
     model::Submission,
 };

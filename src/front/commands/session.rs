@@ -10,14 +10,10 @@ use anyhow::{Context, Result};
 use crate::{
     base::{
         files,
-        limits::{
-            Limit, {self},
-        },
+        limits::{self, Limit},
         project::Project,
     },
-    engine::{
-        Request, {self},
-    },
+    engine::{self, Request},
     front::render::{Format, Output, Render},
     model::Channel,
     store::{Change, Observer, Workspace},

@@ -12,9 +12,7 @@ use crate::{
         views::{listing::Changes, status::ChangeView},
     },
     front::{
-        render::{
-            Output, {self},
-        },
+        render::{self, Output},
         terminal,
     },
     store::Workspace,

@@ -16,18 +16,12 @@ use crate::{
         problem::{Problem, fail, has_code},
         text,
     },
-    engine::{
-        Action, Outcome, OutcomeKind, Request, claims,
-        notice::Exit,
-        {self},
-    },
+    engine::{self, Action, Outcome, OutcomeKind, Request, claims, notice::Exit},
     model::Submission,
     prompt::brief,
     run::{
         Checkout, log,
-        process::{
-            Ending, Launch, {self},
-        },
+        process::{self, Ending, Launch},
     },
     store::{DRIVEN_VARIABLE, WORKER_VARIABLE, Workspace},
 };

@@ -5,9 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::table::{
-    Host, MOMENTS, Registry, SHARED_SKILLS, {self},
-};
+use super::table::{self, Host, MOMENTS, Registry, SHARED_SKILLS};
 use crate::{
     base::{files, limits, syntax, text, words::fill},
     store::Workspace,

@@ -8,16 +8,12 @@ use serde_json::Value;
 
 use super::{
     install,
-    table::{
-        HOSTS, Host, MOMENTS, {self},
-    },
+    table::{self, HOSTS, Host, MOMENTS},
 };
 use crate::{
     base::{
         code::Code,
-        files::{
-            Cache, {self},
-        },
+        files::{self, Cache},
         invocation::Invocation,
         phrase::say,
         problem::{fail, suggest},
@@ -26,11 +22,7 @@ use crate::{
         words::fill,
     },
     checks::unchanged,
-    engine::{
-        Request, claims,
-        notice::Exit,
-        {self},
-    },
+    engine::{self, Request, claims, notice::Exit},
     front::render::{Format, Output},
     store::{Workspace, cursor, schedule},
 };

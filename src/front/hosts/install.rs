@@ -10,13 +10,9 @@ use serde::{Deserialize, Serialize};
 
 pub use super::artifacts::Choices;
 use super::{
-    artifacts::{
-        Artifacts, {self},
-    },
+    artifacts::{self, Artifacts},
     reconcile::{FileAction, FileEdit, Inventory, carry_out, plan},
-    table::{
-        HOSTS, Host, {self},
-    },
+    table::{self, HOSTS, Host},
 };
 use crate::{
     base::{
@@ -29,9 +25,7 @@ use crate::{
     },
     engine::notice::Notice,
     formats::{
-        config::{
-            Config, Purpose, {self},
-        },
+        config::{self, Config, Purpose},
         stage::Library,
     },
     store::Workspace,

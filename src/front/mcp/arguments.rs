@@ -9,9 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     schema,
-    tools::{
-        Form, Shape, Tool, key, {self},
-    },
+    tools::{self, Form, Shape, Tool, key},
 };
 use crate::{
     base::{

@@ -24,10 +24,8 @@ use tokio::sync::{Notify, mpsc};
 
 use super::{
     commands::{
-        session::{
-            Caller, Session, {self},
-        },
-        {self},
+        self,
+        session::{self, Caller, Session},
     },
     render::Format,
 };

@@ -5,9 +5,7 @@ use crate::{
     base::{
         phrase::{Phrase, say},
         syntax,
-        text::{
-            yaml, {self},
-        },
+        text::{self, yaml},
     },
     engine::{
         Outcome, OutcomeKind, Response,

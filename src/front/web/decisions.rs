@@ -12,9 +12,7 @@ use crate::{
     run::tree,
     store::{
         Change,
-        approvals::{
-            approved_copy, {self},
-        },
+        approvals::{self, approved_copy},
     },
 };
 

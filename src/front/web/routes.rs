@@ -16,9 +16,7 @@ use serde::Deserialize;
 use super::{
     change, decisions,
     guard::guard,
-    layout::{
-        Frame, {self},
-    },
+    layout::{self, Frame},
     overview,
     site::Site,
 };
@@ -28,11 +26,7 @@ use crate::{
         problem::{Problem, fail},
         text,
     },
-    engine::{
-        Action, GivenAnswer, Request,
-        notice::Exit,
-        {self},
-    },
+    engine::{self, Action, GivenAnswer, Request, notice::Exit},
     model::Channel,
     store::{Workspace, index},
 };

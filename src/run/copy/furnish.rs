@@ -12,18 +12,14 @@ use walkdir::WalkDir;
 
 use crate::{
     base::{
-        files::{
-            Cache, {self},
-        },
+        files::{self, Cache},
         project::Project,
     },
     formats::config::Command,
     run::{
         job,
         results::Ledger,
-        tree::{
-            SUBMODULE, Scan, WorkTree, {self},
-        },
+        tree::{self, SUBMODULE, Scan, WorkTree},
     },
 };
 

@@ -1,9 +1,7 @@
 //! Which job is under way. There is at most one in a project, since suites may share a port or a database.
 
 use std::{
-    fs::{
-        File, {self},
-    },
+    fs::{self, File},
     path::PathBuf,
     time::SystemTime,
 };
@@ -13,9 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{
-        files::{
-            Cache, {self},
-        },
+        files::{self, Cache},
         project::{Away, Project},
         syntax,
     },

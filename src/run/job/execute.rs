@@ -9,28 +9,20 @@ use std::{
 use anyhow::Result;
 
 use super::{
-    board::{
-        Order, Posted, {self},
-    },
+    board::{self, Order, Posted},
     execution::{Execution, runs_tests},
 };
 use crate::{
     base::{
-        files::{
-            Stamp, {self},
-        },
+        files::{self, Stamp},
         project::Project,
         text,
     },
     run::{
         log,
-        process::{
-            Ending, Launch, {self},
-        },
+        process::{self, Ending, Launch},
         results::Habits,
-        runners::{
-            Prepared, Suite, {self},
-        },
+        runners::{self, Prepared, Suite},
     },
 };
 

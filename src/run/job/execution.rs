@@ -12,9 +12,7 @@ use crate::{
     run::{
         RunResult, log,
         process::Ending,
-        runners::{
-            Suite, TestOutcome, TestResult, {self},
-        },
+        runners::{self, Suite, TestOutcome, TestResult},
     },
 };
 

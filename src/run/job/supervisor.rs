@@ -7,9 +7,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    board::{
-        Order, StopCause, {self},
-    },
+    board::{self, Order, StopCause},
     execute,
     execution::Execution,
 };
@@ -19,13 +17,9 @@ use crate::{
     model::Run,
     run::{
         Ran, RunResult,
-        process::{
-            Ending, {self},
-        },
+        process::{self, Ending},
         ran::KEPT_FAILURES,
-        results::{
-            Habits, Kept, Ledger, {self},
-        },
+        results::{self, Habits, Kept, Ledger},
         runners::{Suite, TestOutcome, TestResult},
         signals,
         tree::{Scan, Span, WorkTree},

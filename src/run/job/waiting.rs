@@ -11,9 +11,7 @@ use anyhow::{Context, Result};
 
 use super::{
     Ended,
-    board::{
-        Order, StopCause, {self},
-    },
+    board::{self, Order, StopCause},
 };
 use crate::{
     base::{code::Code, problem::fail},

@@ -7,9 +7,7 @@ use indexmap::IndexSet;
 
 use super::{
     Chosen, TestOutcome, TestResult, lines,
-    runner::{
-        Additions, Remains, RunnerStart, TestRunner, escaped, {self},
-    },
+    runner::{self, Additions, Remains, RunnerStart, TestRunner, escaped},
 };
 use crate::base::{files, pattern};
 

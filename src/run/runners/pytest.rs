@@ -7,9 +7,7 @@ use indexmap::IndexSet;
 
 use super::{
     Chosen, TestOutcome, TestResult,
-    junit::{
-        XmlCase, {self},
-    },
+    junit::{self, XmlCase},
     runner::{Additions, Remains, RunnerStart, TestRunner},
     test::{count_of, number},
 };

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{
     runner::{RunnerStart, TestRunner},
-    shell::{
-        Simple, {self},
-    },
+    shell::{self, Simple},
 };
 use crate::base::{files, limits};
 

@@ -14,9 +14,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::noise::Noise;
 use crate::{
     base::{
-        files::{
-            Stamp, {self},
-        },
+        files::{self, Stamp},
         text,
     },
     model::Tree,

@@ -14,9 +14,7 @@ use super::{noise::Noise, scan, upstream, written::Written};
 use crate::{
     base::{
         code::Code,
-        files::{
-            Cache, {self},
-        },
+        files::{self, Cache},
         git,
         invocation::Invocation,
         pattern,
