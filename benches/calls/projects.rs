@@ -81,7 +81,7 @@ pub fn spec_until(folder: &Path, stop: &str) {
             &match state["questions"][0]["id"].as_str() {
                 Some(id) => format!("steprail answer {id} approve --note 'Go ahead'"),
                 None => format!(
-                    "steprail run {stage} --done {verdict} --output 'A summary of about the length that an agent writes for a step'"
+                    "steprail run {stage} --done --no-change 'It is only timed' {verdict} --output 'A summary of about the length that an agent writes for a step'"
                 ),
             },
         );

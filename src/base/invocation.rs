@@ -26,6 +26,8 @@ pub enum Argument {
     Word(String),
     /// A value for the reader to fill in, by its description.
     Blank(String),
+    /// The same, after a key and `=`.
+    Keyed(String, String),
     /// By its name, without the dashes.
     Flag(String),
     /// All that follows is passed on as it is.
@@ -101,6 +103,7 @@ impl fmt::Display for Invocation {
         let spelled = |argument: &Argument| match argument {
             Argument::Word(word) => text::quoted(word),
             Argument::Blank(description) => format!("\"<{description}>\""),
+            Argument::Keyed(key, description) => format!("{key}=\"<{description}>\""),
             Argument::Flag(name) => format!("--{name}"),
             Argument::Rest => "--".to_owned(),
         };

@@ -1,5 +1,6 @@
 //! What any part may use: files, text, errors and limits.
 
+pub mod branches;
 pub mod code;
 pub mod files;
 pub mod git;

@@ -11,11 +11,12 @@ use crate::{
         code::Code,
         invocation::Invocation,
         phrase::{Phrase, say},
-        problem::{fail, has_code},
+        problem::{Problem, fail, has_code},
     },
     formats::stage::check::{ChangedRule, TEST_FILES},
-    model::{CheckId, Submission},
+    model::CheckId,
     run::Checkout,
+    store::Step,
 };
 
 impl Kind for ChangedRule {
@@ -31,27 +32,26 @@ impl Kind for ChangedRule {
         say!(change.words().check_changed, comparison::named(change, &self.globs))
     }
 
-    fn judge(&self, occasion: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
-        match comparison::edits(inspection.step, &self.globs, self.since.as_deref(), checkout) {
-            Ok((_, edits)) if edits.iter().all(|edit| edit.is_unclaimed) => {}
-            // The fingerprints differ, which is all that this glob asks.
-            Err(error) if has_code(&error, Code::LostCommit) && self.globs == ["**"] => return Ok(Finding::holds()),
-            other => return other.map(|_| Finding::holds()),
-        }
-        let what = match &self.globs[..] {
-            [all] if all == "**" => "no file outside .steprail/".to_owned(),
-            [tests] if tests == TEST_FILES => "no test file".to_owned(),
-            globs => format!("no file matching {}", comparison::named(occasion.change, globs)),
-        };
-        let excuse = Invocation::flagged("no-change").blank("why");
-        let fix = say!(
-            "Do the step's work. If it needs no edit, or was done earlier, add `{0}`; the user sees that.",
-            excuse
-        );
-        fail(Code::NothingChanged, format!("{what} changed since {}", comparison::moment(self.since.as_deref())), fix)
+    fn judge(&self, _: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+        let problem = require_edit(self, inspection.step, checkout).err().map(Problem::from);
+        Ok(Finding { problem, is_excused: inspection.submission.no_change.is_some(), ..Finding::default() })
     }
+}
 
-    fn is_excused(&self, submission: &Submission) -> bool {
-        submission.no_change.is_some()
+fn require_edit(rule: &ChangedRule, step: Step, checkout: &mut Checkout) -> Result<()> {
+    match comparison::edits(step, &rule.globs, rule.since.as_deref(), checkout) {
+        Ok((_, edits)) if edits.iter().all(|edit| edit.is_unclaimed) => {}
+        // The fingerprints differ, which is all that this glob asks.
+        Err(error) if has_code(&error, Code::LostCommit) && rule.globs == ["**"] => return Ok(()),
+        other => return other.map(drop),
     }
+    let what = match &rule.globs[..] {
+        [all] if all == "**" => "no file outside .steprail/".to_owned(),
+        [tests] if tests == TEST_FILES => "no test file".to_owned(),
+        globs => format!("no file matching {}", comparison::named(step.change, globs)),
+    };
+    let excuse = Invocation::flagged("no-change").blank("why");
+    let fix =
+        say!("Do the step's work. If it needs no edit, or was done earlier, add `{0}`; the user sees that.", excuse);
+    fail(Code::NothingChanged, format!("{what} changed since {}", comparison::moment(rule.since.as_deref())), fix)
 }

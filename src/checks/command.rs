@@ -5,23 +5,22 @@ use anyhow::Result;
 use super::{
     Inspection, Kind, Runs,
     kind::{Finding, Occasion},
+    red,
+    suites::{self, not_configured},
+    tests,
 };
 use crate::{
     base::{
-        code::Code,
-        invocation::Invocation,
-        pattern,
         phrase::{Phrase, say},
-        problem::Problem,
         text,
     },
     formats::{
-        config::{self, Command, Config, Purpose, detect},
+        config::{self, Config, Purpose},
         stage::check::{CommandRule, Expect},
     },
-    model::{CheckId, Run, Tree},
-    run::{Checkout, Job, Ran, Reuse, RunResult, results},
-    store::{Change, Workspace},
+    model::{CheckId, CheckResult},
+    proof::{SuiteRun, analysis, old_tree},
+    run::{Checkout, Reuse, RunResult, results},
 };
 
 impl Kind for CommandRule {
@@ -39,43 +38,28 @@ impl Kind for CommandRule {
     fn describe(&self, Occasion { change, .. }: Occasion) -> Phrase {
         let words = change.words();
         let Some(suites) = change.workspace.config.command(&self.name) else {
-            return say!(words.check_no_command, &self.name, setting(&self.name).blank("command"));
+            return say!(words.check_no_command, &self.name, suites::setting(&self.name).blank("command"));
         };
-        let phrase = if self.expect == Expect::Fail { words.check_fails } else { words.check_passes };
+        let phrase = match self.expect {
+            Expect::Fail if self.runs_tests() => words.check_red,
+            Expect::Fail => words.check_fails,
+            Expect::Pass => words.check_passes,
+        };
         let took = results::last_duration(&change.workspace.project, suites);
         let took = took.map(|milliseconds| say!(words.last_took, text::duration(milliseconds)));
         say!(phrase, text::line(&config::shown(suites), 120 * suites.len().min(3))).and(took.unwrap_or_default())
     }
 
-    fn judge(&self, occasion: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
-        let workspace = occasion.change.workspace;
-        let (config, project, name) = (&workspace.config, &workspace.project, self.name.as_str());
-        let Some(suites) = config.command(name) else { return Ok(not_configured(workspace, name).into()) };
-        let wanted = if self.expect == Expect::Fail { RunResult::Failed } else { RunResult::Passed };
-        let Some(all) = run_suites(name, suites, wanted, self.fresh, inspection, checkout)? else {
-            let fix = say!("Send `{0}` to run it.", Invocation::flagged("done"));
-            return Ok(Problem::new(Code::NotRun, format!("{name} has not run on this work tree"), fix).into());
-        };
-        let Some(run) = all.iter().map(|ran| ran.run.clone()).reduce(Run::and) else {
-            let fix = "Write the test where one of them finds it, or add its folder to that suite's `paths`.";
-            let unaffected = Problem::new(
-                Code::CommandPassed,
-                format!("no suite of {name} depends on what changed, so none fails"),
-                fix,
-            );
-            return Ok(Finding {
-                problem: (wanted == RunResult::Failed).then_some(unaffected),
-                is_unaffected: true,
-                ..Finding::default()
-            });
-        };
-        let broken = all.iter().find(|ran| ran.result != wanted && ran.result != RunResult::Passed);
-        let problem = match broken.or(all.first().filter(|_| all.iter().all(|ran| ran.result != wanted))) {
-            Some(ran) => Some(ran.problem(project, name)),
-            None if wanted == RunResult::Failed => broken_build(name, inspection, checkout)?,
-            None => None,
-        };
-        Ok(Finding { problem, run: Some(run), ..Finding::default() })
+    fn judge(&self, _: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+        match (self.runs_tests(), self.expect) {
+            (true, Expect::Pass) => tests::passing(inspection, checkout),
+            (true, Expect::Fail) => red::failing(inspection, checkout),
+            (false, _) => by_result(self, inspection, checkout),
+        }
+    }
+
+    fn runs_tests(&self) -> bool {
+        Purpose::of(&self.name) == Purpose::Tests
     }
 
     fn runs_commands(&self) -> bool {
@@ -92,60 +76,52 @@ impl Kind for CommandRule {
     }
 }
 
-/// The result of each suite that the change affects. `None` if one is not known, and may not be run.
-fn run_suites(
-    name: &str,
-    suites: &[Command],
-    wanted: RunResult,
-    is_fresh: bool,
-    inspection: Inspection,
-    checkout: &mut Checkout,
-) -> Result<Option<Vec<Ran>>> {
-    let reuse = match wanted {
-        _ if is_fresh || inspection.runs == Runs::Always => Reuse::Never,
-        RunResult::Passed => Reuse::PassOrRetry,
-        _ => Reuse::PassOrFailure,
+/// For a command that is not the project's tests.
+fn by_result(rule: &CommandRule, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+    let (change, name) = (inspection.step.change, rule.name.as_str());
+    let workspace = change.workspace;
+    let Some(suites) = workspace.config.command(name) else { return Ok(not_configured(workspace, name).into()) };
+    let reuse = match rule.expect {
+        _ if rule.fresh => Reuse::Never,
+        Expect::Pass => Reuse::PassOrRetry,
+        Expect::Fail => Reuse::PassOrFailure,
     };
-    let mut all = Vec::new();
-    for command in suites {
-        let job = Job { name, command, args: &[], reuse };
-        match inspection.runs {
-            Runs::AsNeeded | Runs::Never if !is_affected(inspection.step.change, command, checkout) => {}
-            Runs::Never => all.push(checkout.recall(job)?),
-            _ => all.push(Some(checkout.run(job)?)),
-        }
+    let old = old_tree::of(change, checkout);
+    let Some(all) = suites::run((name, suites), old.as_ref(), (inspection.runs, reuse), checkout)? else {
+        return Ok(suites::not_run(name).into());
+    };
+    if rule.expect == Expect::Fail {
+        let stray = all.iter().find(|run| ![RunResult::Failed, RunResult::Passed].contains(&run.ran.result));
+        let unmet = stray.or(all.first().filter(|_| all.iter().all(|run| run.ran.result != RunResult::Failed)));
+        let problem = match unmet {
+            Some(run) => Some(run.ran.problem(&workspace.project, name)),
+            None if all.is_empty() => Some(red::unaffected(name)),
+            None => red::broken_build(name, inspection, checkout)?,
+        };
+        return Ok(Finding { problem, run: SuiteRun::evidence(&all), ..Finding::default() });
     }
-    Ok(all.into_iter().collect())
-}
-
-/// Edits that were uncommitted when the change began count too, and so does anything that cannot be told.
-fn is_affected(change: &Change, command: &Command, checkout: &mut Checkout) -> bool {
-    let (Some(scope), Some(base)) = (command.scope(), &change.state.base) else { return true };
-    let Ok((work, now)) = checkout.tree() else { return true };
-    let committed = Tree { head: base.head.clone(), ..Tree::default() };
-    work.changes(&committed, now)
-        .map_or(true, |changes| changes.iter().any(|file| !file.by_command && pattern::matches(&scope, &file.path)))
-}
-
-fn broken_build(name: &str, inspection: Inspection, checkout: &mut Checkout) -> Result<Option<Problem>> {
-    let workspace = inspection.step.change.workspace;
-    let Some((build, suites)) = workspace.config.command_for(Purpose::Build).filter(|(build, _)| *build != name) else {
-        return Ok(None);
+    let old = old.filter(|_| Purpose::of(name) == Purpose::Analysis && inspection.runs != Runs::Always);
+    let mut finding = Finding {
+        run: SuiteRun::evidence(&all),
+        held_as: all.is_empty().then_some(CheckResult::Unaffected),
+        ..Finding::default()
     };
-    let all = run_suites(build, suites, RunResult::Passed, false, inspection, checkout)?.unwrap_or_default();
-    let fix = "A broken build is no failing test. Make the project build, so that only the new test fails.";
-    let broken = all.iter().find(|ran| ran.result != RunResult::Passed);
-    Ok(broken.map(|ran| Problem { code: Code::BuildFailed, fix: fix.into(), ..ran.problem(&workspace.project, build) }))
-}
-
-fn setting(name: &str) -> Invocation {
-    Invocation::set(&format!("commands.{name}"))
-}
-
-pub fn not_configured(workspace: &Workspace, name: &str) -> Problem {
-    let detected = detect::commands(&workspace.project.root).into_iter().find(|(detected, _)| *detected == name);
-    let set = setting(name);
-    let set = detected.map_or_else(|| set.clone().blank("command"), |(_, run)| set.clone().word(&run));
-    let fix = say!("Set it with `{0}`, or to `false` if the project has none. The user is then asked to confirm.", set);
-    Problem::new(Code::NoCommand, format!("no `{name}` command is configured"), fix)
+    for SuiteRun { command, ran, .. } in all.iter().filter(|run| run.ran.result != RunResult::Passed) {
+        let is_old = match old
+            .as_ref()
+            .filter(|_| ran.result == RunResult::Failed)
+            .map(|old| (old, analysis::recalled(workspace, old, ran)))
+        {
+            Some((_, Some(known))) if ran.run.reused => known,
+            Some((old, _)) if inspection.runs == Runs::AsNeeded => {
+                analysis::is_old(workspace, (name, command), checkout, old, ran)?
+            }
+            _ => false,
+        };
+        if !is_old {
+            return Ok(Finding { problem: Some(ran.problem(&workspace.project, name)), ..finding });
+        }
+        finding.held_as = Some(CheckResult::Tolerated);
+    }
+    Ok(finding)
 }

@@ -8,6 +8,7 @@ use crate::{
     base::{files, pattern},
     formats::stage::check::{SINCE_COMMIT, SINCE_START, TEST_FILES},
     model::Tree,
+    proof::rust_tests::{Parted, is_rust},
     run::{
         Checkout,
         tree::{FileChange, WorkTree},
@@ -37,9 +38,17 @@ pub(super) fn edits(
     checkout: &mut Checkout,
 ) -> Result<(Tree, Vec<FileChange>)> {
     let (work, now) = checkout.tree()?;
+    let are_tests = globs.iter().any(|glob| glob == TEST_FILES);
     let (then, globs) = (baseline(step, since, work)?, expanded(step.change, globs)?);
     let mut edits = if since.is_some() || step.began().is_some() { work.edits(&then, now)? } else { Vec::new() };
-    edits.retain(|edit| pattern::matches(&globs, &edit.path));
+    let has_other_tests = |edit: &FileChange| {
+        let (before, after) = work.texts(edit, &then);
+        let [before, after] = [before, after].map(|source| Parted::of(&source).tests());
+        !before.split_whitespace().eq(after.split_whitespace())
+    };
+    edits.retain(|edit| {
+        pattern::matches(&globs, &edit.path) || (are_tests && is_rust(&edit.path) && has_other_tests(edit))
+    });
     Ok((then, edits))
 }
 

@@ -14,7 +14,7 @@ use crate::{
         phrase::{Phrase, say},
         problem::fail,
         text,
-        words::{HEADINGS, Language},
+        words::Language,
     },
     formats::{
         markdown::{self, Line, LineKind},
@@ -28,17 +28,9 @@ use crate::{
 const PLACEHOLDERS: [&str; 11] =
     ["", "todo", "tbd", "tba", "fixme", "xxx", "placeholder", "tobedone", "待定", "待补充", "待填写"];
 
-/// A section's names: the alternatives that the stage gives as `A|B`, and their translations.
-pub fn names(section: &str) -> Vec<&str> {
-    let given = section.split('|').map(str::trim);
-    let translated =
-        |name| HEADINGS.iter().filter(move |pair| pair.0 == name || pair.1 == name).flat_map(|pair| [pair.0, pair.1]);
-    given.clone().chain(given.flat_map(translated)).collect()
-}
-
 /// The heading that a skeleton or a prompt shows for a section.
 pub fn heading(section: &str, language: Language) -> &str {
-    let names = names(section);
+    let names = markdown::section_names(section);
     names.iter().find(|name| language == Language::Zh && !name.is_ascii()).unwrap_or(&names[0])
 }
 
@@ -105,7 +97,7 @@ fn require_content(change: &Change, rule: &DocumentRule) -> Result<()> {
     let lines = markdown::outline(&source).lines;
     let (mut missing, mut empty) = (Vec::new(), Vec::new());
     for section in &rule.sections {
-        match markdown::section(&lines, &names(section)) {
+        match markdown::section(&lines, &markdown::section_names(section)) {
             None => missing.push(heading(section)),
             Some(lines) if !has_content(lines) => empty.push(heading(section)),
             Some(_) => {}

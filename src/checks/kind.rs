@@ -1,11 +1,14 @@
 //! What every kind of check provides, and what it is given.
 
+use std::cell::OnceCell;
+
 use anyhow::Result;
 
 use crate::{
     base::{phrase::Phrase, problem::Problem},
     formats::config::Config,
-    model::{CheckId, Run, Submission},
+    model::{CheckId, CheckResult, Established, Explanation, Run, Submission},
+    proof::Tested,
     run::Checkout,
     store::{Change, Step},
 };
@@ -16,6 +19,8 @@ pub struct Inspection<'a> {
     pub step: Step<'a>,
     pub submission: &'a Submission,
     pub runs: Runs,
+    /// What the project's tests showed, once a check has asked. Several checks rest on it.
+    pub tested: &'a OnceCell<Result<Tested, Finding>>,
 }
 
 /// When commands may be run.
@@ -29,19 +34,44 @@ pub enum Runs {
 }
 
 /// What one check saw. It holds if there is no problem.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Finding {
     pub problem: Option<Problem>,
+    /// Further problems of the same check.
+    pub others: Vec<Problem>,
     pub run: Option<Run>,
     /// New third-party packages, which a person could allow.
     pub packages: Vec<String>,
-    /// There was nothing to run, since the change touches nothing that the command depends on.
-    pub is_unaffected: bool,
+    /// The tests that the problem is about. A waiver then covers them and nothing else.
+    pub tests: Vec<String>,
+    /// The agent's own account lets it through despite its problem.
+    pub is_excused: bool,
+    /// How it holds, where that is not plainly.
+    pub held_as: Option<CheckResult>,
+    /// It has nothing to put on record.
+    pub is_silent: bool,
+    pub established: Established,
+    pub explanation: Option<Explanation>,
+    pub weighing: Option<Weighing>,
+}
+
+/// Rewritten and lost tests that a person is to weigh.
+#[derive(Debug, Clone)]
+pub struct Weighing {
+    pub tests: Vec<String>,
+    /// Their names, the agent's reasons and their diff.
+    pub account: String,
+    pub digest: String,
 }
 
 impl Finding {
     pub fn holds() -> Self {
         Self::default()
+    }
+
+    pub fn of(problems: Vec<Problem>) -> Self {
+        let mut problems = problems.into_iter();
+        Self { problem: problems.next(), others: problems.collect(), ..Self::default() }
     }
 }
 
@@ -81,11 +111,6 @@ pub trait Kind {
         false
     }
 
-    /// Whether the agent's own account lets it through where it fails.
-    fn is_excused(&self, _submission: &Submission) -> bool {
-        false
-    }
-
     /// Whether it is judged even for a review that sends the work back.
     fn binds_reviewer(&self) -> bool {
         false
@@ -98,6 +123,11 @@ pub trait Kind {
 
     /// Whether it concerns only a document, which a reviewer can read without any evidence.
     fn is_about_document(&self) -> bool {
+        false
+    }
+
+    /// Whether it runs the project's tests, which `audit` does by itself.
+    fn runs_tests(&self) -> bool {
         false
     }
 

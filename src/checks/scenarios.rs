@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::{
     Inspection, Kind,
-    command::not_configured,
     kind::{Finding, Occasion},
+    suites::not_configured,
 };
 use crate::{
     base::{
@@ -63,7 +63,7 @@ pub fn gate(step: Step) -> bool {
     step.definition.rules().any(|rule| matches!(rule, Rule::Scenarios(rule) if !rule.defined))
 }
 
-fn require_passes(change: &Change, rule: &ScenariosRule, checkout: &mut Checkout) -> Result<()> {
+pub(super) fn require_passes(change: &Change, rule: &ScenariosRule, checkout: &mut Checkout) -> Result<()> {
     if change.state.scenarios.is_empty() {
         return Err(none().into());
     }

@@ -17,7 +17,7 @@ use crate::{
     },
     formats::stage::{
         Check, Rule,
-        check::{SINCE_COMMIT, UnchangedRule},
+        check::{SINCE_COMMIT, TEST_FILES, UnchangedRule},
     },
     model::CheckId,
     run::{
@@ -33,6 +33,18 @@ fn id(rule: &UnchangedRule) -> CheckId {
 
 fn is_about_commit(rule: &UnchangedRule) -> bool {
     rule.since.as_deref() == Some(SINCE_COMMIT)
+}
+
+fn freezes_tests(rule: &UnchangedRule) -> bool {
+    rule.globs == [TEST_FILES] && rule.markers.is_empty() && !is_about_commit(rule)
+}
+
+pub(super) fn tests_changed() -> Invocation {
+    Invocation::flagged("tests-changed").blank("why")
+}
+
+pub(super) fn way_to(step: Step) -> Invocation {
+    Invocation::run(step.key.stage()).option("back", step.id()).flag("output").blank("why")
 }
 
 impl Kind for UnchangedRule {
@@ -52,7 +64,7 @@ impl Kind for UnchangedRule {
     fn judge(
         &self,
         occasion: Occasion,
-        Inspection { step, .. }: Inspection,
+        Inspection { step, submission, .. }: Inspection,
         checkout: &mut Checkout,
     ) -> Result<Finding> {
         let (then, edits) = comparison::edits(step, &self.globs, self.since.as_deref(), checkout)?;
@@ -86,14 +98,21 @@ impl Kind for UnchangedRule {
                 then.head.as_deref().unwrap_or("HEAD")
             ),
         };
-        let editing = || step.earlier().rfind(|earlier| !earlier.is_passed_over() && allows_edits(*earlier));
-        let back = self.since.as_deref().and_then(|earlier| step.route(earlier)).or_else(editing).map(|earlier| {
-            let back = Invocation::run(earlier.key.stage()).option("back", earlier.id());
-            say!(" If the edit is needed: `{0}`", back.flag("output").blank("why"))
-        });
+        let fix = if freezes_tests(self) {
+            say!("Put them back. If the work needs them changed, add `{0}`; the user weighs that.", tests_changed())
+        } else {
+            let earlier = self
+                .since
+                .as_deref()
+                .and_then(|earlier| step.route(earlier))
+                .or_else(|| editing(step).filter(|other| *other != step));
+            let back = earlier.map(|earlier| say!(" If the edit is needed: `{0}`", way_to(earlier)));
+            say!("Put them back.{0}", back.unwrap_or_default())
+        };
         let message = format!("these must not change here, and did since {since}: {paths}");
-        let problem = Problem::new(Code::FilesChanged, message, say!("Put them back.{0}", back.unwrap_or_default()));
-        Ok(problem.with_detail(edits.iter().take(10).map(way_back).collect()).into())
+        let problem =
+            Problem::new(Code::FilesChanged, message, fix).with_detail(edits.iter().take(10).map(way_back).collect());
+        Ok(Finding { is_excused: freezes_tests(self) && submission.tests_changed.is_some(), ..problem.into() })
     }
 
     fn binds_reviewer(&self) -> bool {
@@ -110,20 +129,40 @@ fn allows_edits(step: Step) -> bool {
     !rules(step).any(|(_, rule)| rule.globs.iter().any(|glob| glob == "**"))
 }
 
+/// The latest step up to this one at which the project's files may be edited.
+pub fn editing(step: Step) -> Option<Step> {
+    step.earlier().chain([step]).rfind(|other| !other.is_passed_over() && allows_edits(*other))
+}
+
+/// The frozen test files that were edited at this step.
+pub(super) fn thawed(step: Step, checkout: &mut Checkout) -> Vec<String> {
+    let frozen = rules(step).filter(|(_, rule)| freezes_tests(rule));
+    let edits =
+        frozen.filter_map(|(_, rule)| comparison::edits(step, &rule.globs, rule.since.as_deref(), checkout).ok());
+    edits.flat_map(|(_, edits)| edits).map(|edit| edit.path).collect()
+}
+
 /// The earlier step whose files this one must keep to.
 pub fn frozen_by(step: Step) -> Option<Step> {
     rules(step).find_map(|(_, rule)| step.route(rule.since.as_ref()?))
 }
 
-/// Whether an edit to this path in the project would make the check fail.
-pub fn is_frozen(step: Step, path: &str) -> bool {
-    let freezes = |(check, rule): (&Check, &UnchangedRule)| {
-        let is_absolute = rule.markers.is_empty() && !is_about_commit(rule);
+/// If an edit to this path in the project would make the check fail, the flags that let the agent make it.
+pub fn way_to_edit(step: Step, path: &str) -> Option<Invocation> {
+    let has_reason = step.state().submitted.as_ref().is_some_and(|sent| sent.tests_changed.is_some());
+    let freezes = |(check, rule): &(&Check, &UnchangedRule)| {
+        let is_absolute = rule.markers.is_empty() && !is_about_commit(rule) && !(freezes_tests(rule) && has_reason);
         let is_enforced = !check.advisory && !step.state().waived.contains(&id(rule));
         is_absolute
             && is_enforced
             && comparison::expanded(step.change, &rule.globs).is_ok_and(|globs| pattern::matches(&globs, path))
     };
     let workspace = step.change.workspace;
-    !workspace.config.advises() && rules(step).any(freezes) && tree::counts(&workspace.project, path)
+    let (_, rule) =
+        rules(step).find(freezes).filter(|_| !workspace.config.advises() && tree::counts(&workspace.project, path))?;
+    Some(if freezes_tests(rule) {
+        Invocation::flagged("done").flag("tests-changed").blank("why")
+    } else {
+        Invocation::flagged("back")
+    })
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Outcome, call::Call, present};
 use crate::{
     base::{code::Code, invocation::Invocation, phrase::say, problem::fail, text},
-    checks::{Assessment, Inspection, Kind, Runs},
+    checks::{Assessment, Kind, Runs},
     model::{StepKey, Submission},
     run::Checkout,
     store::{Change, Step, Transaction},
@@ -54,9 +54,7 @@ pub fn steps<'w>(
 ) -> Result<(Transaction<'w>, Option<Vec<Assessment>>)> {
     let judge = |change: &Change, checkout: &mut Checkout| {
         let steps = keys.iter().filter_map(|key| change.step(key));
-        steps
-            .map(|step| Assessment::of(Inspection { step, submission, runs }, checkout, &wanted))
-            .collect::<Result<Vec<_>>>()
+        steps.map(|step| Assessment::of(step, (submission, runs), checkout, &wanted)).collect::<Result<Vec<_>>>()
     };
     if !keys.iter().filter_map(|key| change.step(key)).any(|step| step.definition.reads_tree()) {
         let assessments = judge(&change, &mut call.checkout)?;

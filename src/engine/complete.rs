@@ -9,22 +9,28 @@ use super::{
 };
 use crate::{
     base::words::fill,
-    model::{CheckResult, Completion, Event, Evidence, StepKey, Submission},
+    checks::Assessment,
+    model::{CheckResult, Completion, Established, Event, StepKey, Submission},
+    proof::edits,
     run::Checkout,
-    store::Transaction,
+    store::{Step, Transaction},
 };
 
 /// Then come their effects, and the next prompt.
 pub fn complete(
     mut change: Transaction,
-    steps: Vec<(StepKey, Vec<Evidence>)>,
+    steps: Vec<(StepKey, Assessment)>,
     submission: &Submission,
     checkout: &mut Checkout,
 ) -> Result<Outcome> {
     let (words, mut finished) =
         (change.words(), Finished { base: change.state.commit_base.clone(), ..Finished::default() });
-    for (key, evidence) in steps {
+    for (key, Assessment { evidence, established, explanation, .. }) in steps {
+        if let Some(explanation) = explanation {
+            change.record(Event::Explained(explanation));
+        }
         let step = change.known_step(&key)?;
+        let proof = news(step, established, checkout)?;
         let tree = if step.definition.reads_tree() { checkout.remembered()? } else { None };
         let excused = evidence.iter().any(|evidence| evidence.result == CheckResult::Excused);
         let submission =
@@ -32,14 +38,15 @@ pub fn complete(
         let ran = evidence.iter().filter(|evidence| evidence.run.is_some());
         finished.proof = ran.map(|evidence| words.evidence(evidence)).collect();
         finished.steps.push(key.clone());
-        change.record(Event::Done(Completion {
+        change.record(Event::Done(Box::new(Completion {
             step: key,
             submission,
             tasks: step.task_keys(),
             evidence,
             tree,
+            proof,
             imported: false,
-        }));
+        })));
     }
     settle::settle(&mut change, checkout)?;
     let change = effects::apply(change, &mut finished, checkout)?;
@@ -48,4 +55,18 @@ pub fn complete(
         if finished.proof.is_empty() { String::new() } else { format!(" ({})", finished.proof.join(words.semicolon)) };
     let outcome = Outcome { report: finished.report, ..present::after_saving(&change, Some(last.stage), checkout) };
     Ok(outcome.led_by(fill(words.step_done, &[last.id(), &proof])).warning(finished.warnings))
+}
+
+/// What the step established, less what is on record already, and with the change's edits if they are not.
+fn news(step: Step, established: Established, checkout: &mut Checkout) -> Result<Established> {
+    let (change, known) = (step.change, &step.change.state.proof);
+    let has_moved =
+        step.definition.needs_old_tree() && checkout.fingerprint().is_ok_and(|tree| tree != known.edits.tree);
+    let edits = has_moved.then(|| edits::now(change, checkout)).transpose()?;
+    Ok(Established {
+        comparison: established.comparison.filter(|comparison| Some(comparison) != known.comparison.as_ref()),
+        ties: established.ties.filter(|ties| *ties != known.ties),
+        edits,
+        red: established.red,
+    })
 }

@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::{Outcome, OutcomeKind, present, reopening};
 use crate::{
     base::{code::Code, problem::Problem, text, words::fill},
-    checks::{unchanged, verdict},
+    checks::{Waiver, Weighing, unchanged, verdict},
     formats::questions::QuestionId,
-    model::{AnswerEffect, CheckId, Choice, Event, Question, QuestionKind, StepKey, Submission},
+    model::{AnswerEffect, Choice, Event, Question, QuestionKind, StepKey, Submission},
     run::Checkout,
     store::{Step, Transaction},
 };
@@ -25,15 +25,15 @@ fn obstacle(step: Step, title: String, context: String, options: Vec<Choice>) ->
     }
 }
 
-fn waiver(step: Step, checks: Vec<CheckId>) -> AnswerEffect {
-    AnswerEffect::Waive { step: step.key.clone(), checks }
+fn waiving(step: Step, Waiver { checks, tests }: Waiver) -> AnswerEffect {
+    AnswerEffect::Waive { step: step.key.clone(), checks, tests: tests.into_iter().collect() }
 }
 
-fn retry_waive_stop(step: Step, checks: Vec<CheckId>, back: Option<StepKey>) -> Vec<Choice> {
+fn retry_waive_stop(step: Step, waiver: Waiver, back: Option<StepKey>) -> Vec<Choice> {
     let words = step.change.words();
-    let waive = (!checks.is_empty()).then(|| {
-        Choice::new("waive", fill(words.waive_option, &[&words.checks(&checks, ", ")]), Some(waiver(step, checks)))
-    });
+    let what = words.waived(&waiver.checks, &Vec::from_iter(waiver.tests.clone()));
+    let waive = (!what.is_empty())
+        .then(|| Choice::new("waive", fill(words.waive_option, &[&what]), Some(waiving(step, waiver))));
     let retry = Choice::new("retry", words.retry_option, Some(AnswerEffect::Retry(step.key.clone()))).back_to(back);
     // A step that must keep to what an earlier one wrote may be stuck because that was wrong.
     let redo = unchanged::frozen_by(step).map(|earlier| {
@@ -46,14 +46,14 @@ fn retry_waive_stop(step: Step, checks: Vec<CheckId>, back: Option<StepKey>) -> 
         .collect()
 }
 
-pub fn stuck(step: Step, checks: Vec<CheckId>) -> Question {
+pub fn stuck(step: Step, waiver: Waiver) -> Question {
     let title = fill(step.change.words().stuck, &[&step.name(), &step.state().attempts.to_string()]);
-    obstacle(step, title, String::new(), retry_waive_stop(step, checks, None))
+    obstacle(step, title, String::new(), retry_waive_stop(step, waiver, None))
 }
 
-pub fn blocked(step: Step, submission: &Submission, checks: Vec<CheckId>) -> Question {
+pub fn blocked(step: Step, reason: &str, waiver: Waiver) -> Question {
     let title = fill(step.change.words().blocked, &[&step.name()]);
-    obstacle(step, title, submission.output.clone().unwrap_or_default(), retry_waive_stop(step, checks, None))
+    obstacle(step, title, reason.to_owned(), retry_waive_stop(step, waiver, None))
 }
 
 pub fn packages(step: Step, packages: &[String]) -> Question {
@@ -66,6 +66,25 @@ pub fn packages(step: Step, packages: &[String]) -> Question {
         options: vec![
             Choice::new("allow", words.allow_packages, Some(AnswerEffect::Allow(packages.to_vec()))),
             Choice::new("reject", words.reject_packages, None),
+        ],
+        ..Question::default()
+    }
+}
+
+/// Its id follows the diff, so that no answer is taken for one that the person did not see.
+pub fn tests(step: Step, Weighing { tests, account, digest }: &Weighing) -> Question {
+    let (words, accept) =
+        (step.change.words(), AnswerEffect::AcceptTests { tests: tests.clone(), diff: digest.clone() });
+    let editing = unchanged::editing(step).unwrap_or(step).key.clone();
+    Question {
+        id: QuestionId::Name(format!("tests-{digest:.6}")),
+        kind: QuestionKind::Tests,
+        title: words.weigh_tests.to_owned(),
+        context: account.clone(),
+        step: Some(step.key.clone()),
+        options: vec![
+            Choice::new("accept", words.accept_tests, Some(accept)),
+            Choice::new("reject", words.reject_tests, Some(AnswerEffect::RestoreTests)).back_to(Some(editing)),
         ],
         ..Question::default()
     }
@@ -102,18 +121,18 @@ pub fn review(
     let route = rule.back.get(verdict).or_else(|| rule.ask.get(verdict));
     let target = route.and_then(|route| step.route(route)).unwrap_or(step);
     let rounds = step.state().rounds;
-    let checks = vec![verdict::id()];
+    let waiver = Waiver { checks: vec![verdict::id()], ..Waiver::default() };
     let (title, options) = if !rule.back.contains_key(verdict) {
         let options = vec![
             Choice::new("fix", words.fix_option, Some(AnswerEffect::Retry(step.key.clone())))
                 .back_to(Some(target.key.clone())),
-            Choice::new("accept", words.accept_option, Some(waiver(step, checks))),
+            Choice::new("accept", words.accept_option, Some(waiving(step, waiver))),
             Choice::new("pause", words.stop_option, Some(AnswerEffect::Stop)),
         ];
         (fill(words.verdict_given, &[&step.name(), verdict]), options)
     } else if rounds >= rule.rounds.map_or(step.definition.attempts(), Into::into) {
         let title = fill(words.rounds_used, &[&step.name(), verdict, &rounds.to_string()]);
-        (title, retry_waive_stop(step, checks, Some(target.key.clone())))
+        (title, retry_waive_stop(step, waiver, Some(target.key.clone())))
     } else {
         let said = fill(words.sent_back, &[verdict, target.key.as_str()]);
         change.record(reopening::back_to(target, &findings, true)?);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Outcome, OutcomeKind, settle};
+use super::{Outcome, OutcomeKind, settle, views::proof::ProofView};
 use crate::{
     base::{
         code::Code,
@@ -94,6 +94,14 @@ pub fn stage(change: &Change, stage: Option<usize>, checkout: &mut Checkout, byt
     Ok(outcome.ending_as(OutcomeKind::Waiting).asking(change, &questions))
 }
 
+/// What a finished change has proved, and where its reviewer reads more.
+fn parting(change: &Change) -> Phrase {
+    let (words, proof) = (change.words(), ProofView::of(change));
+    let verdict = proof.comparison.is_some().then(|| proof.verdict.clone());
+    let lines = verdict.into_iter().chain(proof.known_failures(words)).map(Phrase::from);
+    Phrase::lines(lines.chain([say!(words.see_report, Invocation::of("report"))]))
+}
+
 fn complete(change: &Change, stage: Option<usize>) -> Outcome {
     let words = change.words();
     let name = change.stages[stage.unwrap_or(change.stages.len() - 1)].name.clone();
@@ -115,7 +123,7 @@ fn complete(change: &Change, stage: Option<usize>) -> Outcome {
         .partition(|other| other.needs.contains(&change.name));
     let names =
         |changes: &[&index::Summary]| text::listed(&changes.iter().map(|change| &change.name).collect::<Vec<_>>(), 10);
-    let outcome = outcome.led_by(fill(words.change_finished, &[&change.name]));
+    let outcome = outcome.led_by(parting(change)).led_by(fill(words.change_finished, &[&change.name]));
     match (&unblocked[..], &others[..]) {
         ([], []) => outcome,
         ([], open) => {

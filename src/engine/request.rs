@@ -111,7 +111,9 @@ impl Action {
     pub(super) fn texts(&self) -> Vec<&String> {
         match self {
             Self::Start(new) => vec![&new.goal],
-            Self::Done(submission) => submission.output.iter().chain(&submission.no_change).collect(),
+            Self::Done(Submission { output, no_change, tests_changed, tests, .. }) => {
+                output.iter().chain(no_change).chain(tests_changed).chain(tests).collect()
+            }
             Self::Skip(output) => output.iter().collect(),
             Self::Blocked(text)
             | Self::Back { reason: text, .. }

@@ -5,9 +5,11 @@ use anyhow::Result;
 use super::{call::Call, reopening};
 use crate::{
     base::git,
+    formats::stage::StepDefinition,
     model::Event,
+    proof::old_tree,
     run::Checkout,
-    store::{Change, Step, Transaction, schedule},
+    store::{Change, Step, Transaction, acceptance, schedule},
 };
 
 /// New work in the plan comes before steps that were already done, which must then be done again.
@@ -16,16 +18,21 @@ fn has_overtaken(step: Step) -> bool {
         || (step.is_repeated() && step.onwards().any(|later| !later.is_repeated() && !later.is_pending()))
 }
 
-/// Which suites of a monorepo a change affects is told from the tree that it began on.
-fn needs_base(step: Step) -> bool {
-    let mut suites = step.change.workspace.config.commands.values().flat_map(|setting| &setting.0);
-    step.change.state.base.is_none() && step.definition.reads_tree() && suites.any(|suite| suite.paths.is_some())
+fn must_begin(step: Step) -> bool {
+    step.definition.watches_tree() && step.began().is_none() && schedule::blockers(step.change).is_empty()
 }
 
-fn must_begin(step: Step) -> bool {
-    (step.definition.watches_tree() || needs_base(step))
-        && step.began().is_none()
-        && schedule::blockers(step.change).is_empty()
+/// A change that waits for another begins on what that one leaves.
+fn lacks_origin(change: &Change) -> bool {
+    change.state.proof.origin.is_none()
+        && change.current_stage().is_some()
+        && change.stages.iter().flat_map(|stage| &stage.steps).any(StepDefinition::needs_old_tree)
+        && schedule::blockers(change).is_empty()
+}
+
+/// The step that must tie the items to tests again, once the edited list is approved.
+fn to_verify_again<'c>(change: &'c Change) -> Option<Step<'c>> {
+    acceptance::outdated(change).filter(|_| change.current_stage().is_some() && change.obstacles().is_empty())
 }
 
 fn has_just_finished(change: &Change) -> bool {
@@ -39,6 +46,12 @@ pub fn settle(change: &mut Transaction, checkout: &mut Checkout) -> Result<()> {
     }
     if let Some(step) = change.current().filter(|step| has_overtaken(*step)) {
         change.record(Event::Reopened(reopening::from(step, |later| !later.is_repeated())));
+    }
+    if let Some(step) = to_verify_again(change) {
+        change.record(reopening::back_to(step, change.words().items_edited, false)?);
+    }
+    if let Some(tree) = lacks_origin(change).then(|| old_tree::origin(change, checkout)).flatten() {
+        change.record(Event::Based { tree });
     }
     if let Some(step) = change.current().filter(|step| must_begin(*step)) {
         // An edit to the plan gives a step under way a new id, and must not give it a new start.
@@ -60,8 +73,10 @@ pub fn settle(change: &mut Transaction, checkout: &mut Checkout) -> Result<()> {
 pub fn settled<'w>(call: &mut Call<'w>) -> Result<Change<'w>> {
     let change = call.open()?;
     call.stage(&change)?;
-    let can_begin = |step| must_begin(step) && git::open(&change.workspace.project.root).is_ok();
-    if !change.current().map_or_else(|| has_just_finished(&change), |step| has_overtaken(step) || can_begin(step)) {
+    let is_freed = !change.state.needs.is_empty() && lacks_origin(&change);
+    let can_begin = |step| (must_begin(step) || is_freed) && git::open(&change.workspace.project.root).is_ok();
+    let has_moved = |step| has_overtaken(step) || can_begin(step) || to_verify_again(&change).is_some();
+    if !change.current().map_or_else(|| has_just_finished(&change), has_moved) {
         return Ok(change);
     }
     let mut change = call.begin()?;

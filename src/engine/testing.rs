@@ -7,10 +7,9 @@ use crate::{
     base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, text},
     checks,
     formats::config::{self, Purpose},
-    model::{Counts, Run},
+    model::Run,
     run::{
-        Checkout, Job, Ran, Reuse, RunResult,
-        results::{self, Ledger},
+        Checkout, Job, Ran, Reuse, RunResult, results,
         runners::{Chosen, TestOutcome, TestResult},
     },
     store::Workspace,
@@ -50,8 +49,7 @@ impl TestReport {
             // A few tests alone may fail a check on coverage, so those go by their own results.
             if ran.result != RunResult::Passed && (names.is_empty() || tests.is_empty() || !failures.is_empty()) {
                 if !failures.is_empty() {
-                    ran.run.tests = ran.run.tests.map(|counts| Counts { failed: failures.len(), ..counts });
-                    ran.failures = failures;
+                    ran = ran.narrowed_to(failures);
                 }
                 report.failures.push(ran.problem(project, name));
             }
@@ -83,11 +81,8 @@ fn run(job: Job, names: &[String], workspace: &Workspace, checkout: &mut Checkou
     }
     let (files, parts): (Vec<_>, Vec<_>) = names.iter().cloned().partition(|name| project.root.join(name).is_file());
     let files: Vec<_> = files.into_iter().filter(|file| file.starts_with(&job.command.prefix())).collect();
-    let mut tests = Ledger::load(project)
-        .value
-        .habits(job.command)
-        .map(|habits| results::tests(project, &habits.latest))
-        .unwrap_or_default();
+    let mut tests =
+        results::latest(project, job.command).map(|ran| results::tests(project, &ran.key)).unwrap_or_default();
     if parts.iter().any(|part| !tests.iter().any(|test| is_named(test, part))) {
         return checkout.run(job).map(Some);
     }

@@ -1,5 +1,6 @@
 //! Stages, plans, settings and questions as users write them.
 
+pub mod acceptance;
 pub mod config;
 pub mod markdown;
 pub mod plan;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, SubsecRound, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{CheckId, Evidence, Fingerprint, StepKey};
+use super::{CheckId, Established, Evidence, Explanation, Fingerprint, StepKey, Tree};
 use crate::{
     base::syntax::is_default,
     model::{Answer, Question},
@@ -36,6 +36,10 @@ impl Entry {
 #[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Event {
     Started(Start),
+    /// The old tree, which the change's tests are compared with.
+    Based {
+        tree: Tree,
+    },
     /// The work tree as it was when a step that compares trees became current.
     Began {
         step: StepKey,
@@ -44,8 +48,9 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "is_default")]
         continues: Option<StepKey>,
     },
-    Done(Completion),
-    Skipped(Completion),
+    Done(Box<Completion>),
+    Skipped(Box<Completion>),
+    Explained(Explanation),
     Refused {
         step: StepKey,
         checks: Vec<CheckId>,
@@ -138,9 +143,15 @@ pub struct Submission {
     pub output: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub verdict: Option<String>,
-    /// Why the step needed no edit.
+    /// Why the step needed no edit, or no test can show it.
     #[serde(skip_serializing_if = "is_default")]
     pub no_change: Option<String>,
+    /// Each as `NAME`, or as `N=NAME` for an acceptance item.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tests: Vec<String>,
+    /// Why old tests were rewritten or lost.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tests_changed: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -154,6 +165,8 @@ pub struct Completion {
     pub evidence: Vec<Evidence>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tree: Option<Tree>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub proof: Established,
     /// It came from another tool, so nothing was checked.
     #[serde(default, skip_serializing_if = "is_default")]
     pub imported: bool,
@@ -172,25 +185,6 @@ pub struct Reopening {
     pub file: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reset: bool,
-}
-
-/// A work tree: its fingerprint, the commit that it grew from and, where they are few, the files that differ.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tree {
-    pub id: Fingerprint,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub head: Option<String>,
-    /// Nothing differs from the commit.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub clean: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub dirty: BTreeMap<String, String>,
-}
-
-impl Tree {
-    pub fn without_files(&self) -> Self {
-        Self { id: self.id.clone(), head: self.head.clone(), clean: self.clean, dirty: BTreeMap::new() }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

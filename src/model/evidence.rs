@@ -22,7 +22,9 @@ pub struct Evidence {
 #[serde(rename_all = "camelCase")]
 pub enum CheckResult {
     Passed,
-    /// `changed` failed, and the agent gave its reason.
+    /// Its command failed, but only as it did on the old tree, by chance, or in tests that were waived.
+    Tolerated,
+    /// It failed, and the agent gave its reason.
     Excused,
     Waived,
     /// An advisory check failed.
@@ -76,6 +78,10 @@ impl Run {
         }
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.exit != Some(0) || self.tests.is_some_and(|counts| counts.failed > 0)
+    }
+
     /// Whether it ran on the work tree that has this fingerprint.
     pub fn is_fresh(&self, tree: Option<&Fingerprint>) -> bool {
         self.tree.is_some() && self.tree.as_ref() == tree
@@ -83,15 +89,27 @@ impl Run {
 }
 
 impl Words {
+    pub fn counts(&self, before: Counts, now: Counts) -> String {
+        let counted = |counts: Counts| {
+            let others = [(counts.failed, self.count_failed), (counts.skipped, self.count_skipped)];
+            let all = [(counts.passed, self.count_passed)]
+                .into_iter()
+                .chain(others.into_iter().filter(|(count, _)| *count > 0));
+            all.map(|(count, phrase)| fill(phrase, &[&count.to_string()])).collect::<Vec<_>>().join(self.comma)
+        };
+        fill(self.counts, &[&counted(before), &counted(now)])
+    }
+
     pub fn evidence(&self, Evidence { check, result, run }: &Evidence) -> String {
-        let check = self.check(check).trim_end_matches(" **");
+        let check = &self.check(check);
         let how = match (result, run) {
             (CheckResult::Passed, None) => return check.to_owned(),
-            (CheckResult::Passed, Some(run)) if run.exit != Some(0) => return fill(self.ran_failed, &[check]),
+            (CheckResult::Passed, Some(run)) if run.has_failed() => return fill(self.ran_failed, &[check]),
             (CheckResult::Passed, Some(run)) if run.reused => return fill(self.ran_reused, &[check]),
             (CheckResult::Passed, Some(run)) => {
                 return fill(self.ran_passed, &[check, &text::duration(run.duration_ms)]);
             }
+            (CheckResult::Tolerated, _) => self.result_tolerated,
             (CheckResult::Excused, _) => self.result_excused,
             (CheckResult::Waived, _) => self.result_waived,
             (CheckResult::Warned | CheckResult::Advised, _) => self.result_warned,

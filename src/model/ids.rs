@@ -4,7 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::words::Words;
+use crate::{
+    base::{
+        text,
+        words::{Words, fill},
+    },
+    formats::stage::check::TEST_FILES,
+};
 
 /// `stage/id`, where a repeated step's id ends in a digest of its tasks.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,11 +57,43 @@ impl CheckId {
     pub fn plain(name: &str) -> Self {
         Self(name.to_owned())
     }
+
+    pub fn is_about_frozen_tests(&self) -> bool {
+        *self == Self::new("unchanged", &[TEST_FILES])
+    }
+
+    pub fn task_files() -> Self {
+        Self::plain("task files")
+    }
+
+    pub fn acceptance() -> Self {
+        Self::plain("acceptance items")
+    }
+
+    /// The check that no old test is rewritten or lost without a word.
+    pub fn old_tests() -> Self {
+        Self::plain("old tests kept")
+    }
 }
 
 impl Words {
-    pub fn check<'a>(&self, id: &'a CheckId) -> &'a str {
-        &id.0
+    /// As a reader is told it, with no glob.
+    pub fn check(&self, id: &CheckId) -> String {
+        let (kind, subject) = id.0.split_once(' ').unwrap_or((&id.0, ""));
+        let files = if subject == TEST_FILES { self.test_files } else { self.files };
+        match (kind, subject) {
+            ("changed", _) => fill(self.check_changed, &[files]),
+            ("unchanged", _) => fill(self.check_unchanged, &[files]),
+            ("document", file) => fill(self.check_written, &[file]),
+            _ => id.0.clone(),
+        }
+    }
+
+    /// What a waiver covers.
+    pub fn waived(&self, checks: &[CheckId], tests: &[String]) -> String {
+        let checks = (!checks.is_empty()).then(|| fill(self.waived_checks, &[&self.checks(checks, self.comma)]));
+        let tests = (!tests.is_empty()).then(|| fill(self.waived_tests, &[&text::listed(tests, 10)]));
+        tests.into_iter().chain(checks).collect::<Vec<_>>().join(self.semicolon)
     }
 
     pub fn checks(&self, ids: &[CheckId], separator: &str) -> String {

@@ -4,8 +4,10 @@ mod event;
 mod evidence;
 mod ids;
 mod layout;
+mod proof;
 mod question;
 mod scenario;
 mod state;
+mod tree;
 
-pub use self::{event::*, evidence::*, ids::*, layout::*, question::*, scenario::*, state::*};
+pub use self::{event::*, evidence::*, ids::*, layout::*, proof::*, question::*, scenario::*, state::*, tree::*};

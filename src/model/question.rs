@@ -22,6 +22,8 @@ pub enum QuestionKind {
     /// A step that cannot pass: attempts or review rounds are used up, or it was reported as blocked.
     Obstacle,
     Scenario,
+    /// Old tests were rewritten or lost.
+    Tests,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -95,10 +97,20 @@ pub enum AnswerEffect {
     /// Each changed setting's new value, or none where it was removed.
     Pin(BTreeMap<String, Option<String>>),
     Allow(Vec<String>),
+    /// The checks for that step, and the tests for the whole change.
     Waive {
         step: StepKey,
         checks: Vec<CheckId>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        tests: Vec<String>,
     },
+    /// These rewritten or lost tests, with a digest of their diff.
+    AcceptTests {
+        tests: Vec<String>,
+        diff: String,
+    },
+    /// The agent's reasons for them no longer count.
+    RestoreTests,
     Retry(StepKey),
     /// The question stays open.
     Stop,
@@ -121,7 +133,7 @@ impl AnswerEffect {
 
     /// Whether it lets work through that the engine would otherwise refuse.
     pub fn grants(&self) -> bool {
-        !matches!(self, Self::Retry(_) | Self::Stop | Self::Observe { passed: false, .. })
+        !matches!(self, Self::Retry(_) | Self::Stop | Self::RestoreTests | Self::Observe { passed: false, .. })
     }
 }
 

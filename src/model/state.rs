@@ -10,8 +10,8 @@ use crate::{
     base::{syntax::is_default, text},
     formats::questions::QuestionId,
     model::{
-        Answer, AnswerEffect, Case, Completion, Decision, Entry, Event, Evidence, NoteKind, Question, QuestionKind,
-        Reopening, Start, Submission, Time, Tree, Worker,
+        Answer, AnswerEffect, Case, Completion, Decision, Entry, Event, Evidence, NoteKind, ProofState, Question,
+        QuestionKind, Reopening, Start, Submission, Time, Tree, Worker,
     },
 };
 
@@ -26,6 +26,8 @@ pub const INLINE_NOTE: usize = 300;
 pub struct State {
     pub start: Start,
     pub started_at: Time,
+    /// The journal's format when the change started.
+    pub format: u32,
     pub last_active: Time,
     pub started_twice: bool,
     pub finished: bool,
@@ -51,8 +53,8 @@ pub struct State {
     pub notes_since_test: u32,
     pub unreflected: bool,
     pub focus: Option<String>,
-    #[serde(default)]
     pub flaky: IndexSet<String>,
+    pub proof: ProofState,
     pub needs: Vec<String>,
     pub claim: Option<Worker>,
 }
@@ -71,6 +73,9 @@ pub struct StepState {
     pub refused_work: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub waived: Vec<CheckId>,
+    /// A refusal has named its rewritten or lost tests, which only the first does at no attempt.
+    #[serde(skip_serializing_if = "is_default")]
+    pub was_told: bool,
     /// The last submission that did not pass, for an answer to complete the step with.
     #[serde(skip_serializing_if = "is_default")]
     pub submitted: Option<Submission>,
@@ -138,7 +143,10 @@ impl State {
         match entry.event {
             // Two branches may each have started a change of this name; the first start stands.
             Event::Started(_) if !self.start.stages.is_empty() => self.started_twice = true,
-            Event::Started(start) => (self.start, self.started_at) = (start, at),
+            Event::Started(start) => (self.start, self.started_at, self.format) = (start, at, entry.v),
+            Event::Based { .. } if self.proof.origin.is_some() => {}
+            Event::Based { tree } => (self.proof.origin, self.proof.since) = (Some(tree), at),
+            Event::Explained(explanation) => self.proof.explanations.push(explanation),
             Event::Began { step, tree, continues } => {
                 let tree = tree.without_files();
                 if let Some(former) = continues.and_then(|former| self.steps.remove(&former)) {
@@ -148,10 +156,11 @@ impl State {
                 self.commit_base.get_or_insert_with(|| tree.clone());
                 self.began = Some(Began { step, tree, at });
             }
-            Event::Done(completion) => self.complete(completion, at, false),
-            Event::Skipped(completion) => self.complete(completion, at, true),
-            Event::Refused { step, submission, counted, work, .. } => {
+            Event::Done(completion) => self.complete(*completion, at, false),
+            Event::Skipped(completion) => self.complete(*completion, at, true),
+            Event::Refused { step, checks, submission, counted, work } => {
                 let step = self.steps.entry(step).or_default();
+                step.was_told |= checks.contains(&CheckId::old_tests());
                 if counted {
                     (step.attempts, step.refused_work) = (step.attempts + 1, work);
                 }
@@ -171,6 +180,7 @@ impl State {
                     self.round.insert(round_key(&question.id, &question.title), None);
                 }
                 self.close(&question.id, &question.title);
+                self.questions.retain(|open| open.kind != QuestionKind::Tests || question.kind != QuestionKind::Tests);
                 self.questions.push(question);
             }
             Event::Answered(answer) => self.answer(answer),
@@ -185,8 +195,10 @@ impl State {
             Event::Remembered { text } => self.memory = text,
             Event::ScenarioAdded { scenario, description, case } => {
                 let scenario = self.scenarios.entry(scenario).or_default();
-                scenario.cases.push(case);
-                (scenario.ran, scenario.observed, scenario.waived) = (None, None, false);
+                if !scenario.cases.contains(&case) {
+                    scenario.cases.push(case);
+                    (scenario.ran, scenario.observed, scenario.waived) = (None, None, false);
+                }
                 if !description.is_empty() {
                     scenario.description = description;
                 }
@@ -208,7 +220,8 @@ impl State {
     }
 
     fn complete(&mut self, completion: Completion, at: Time, skipped: bool) {
-        let Completion { step: key, submission, tasks, evidence, tree, imported } = completion;
+        let Completion { step: key, submission, tasks, evidence, tree, proof, imported } = completion;
+        self.proof.add(&key, proof);
         for (task, files) in tasks {
             self.tasks.entry(key.repeated()).or_default().insert(task, (files, key.clone()));
         }
@@ -226,8 +239,16 @@ impl State {
     }
 
     fn reopen(&mut self, reopening: Reopening) {
+        // A finished change that is done over is new work, on the project as it has become.
+        if self.finished
+            && reopening.reset
+            && self.stages_taken().first().is_some_and(|first| first == reopening.step.stage())
+        {
+            (self.proof, self.base) = (ProofState::default(), None);
+        }
         (self.finished, self.abandoned) = (false, false);
         self.epoch += 1;
+        self.questions.retain(|open| open.kind != QuestionKind::Tests);
         // A step that was still pending keeps its starting tree, so going back to it hides no edit.
         self.began.take_if(|began| began.step != reopening.step);
         for (key, tasks) in reopening.steps {
@@ -239,6 +260,7 @@ impl State {
             if key == reopening.step && !reopening.reset {
                 self.start.adopted.retain(|task, _| !tasks.contains(task));
             }
+            self.proof.red.remove(&key);
             self.steps.entry(key).and_modify(|step| step.record = None);
         }
         let stage = reopening.step.stage();
@@ -270,7 +292,10 @@ impl State {
                 self.start.pins.extend(settings.into_iter().filter_map(|(key, value)| Some((key, value?))));
             }
             Some(AnswerEffect::Allow(packages)) => self.packages.extend(packages),
-            Some(AnswerEffect::Waive { step, checks }) => {
+            Some(AnswerEffect::AcceptTests { tests, diff }) => self.proof.accepted = (tests, diff),
+            Some(AnswerEffect::RestoreTests) => self.proof.explanations.clear(),
+            Some(AnswerEffect::Waive { step, checks, tests }) => {
+                self.proof.waived.extend(tests);
                 let step = self.steps.entry(step).or_default();
                 step.waived.extend(checks);
                 (step.attempts, step.rounds) = (0, 0);

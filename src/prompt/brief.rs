@@ -14,7 +14,7 @@ use crate::{
     checks::{self, comparison, document},
     formats::{
         config,
-        plan::{Plan, Section, Task},
+        plan::{Section, Task},
         stage::{Context, check::SINCE_START},
     },
     model::Tree,
@@ -74,7 +74,7 @@ pub fn compose(step: Step, checkout: &mut Checkout, reply: Option<&str>) -> Resu
         Layer::own(words.title_method, methods.join("\n\n")),
         Layer::own(words.title_position, position),
     ];
-    let tasks = whole_tasks(step)?;
+    let tasks = whole_tasks(step);
     for context in if step.definition.context.is_empty() { &USUAL[..] } else { &step.definition.context } {
         parts.extend(supply(context, step, &tasks, checkout)?);
     }
@@ -99,12 +99,10 @@ pub fn compose(step: Step, checkout: &mut Checkout, reply: Option<&str>) -> Resu
     within_budget(change, &parts)
 }
 
-/// The step's open tasks with their text, which the cursor's copy of the plan lacks.
-fn whole_tasks(step: Step) -> Result<Vec<Task>> {
+fn whole_tasks(step: Step) -> Vec<Task> {
     let open = step.task_keys();
-    let plan =
-        Plan::find(&step.change.document("")).filter(|_| !open.is_empty()).map(|path| Plan::read(&path)).transpose()?;
-    Ok(plan.into_iter().flat_map(|plan| plan.tasks).filter(|task| open.contains_key(&task.key)).collect())
+    let all = if open.is_empty() { Vec::new() } else { step.change.whole_tasks() };
+    all.into_iter().filter(|task| open.contains_key(&task.key)).collect()
 }
 
 fn bulleted(lines: &[String], bytes: usize) -> String {

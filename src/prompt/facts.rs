@@ -17,14 +17,18 @@ use crate::{
         text,
         words::{Words, fill},
     },
-    checks::comparison,
+    checks::{
+        claims::{self, Outlook},
+        comparison,
+    },
     formats::{
         config::{self, Purpose},
         markdown::block,
         plan::{Section, Task},
-        stage::{Context, Rule, check::SINCE_START, template::FactValue},
+        stage::{Context, Rule, template::FactValue},
     },
-    model::{Run, ScenarioStatus},
+    model::{Edits, Run, ScenarioStatus},
+    proof::edits,
     run::{Checkout, log},
     store::{Change, Step, index},
 };
@@ -39,7 +43,6 @@ const PROJECT_FILES: [&str; 8] = [
     "docs/architecture.md",
     ".steprail/knowledge/constitution.md",
 ];
-const DEBT_MARKERS: [&str; 4] = ["TODO", "FIXME", "HACK", "XXX"];
 
 enum Fact {
     /// Ours, and short.
@@ -147,8 +150,13 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
             git::open(&project.root).map(|repository| git::unpushed(&repository)).unwrap_or_default(),
             "git log @{u}..",
         ),
-        "changed_files" => Fact::Prose(text::listed(&since_start(step, checkout, false).unwrap_or_default(), 12)),
-        "markers" => list(since_start(step, checkout, true).unwrap_or_default(), "git diff"),
+        "changed_files" => Fact::Prose(text::listed(
+            &edits(step, checkout).files.iter().map(|file| &file.path).collect::<Vec<_>>(),
+            12,
+        )),
+        "unplanned_files" => Fact::Prose(text::listed(&edits(step, checkout).unplanned, 12)),
+        "markers" => list(edits(step, checkout).markers, "git diff"),
+        "acceptance" => list(acceptance(step), Invocation::of("report")),
         "evidence" => list(evidence(change), Invocation::of("status")),
         "changelog" => {
             let rules = step.definition.checks.iter().filter(|check| check.if_exists).map(|check| &check.rule);
@@ -181,14 +189,16 @@ fn waves(change: &Change) -> Vec<String> {
 
 /// The step's open tasks, or the whole plan's for a step that is not repeated.
 fn tasks(step: Step) -> Vec<String> {
-    let with_files =
-        step.definition.sees(&Context::Task) || step.definition.sees(&Context::TaskSection(Section::Files));
+    let sees = |section| step.definition.sees(&Context::Task) || step.definition.sees(&Context::TaskSection(section));
+    let (with_files, with_verification) = (sees(Section::Files), step.is_repeated() && sees(Section::Verification));
     let line = |task: &Task| {
         let unnamed: Vec<_> = task.files.iter().filter(|file| with_files && !task.title.contains(*file)).collect();
         let files = if unnamed.is_empty() { String::new() } else { format!(" ({})", text::listed(&unnamed, 4)) };
         let tag =
             task.model.as_ref().filter(|_| !task.title.contains("[model:")).map(|model| format!(" [model:{model}]"));
-        format!("{} {}{}{files}", task.id, task.title, tag.unwrap_or_default())
+        let verification = Some(&task.verification).filter(|text| with_verification && !text.is_empty());
+        let verification = verification.map(|text| fill(step.change.words().verified_by, &[text]));
+        format!("{} {}{}{files}{}", task.id, task.title, tag.unwrap_or_default(), verification.unwrap_or_default())
     };
     match step.change.readable_plan() {
         Some(plan) if !step.is_repeated() => plan.tasks.iter().map(line).collect(),
@@ -196,16 +206,26 @@ fn tasks(step: Step) -> Vec<String> {
     }
 }
 
-/// The files that the change has edited, or the debt markers that it added to them.
-fn since_start(step: Step, checkout: &mut Checkout, markers: bool) -> Result<Vec<String>> {
-    let (work, now) = checkout.tree()?;
-    let then = comparison::baseline(step, Some(SINCE_START), work)?;
-    let edits = work.edits(&then, now)?;
-    if markers {
-        work.marked_lines(&edits, &then, &DEBT_MARKERS)
-    } else {
-        Ok(edits.into_iter().map(|edit| edit.path).collect())
-    }
+fn edits(step: Step, checkout: &mut Checkout) -> Edits {
+    edits::now(step.change, checkout).unwrap_or_default()
+}
+
+/// The items by their numbers, each with the tests that it has already, and then the shown tests that none has.
+fn acceptance(step: Step) -> Vec<String> {
+    let (words, all) = (step.change.words(), claims::outlook(step));
+    let line = |(outlook, number): (&Outlook, usize)| {
+        let tests =
+            if outlook.tests.is_empty() { String::new() } else { format!(" → {}", text::listed(&outlook.tests, 1)) };
+        format!("{number}. {}{tests}", text::clip(&outlook.item.text, 200))
+    };
+    let shown = step.change.state.proof.comparison.iter().flat_map(|comparison| comparison.tests.proving());
+    let free: Vec<_> = shown.filter(|id| !all.iter().any(|outlook| outlook.tests.contains(id))).collect();
+    let is_useful = !free.is_empty() && all.iter().any(|outlook| outlook.needs_flag);
+    all.iter()
+        .zip(1..)
+        .map(line)
+        .chain(is_useful.then(|| fill(words.tests_shown, &[&text::listed(&free, 8)])))
+        .collect()
 }
 
 /// The latest run of each command.

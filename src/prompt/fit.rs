@@ -44,9 +44,17 @@ impl List {
     }
 
     pub fn lines(&self, room: Room, words: &Words) -> Vec<Phrase> {
+        self.each_as(room, words, |item| format!("- {}", text::line(item, room.bytes)))
+    }
+
+    /// With their indentation, and marked so that none can pass for a line of ours.
+    pub fn quoted(&self, room: Room, words: &Words) -> Vec<Phrase> {
+        self.each_as(room, words, |item| format!("  | {}", text::clip(item, room.bytes * 4)))
+    }
+
+    fn each_as(&self, room: Room, words: &Words, line: impl Fn(&str) -> String) -> Vec<Phrase> {
         let shown = if self.items.len() > room.items { room.items - 1 } else { self.items.len() };
-        let mut lines: Vec<_> =
-            self.items[..shown].iter().map(|item| format!("- {}", text::line(item, room.bytes)).into()).collect();
+        let mut lines: Vec<_> = self.items[..shown].iter().map(|item| line(item).into()).collect();
         if shown < self.items.len() {
             lines.push(say!(words.more, (self.items.len() - shown).to_string(), &self.rest));
         }

@@ -6,7 +6,7 @@ use crate::{
     base::{files, limits, text, words::fill},
     checks::{document, scenarios::statuses},
     formats::{markdown, stage::Context},
-    model::{Answer, AnswerEffect, Channel, QuestionKind, Scenario},
+    model::{Answer, AnswerEffect, Channel, QuestionKind, Scenario, StepKey},
     run::Checkout,
     store::{Change, Step},
 };
@@ -45,7 +45,7 @@ pub fn role(step: Step) -> Result<Vec<String>> {
 pub fn document(change: &Change, file: &str, section: Option<&str>) -> Result<String> {
     let source = files::read(&change.document(file), limits::DOCUMENT)?.unwrap_or_default();
     let Some(section) = section else { return Ok(markdown::body(&source).replace("\r\n", "\n")) };
-    Ok(markdown::section(&markdown::outline(&source).lines, &document::names(section))
+    Ok(markdown::section(&markdown::outline(&source).lines, &markdown::section_names(section))
         .map(markdown::joined)
         .unwrap_or_default())
 }
@@ -83,6 +83,22 @@ pub fn decisions<'a>(change: &Change, answers: impl DoubleEndedIterator<Item = &
         format!("{} → {}{note}", text::clip(&answer.title, 100), answer.label)
     };
     answers.rev().filter(bears).map(line).collect()
+}
+
+/// What a person waived at this step or the one before, and any tests that they waived, where tests are run.
+pub fn waivers(step: Step) -> Vec<String> {
+    let (change, words) = (step.change, step.change.words());
+    let is_near = |key: &StepKey| key == step.key || step.earlier().next_back().is_some_and(|before| key == before.key);
+    let line = |answer: &'_ Answer| match &answer.effect {
+        Some(AnswerEffect::Waive { step: at, checks, tests }) => {
+            let checks = if is_near(at) { &checks[..] } else { &[] };
+            let tests = if is_near(at) || step.definition.expects_of_tests().is_some() { &tests[..] } else { &[] };
+            let what = words.waived(checks, tests);
+            (!what.is_empty()).then(|| fill(words.user_waived, &[&what, &answer.note]))
+        }
+        _ => None,
+    };
+    change.state.answers.iter().rev().filter_map(line).take(2).collect()
 }
 
 /// What each finished step reported, in the flow's order.

@@ -16,7 +16,7 @@ use crate::{
         text,
         words::fill,
     },
-    checks,
+    checks::{self, claims},
     formats::stage::{Context, Rule, template::Template},
     model::{Question, QuestionKind},
     run::Checkout,
@@ -44,7 +44,11 @@ pub(super) struct Instructions<'a> {
 
 impl<'a> Instructions<'a> {
     pub fn new(step: Step<'a>, checkout: &mut Checkout) -> Result<Self> {
-        let template = Template::new(&step.definition.prompt);
+        let mut template = Template::new(&step.definition.prompt);
+        // A flag that the command asks for by an item's number is no use without the list.
+        if !claims::unnamed(step).is_empty() && !template.facts()?.contains("acceptance") {
+            template = Template::new(&format!("{}\n{{{{ acceptance }}}}", step.definition.prompt.trim_end()));
+        }
         let facts = Facts::gather(template.facts()?, step, checkout)?;
         Ok(Self { template, facts, step })
     }
@@ -84,13 +88,15 @@ impl<'a> Instructions<'a> {
                 }
             }
         }
+        lines.extend(sources::waivers(step).iter().map(|waiver| text::line(waiver, room.bytes * 2).into()));
         lines.extend(body.into_iter().chain(Template::new(own).verbatim()));
         Ok(lines)
     }
 }
 
 pub fn done_command(step: Step) -> Invocation {
-    let mut command = Invocation::run(step.key.stage()).flag("done").option("step", step.id());
+    let command = Invocation::run(step.key.stage()).flag("done").option("step", step.id());
+    let mut command = claims::unnamed(step).into_iter().fold(command, claims::flag);
     if let Some(rule) = step.definition.verdict_rule() {
         command = command.flag("verdict").blank(&rule.all().join("|"));
     }

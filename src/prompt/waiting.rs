@@ -40,9 +40,12 @@ pub(super) fn lines(change: &Change, questions: &[Question], room: Room, most: u
     for question in questions.iter().take(most) {
         let direct = question.options.iter().any(|option| needs_person(change, option));
         lines.push(say!(if direct { words.ask_direct } else { words.ask }, text::line(&question.title, room.bytes)));
-        lines.extend(
-            List::new(question.context.lines().map(str::to_owned), Invocation::of("status")).lines(room, words),
-        );
+        let context = List::new(question.context.lines().map(str::to_owned), Invocation::of("status"));
+        lines.extend(if question.kind == QuestionKind::Tests {
+            context.quoted(room, words)
+        } else {
+            context.lines(room, words)
+        });
         let options = &question.options[..question.options.len().min(room.items.max(3))];
         if question.kind != QuestionKind::Approval
             && options.iter().any(|option| option.label != option.value || question.recommend.is_some())

@@ -1,175 +1,263 @@
-//! Comparing the work tree with a base, suite by suite.
-
-use std::cell::OnceCell;
+//! Comparing the work tree's runs with the old tree, suite by suite.
 
 use anyhow::Result;
-use git2::Oid;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
-    base::Base,
-    difference::{Age, Difference},
-    findings::{Findings, Nearness, Sighted},
+    findings::{Nearness, Sighted},
     lab::{Lab, Trial, Venue},
-    study::Study,
+    memo,
+    study::{Study, worth_retrying},
+    suite_run::SuiteRun,
+    trees::Trees,
 };
 use crate::{
-    base::{problem::Problem, project::FOLDER},
-    formats::config::{self, Command, Config, Purpose},
-    model::Counts,
+    base::project::Project,
+    formats::config::Command,
+    model::{Comparison, Doubt, Findings, Tree},
     run::{
-        Checkout, Reuse, RunResult,
-        copy::{Content, TreeCopy},
-        runners::count_in,
-        tree::{Scan, WorkTree},
+        Checkout, Ran, Reuse, RunResult,
+        runners::{TestResult, count_in},
     },
     store::Workspace,
 };
 
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Proof {
-    pub base: Base,
-    /// How many files differ from the base.
-    pub files: usize,
-    pub tests: Findings,
-    pub before: Counts,
-    pub now: Counts,
-    /// Commands whose results cannot be read, each of which counts as one test.
-    pub unread: Vec<String>,
-    /// Why the work is refused.
-    pub failures: Vec<Problem>,
-    /// What could not be seen, since a copy of the project does not behave like the project.
-    pub doubts: Vec<Problem>,
+    pub comparison: Comparison,
+    /// Whether any file differs from the old tree's.
+    pub differs: bool,
+    /// The tests that ran and failed, and that the work wrote or changed.
+    pub written: Vec<String>,
+    /// The edits that bear on the rewritten and lost tests.
+    pub patch: String,
+    /// Why the tests did not run in the copy.
+    pub copy_output: Vec<String>,
 }
 
-/// The trees of one comparison. The copy is made when a suite first needs it.
-struct Trees<'w> {
-    workspace: &'w Workspace,
-    work: WorkTree,
-    base: Oid,
-    tests: Vec<String>,
-    copy: OnceCell<TreeCopy<'w>>,
+/// The suites' runs on the work tree, with their comparison.
+pub struct Tested {
+    pub runs: Vec<SuiteRun>,
+    pub old: Option<Tree>,
+    pub proof: Proof,
 }
 
-impl<'w> Trees<'w> {
-    fn difference(&self) -> Result<(Difference, Scan)> {
-        let scan = self.work.scan()?;
-        Ok((Difference::between(&self.work, self.base, &scan.tree, &self.tests)?, scan))
+impl Tested {
+    pub fn tests(&self, project: &Project) -> Vec<TestResult> {
+        self.runs.iter().flat_map(|run| run.tests(project)).collect()
     }
 
-    fn copy(&self, difference: &Difference, scan: &Scan) -> Result<&TreeCopy<'w>> {
-        if let Some(copy) = self.copy.get() {
-            return Ok(copy);
-        }
-        let copy = TreeCopy::open(self.workspace, &self.work, self.base)?;
-        copy.furnish(&self.work, scan, difference.tree(&copy, Age::New, Age::New)?)?;
-        Ok(self.copy.get_or_init(|| copy))
+    /// Whether this is the id of a command that counts as a suite of one.
+    pub fn is_lone(&self, id: &str) -> bool {
+        self.proof.comparison.unread.iter().any(|command| id.ends_with(command))
     }
 
-    /// The work may have changed the settings too, and so left tests out.
-    fn old_settings(&self) -> Option<Config> {
-        let tree = self.work.repository.find_commit(self.base).ok()?.tree().ok()?;
-        let path = self.work.in_repository(&format!("{FOLDER}/{}", config::FILE));
-        Config::parse(&String::from_utf8_lossy(&Content::committed(&self.work.repository, &tree, &path)?.bytes), &path)
-            .ok()
+    pub fn findings(&self) -> &Findings {
+        &self.proof.comparison.tests
     }
 }
 
-/// Each suite as it was and as it is, matched by folder. One that is no longer set has no second.
-fn paired<'a>(old: &'a [Command], new: &'a [Command]) -> Vec<(&'a Command, Option<&'a Command>)> {
-    let mut rest: Vec<_> = old.iter().filter(|command| !new.contains(command)).collect();
-    let mut pair = |command: &'a Command| {
-        let earlier = rest.iter().position(|other| !old.contains(command) && other.prefix() == command.prefix());
-        (earlier.map_or(command, |at| rest.remove(at)), Some(command))
-    };
-    let pairs: Vec<_> = new.iter().map(&mut pair).collect();
-    pairs.into_iter().chain(rest.into_iter().map(|command| (command, None))).collect()
+/// A suite as it was, and its run now unless it is no longer set.
+pub struct Pair<'a> {
+    pub old: Command,
+    pub new: Option<&'a SuiteRun>,
+    pub prefix: String,
 }
 
-/// Compares the work tree with the base, in each suite that depends on something that differs.
-/// Suites that `are_given` by the caller stand for the old tree's too.
-pub fn prove(
+/// What `compared` gave for these runs, with nothing run.
+pub fn recalled(workspace: &Workspace, old: Option<&Tree>, runs: &[SuiteRun]) -> Option<Proof> {
+    memo::of(workspace, old, runs.iter().map(|run| &run.ran)).value
+}
+
+/// With no old tree, every failure that is no matter of chance counts as broken.
+pub fn compared(
     workspace: &Workspace,
     name: &str,
-    suites: &[Command],
-    are_given: bool,
-    named_base: Option<&str>,
+    checkout: &mut Checkout,
+    old: Option<&Tree>,
+    runs: &[SuiteRun],
 ) -> Result<Proof> {
-    let work = WorkTree::open(&workspace.project)?;
-    let base = Base::of(&work.repository, named_base)?;
-    let tests = workspace.config.tests.clone();
-    let mut trees = Trees { workspace, work, base: Oid::from_str(&base.commit)?, tests, copy: OnceCell::new() };
-    let earlier = trees.old_settings();
-    trees.tests.extend(earlier.iter().flat_map(|config| config.tests.clone()));
-    let old_suites = earlier
-        .as_ref()
-        .filter(|_| !are_given)
-        .and_then(|config| config.command_for(Purpose::Tests))
-        .map_or(suites, |(_, old)| old);
-    let (difference, _) = trees.difference()?;
-    let (before, now, files) = (Counts::default(), Counts::default(), difference.paths().count());
-    let (unread, failures, doubts) = (Vec::new(), Vec::new(), Vec::new());
-    let mut proof = Proof { base, files, tests: Findings::default(), before, now, unread, failures, doubts };
-    let pairs = paired(old_suites, suites);
-    for &(old, new) in &pairs {
-        if new != Some(old) || difference.paths().any(|path| old.depends_on(path)) {
-            let lab = |command: &Command| Lab { workspace, name, command: command.clone(), lone_test: None };
-            let prefix = if pairs.len() > 1 { old.prefix() } else { String::new() };
-            compare(&trees, lab(old), new.map(lab), &prefix, &mut proof)?;
-        }
+    let pairs: Vec<_> =
+        runs.iter().map(|run| Pair { old: run.command.clone(), new: Some(run), prefix: run.prefix.clone() }).collect();
+    let proof = compare(workspace, name, checkout, old, &pairs, Vec::new())?;
+    checkout.look_again(name)?;
+    if !checkout.is_disturbed() {
+        memo::keep(workspace, memo::of(workspace, old, runs.iter().map(|run| &run.ran)), proof.clone());
     }
     Ok(proof)
 }
 
-fn compare<'w>(
-    trees: &Trees<'w>,
-    mut old: Lab<'w>,
-    mut new: Option<Lab<'w>>,
-    prefix: &str,
-    proof: &mut Proof,
-) -> Result<()> {
-    let workspace = trees.workspace;
-    let mut now = new.as_ref().map(|lab| lab.run(Venue::WorkTree, None, Reuse::Pass)).transpose()?;
-    let has_ended =
-        |now: &&Trial| ![RunResult::DidNotRun, RunResult::TimedOut, RunResult::Watching].contains(&now.ran.result);
-    if let Some(Trial { ran, .. }) = now.as_ref().filter(|now| !has_ended(now)) {
-        proof.tests.broken.push(ran.run.command.clone());
-        proof.failures.push(ran.problem(&workspace.project, old.name));
-        return Ok(());
+/// A shell script that runs the tests is one of them.
+fn scripts(command: &Command) -> Vec<String> {
+    let words = command.run.split(|c: char| c.is_whitespace() || "\"';&".contains(c));
+    let scripts = words.filter(|word| matches!(word.rsplit_once('.'), Some((_, "sh" | "bash"))));
+    scripts.map(|script| command.prefix() + script.trim_start_matches("./")).collect()
+}
+
+/// `tests` are globs for test files beside those of the settings.
+pub(super) fn compare(
+    workspace: &Workspace,
+    name: &str,
+    checkout: &mut Checkout,
+    old: Option<&Tree>,
+    pairs: &[Pair],
+    mut tests: Vec<String>,
+) -> Result<Proof> {
+    tests.extend(workspace.config.tests.iter().cloned().chain(pairs.iter().flat_map(|pair| scripts(&pair.old))));
+    let trees = match old {
+        Some(old) => Some(Trees::of(workspace, checkout.scan()?, old, &tests)?),
+        None => None,
+    };
+    let differs = trees.as_ref().is_none_or(|trees| trees.difference.paths().next().is_some());
+    let mut proof = Proof { differs, ..Proof::default() };
+    proof.comparison.doubts.extend(old.is_none().then_some(Doubt::NoOldTree));
+    for pair in pairs {
+        let args = pair.new.map_or(&[][..], |run| &run.args);
+        let lab = |command: &Command| Lab { workspace, name, command: command.clone(), args, lone_test: None };
+        let is_affected = |trees: &&Trees| {
+            pair.new.is_none_or(|run| run.command != pair.old)
+                || trees.difference.paths().any(|path| pair.old.depends_on(path))
+        };
+        let now = pair.new.map(|run| (lab(&run.command), lab(&run.command).read(workspace, run.ran.clone())));
+        let (findings, written) = match (trees.as_ref().filter(is_affected), now) {
+            (_, Some((_, now))) if pair.new.is_some_and(|run| !run.has_ended()) => {
+                (Findings { broken: vec![now.ran.run.command], ..Findings::default() }, Vec::new())
+            }
+            (Some(trees), now) => across(trees, lab(&pair.old), now, &mut proof)?,
+            (None, Some((new, now))) => in_place(new, now, old.is_some(), &mut proof.comparison)?,
+            (None, None) => continue,
+        };
+        proof.written.extend(written.iter().map(|id| format!("{}{id}", pair.prefix)));
+        proof.comparison.tests.absorb(findings, &pair.prefix);
     }
-    let (difference, scan) = trees.difference()?;
-    let copy = trees.copy(&difference, &scan)?;
-    let old_tree = difference.tree(copy, Age::Old, Age::Old)?;
+    Ok(proof)
+}
+
+fn is_unread(trial: &Trial) -> bool {
+    trial.outcomes.0.is_empty()
+}
+
+fn sighted(now: Trial) -> (Sighted, Ran) {
+    (Sighted { now: now.outcomes, flaky: now.ran.flaky.iter().cloned().collect(), ..Sighted::default() }, now.ran)
+}
+
+/// Its exit code, where it failed with no failing test to explain that.
+fn unexplained_exit(trial: &Trial) -> Option<i32> {
+    let is_unexplained = trial.ran.result != RunResult::Passed && trial.outcomes.failed().next().is_none();
+    trial.ran.run.exit.filter(|_| is_unexplained && trial.outcomes.passed().next().is_some())
+}
+
+/// For a suite whose tree is as it was, or that has no old tree.
+fn in_place(
+    mut lab: Lab,
+    mut now: Trial,
+    is_same: bool,
+    comparison: &mut Comparison,
+) -> Result<(Findings, Vec<String>)> {
+    if is_unread(&now) && now.ran.result != RunResult::NoTests {
+        lab.lone_test = Some(now.ran.run.command.clone());
+        lab.stand_in(&mut now);
+        comparison.unread.extend(lab.lone_test.clone());
+    }
+    let tolerated = unexplained_exit(&now).filter(|_| is_same);
+    let (mut sighted, ran) = sighted(now);
+    if is_same {
+        sighted.before = sighted.now.clone();
+    }
+    count_in(&mut comparison.before, sighted.before.0.values());
+    count_in(&mut comparison.now, sighted.now.0.values());
+    let broken = sighted.findings(|_| Nearness::Elsewhere).broken;
+    let failed: Vec<_> = worth_retrying(&sighted.now).filter(|test| broken.contains(&test.id)).cloned().collect();
+    sighted.flaky.extend(lab.flaky_among(Venue::WorkTree, &failed, &ran)?);
+    let mut findings = sighted.findings(|_| Nearness::Elsewhere);
+    judge_command(&lab, &sighted, &mut findings, &ran, tolerated)?;
+    let written =
+        failed.into_iter().map(|test| test.id).filter(|id| !is_same && findings.broken.contains(id)).collect();
+    Ok((findings, written))
+}
+
+fn across<'a>(
+    trees: &'a Trees<'a>,
+    mut old: Lab<'a>,
+    mut now: Option<(Lab<'a>, Trial)>,
+    proof: &mut Proof,
+) -> Result<(Findings, Vec<String>)> {
+    let (workspace, difference, (copy, old_tree)) = (old.workspace, &trees.difference, trees.copy()?);
     let known = Checkout::new(workspace).recall_for(old.job(Reuse::Pass), &mut copy.show(old_tree)?)?;
-    let mut before = match known.filter(|ran| ran.result == RunResult::Passed) {
+    let known = known.filter(|ran| ran.result == RunResult::Passed);
+    let has_run_in_copy = known.is_none();
+    let mut before = match known {
         Some(ran) => old.read(workspace, ran),
         None => old.run(Venue::Copy(copy, old_tree), None, Reuse::PassOrFailure)?,
     };
-    let is_unread = |trial: &Trial| trial.outcomes.0.is_empty();
-    if is_unread(&before) && now.as_ref().is_none_or(|now| is_unread(now) && now.ran.result != RunResult::NoTests) {
-        let id = new.as_ref().unwrap_or(&old).command.shown();
-        for (lab, trial) in [(&mut old, &mut before)].into_iter().chain(new.iter_mut().zip(&mut now)) {
+    if is_unread(&before) && now.as_ref().is_none_or(|(_, now)| is_unread(now) && now.ran.result != RunResult::NoTests)
+    {
+        let id = now.as_ref().map_or(&before, |(_, now)| now).ran.run.command.clone();
+        for (lab, trial) in [(&mut old, &mut before)].into_iter().chain(now.iter_mut().map(|(lab, now)| (lab, now))) {
             lab.lone_test = Some(id.clone());
             lab.stand_in(trial);
         }
-        proof.unread.push(id);
+        proof.comparison.unread.push(id);
     }
-    count_in(&mut proof.before, before.outcomes.0.values());
-    let Some((new, now)) = new.zip(now) else {
+    count_in(&mut proof.comparison.before, before.outcomes.0.values());
+    let Some((new, now)) = now else {
         let sighted = Sighted { before: before.outcomes, ..Sighted::default() };
-        proof.tests.absorb(sighted.findings(|_| Nearness::Elsewhere), prefix);
-        return Ok(());
+        return Ok((sighted.findings(|_| Nearness::Elsewhere), Vec::new()));
     };
-    count_in(&mut proof.now, now.outcomes.0.values());
-    let sighted = Sighted { now: now.outcomes, flaky: now.ran.flaky.iter().cloned().collect(), ..Sighted::default() };
-    let was_unexplained = before.ran.result != RunResult::Passed && before.outcomes.failed().next().is_none();
-    let tolerated = before.ran.run.exit.filter(|_| was_unexplained && before.outcomes.passed().next().is_some());
-    let mut study = Study { difference: &difference, copy, old, new, sighted, doubts: Vec::new() };
-    study.observe(before, old_tree, &now.ran)?;
+    count_in(&mut proof.comparison.now, now.outcomes.0.values());
+    let (tolerated, output) = (unexplained_exit(&before), before.ran.problem(&copy.workspace.project, old.name).detail);
+    let (sighted, ran) = sighted(now);
+    let mut study = Study { difference, copy, old, new, sighted, doubts: Vec::new() };
+    study.observe(before, old_tree, &ran, has_run_in_copy)?;
     let mut findings = study.sighted.findings(|test| difference.nearness(test));
-    proof.failures.extend(study.refusal(&mut findings, now.ran, tolerated)?);
-    proof.doubts.extend(study.doubts);
-    proof.tests.absorb(findings, prefix);
+    judge_command(
+        &study.new,
+        &study.sighted,
+        &mut findings,
+        &ran,
+        tolerated.filter(|_| !study.sighted.ran_other_code),
+    )?;
+    let changed: Vec<&TestResult> = findings.changed().filter_map(|id| study.sighted.before.0.get(id)).collect();
+    if !changed.is_empty() {
+        proof.patch += &difference.patch_for(&changed)?;
+    }
+    if has_run_in_copy && study.doubts.contains(&Doubt::NoCopy) {
+        proof.copy_output = output;
+    }
+    let written = study.written();
+    proof.comparison.doubts.extend(study.doubts);
+    Ok((findings, written))
+}
+
+/// A command can fail with no failing test. `tolerated` is the exit code with which it did so on the old tree.
+fn judge_command(
+    lab: &Lab,
+    sighted: &Sighted,
+    findings: &mut Findings,
+    ran: &Ran,
+    tolerated: Option<i32>,
+) -> Result<()> {
+    let (now, has_passed) = (&sighted.now, sighted.now.passed().next().is_some());
+    let is_unexplained = ran.result != RunResult::Passed && now.failed().next().is_none();
+    let are_all_lost = ran.result == RunResult::NoTests && !findings.lost.is_empty();
+    if is_unexplained && !are_all_lost {
+        if now.0.is_empty() {
+            // The suite did not start, which says nothing of single tests.
+            *findings = Findings::default();
+        }
+        let passes_again = || {
+            lab.run(Venue::WorkTree, None, Reuse::PassOrSecondFailure)
+                .map(|again| again.ran.result == RunResult::Passed)
+        };
+        let list = match () {
+            () if has_passed && tolerated.is_some() && tolerated == ran.run.exit => &mut findings.already_failing,
+            () if has_passed && passes_again()? => &mut findings.flaky,
+            () => &mut findings.broken,
+        };
+        list.push(ran.run.command.clone());
+    }
+    if !now.unloaded().is_empty() && !has_passed {
+        findings.lost.clear();
+    }
     Ok(())
 }

@@ -1,11 +1,14 @@
 //! What differs between the old tree and the new, parted into code and tests, and the trees that cross the two.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use anyhow::Result;
 use git2::Oid;
 
-use super::{findings::Nearness, rust_tests::Parted};
+use super::{
+    findings::Nearness,
+    rust_tests::{Parted, is_rust},
+};
 use crate::{
     base::{files, pattern},
     model::Tree,
@@ -37,6 +40,8 @@ struct DifferingFile {
 
 pub struct Difference {
     files: Vec<DifferingFile>,
+    /// The old tree's uncommitted files that are still as they were.
+    shared: Vec<(String, Option<Content>)>,
     prefix: String,
     /// The new tree's source files, less its tests.
     sources: Vec<String>,
@@ -44,17 +49,6 @@ pub struct Difference {
 
 fn text(content: Option<&Content>) -> String {
     content.map(|content| String::from_utf8_lossy(&content.bytes).into_owned()).unwrap_or_default()
-}
-
-fn is_rust(path: &str) -> bool {
-    Path::new(path).extension().is_some_and(|suffix| suffix == "rs")
-}
-
-/// The name as its source spells it: without its groups, parameters and subtests.
-fn written_name(test: &TestResult) -> &str {
-    let title = test.titles().last().unwrap_or(&test.id);
-    let function = title.split(['[', '/']).next().filter(|name| !name.contains(' '));
-    function.and_then(|name| name.rsplit([':', '.']).next()).unwrap_or(title)
 }
 
 /// The first line that has the name as a whole word, and those indented below it. It only ranks tests, so it need
@@ -117,22 +111,30 @@ impl DifferingFile {
 
 impl Difference {
     /// Reads the new tree's files from the disk, so that later edits do not bear on it.
-    pub fn between(work: &WorkTree, base: Oid, new: &Tree, tests: &[String]) -> Result<Self> {
-        let committed = work.repository.find_commit(base)?.tree()?;
+    pub fn between(work: &WorkTree, old: &Tree, new: &Tree, tests: &[String]) -> Result<Self> {
+        let committed = work.committed(old)?;
         let is_listed = |path: &str| pattern::matches(tests, path.strip_prefix(&work.prefix).unwrap_or(path));
-        let old_of = |path: &str| Content::committed(&work.repository, &committed, path);
+        let in_commit = |path: &str| Content::committed(&work.repository, committed.as_ref()?, path);
+        let old_of = |path: &str| match old.dirty.get(path) {
+            Some(version) if version.is_empty() => None,
+            version => version.and_then(|version| Content::remembered(work, version)).or_else(|| in_commit(path)),
+        };
         let both = |path: &str| [old_of(path), Content::on_disk(&work.top.join(path)).ok().flatten()];
         let mut files = Vec::new();
-        for (path, ..) in work.differences(&Tree { head: Some(base.to_string()), ..Tree::default() }, new)? {
+        for (path, ..) in work.differences(old, new)? {
             let versions = [old_of(&path), Content::on_disk(&work.top.join(&path))?];
             let is_test = is_listed(&path) || (is_rust(&path) && is_test_module(&path, &both));
             files.push(DifferingFile::of(path, versions, is_test));
         }
+        let differing: HashSet<_> = files.iter().map(|file| &file.path).collect();
+        let shared = old.dirty.keys().filter(|path| !differing.contains(path));
+        let shared =
+            shared.map(|path| Ok((path.clone(), Content::on_disk(&work.top.join(path))?))).collect::<Result<_>>()?;
         let tooling = TOOLING.map(str::to_owned);
         let present = work.files(new)?.into_iter().filter(|(_, version)| !version.is_empty()).map(|(path, _)| path);
         let sources =
             present.filter(|path| tree::is_authored(path) && !is_listed(path) && !pattern::matches(&tooling, path));
-        Ok(Self { files, prefix: work.prefix.clone(), sources: sources.collect() })
+        Ok(Self { files, shared, prefix: work.prefix.clone(), sources: sources.collect() })
     }
 
     fn in_project<'a>(&self, file: &'a DifferingFile) -> &'a str {
@@ -151,22 +153,45 @@ impl Difference {
         self.files.iter().any(|file| file.has_other_code)
     }
 
+    fn nearness_in(&self, file: &DifferingFile, test: &TestResult) -> Option<Nearness> {
+        let [old, new] = file.tests.as_ref()?.each_ref().map(|tests| own_lines(tests, test.written_name()));
+        let is_inside = match &test.file {
+            Some(own) if !is_rust(&file.path) => own == self.in_project(file),
+            _ => !old.is_empty() || !new.is_empty(),
+        };
+        is_inside.then_some(if old == new { Nearness::InItsFile } else { Nearness::InItsText })
+    }
+
     /// How near the work came to a test. A Rust test's result does not name its file, so it is looked for by name.
     pub fn nearness(&self, test: &TestResult) -> Nearness {
-        let name = written_name(test);
-        let of = |file: &DifferingFile| {
-            let [old, new] = file.tests.as_ref()?.each_ref().map(|tests| own_lines(tests, name));
-            let is_inside = match &test.file {
-                Some(own) if !is_rust(&file.path) => own == self.in_project(file),
-                _ => !old.is_empty() || !new.is_empty(),
+        self.files.iter().filter_map(|file| self.nearness_in(file, test)).max().unwrap_or(Nearness::Elsewhere)
+    }
+
+    /// The edits that bear on these tests. Where one's own text is as it was, a helper or a setting may be the cause.
+    pub fn patch_for(&self, tests: &[&TestResult]) -> Result<String> {
+        let are_all_edited = tests.iter().all(|test| self.nearness(test) == Nearness::InItsText);
+        let mut ranked = Vec::new();
+        for file in &self.files {
+            let is_setting = !tree::is_authored(&file.path) && !tree::is_by_tool(&file.path);
+            let whole = || [text(file.versions[0][0].as_ref()), text(file.versions[1][1].as_ref())];
+            let rank = match &file.tests {
+                Some(_) if tests.iter().any(|test| self.nearness_in(file, test).is_some()) => 0,
+                _ if are_all_edited => continue,
+                Some([old, _]) if !old.is_empty() => 2,
+                None if is_setting || file.path.contains("config") => 1,
+                _ => continue,
             };
-            is_inside.then_some(if old == new { Nearness::InItsFile } else { Nearness::InItsText })
-        };
-        self.files.iter().filter_map(of).max().unwrap_or(Nearness::Elsewhere)
+            let [old, new] = file.tests.clone().unwrap_or_else(whole);
+            ranked.push((rank, tree::unified(&old, &new, self.in_project(file))?));
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        Ok(ranked.into_iter().map(|(_, patch)| patch).collect())
     }
 
     fn versions(&self, code: Age, tests: Age) -> impl Iterator<Item = (&str, Option<&Content>)> {
-        self.files.iter().map(move |file| (file.path.as_str(), file.versions[code as usize][tests as usize].as_ref()))
+        let own = self.files.iter().map(move |file| (&file.path, &file.versions[code as usize][tests as usize]));
+        let shared = self.shared.iter().map(|(path, content)| (path, content));
+        shared.chain(own).map(|(path, content)| (path.as_str(), content.as_ref()))
     }
 
     pub fn tree(&self, copy: &TreeCopy, code: Age, tests: Age) -> Result<Oid> {

@@ -1,9 +1,11 @@
 //! What each test turns out to be, given its outcomes on the four trees. Nothing here runs anything.
 
 use indexmap::{IndexMap, IndexSet};
-use serde::Serialize;
 
-use crate::run::runners::{TestOutcome, TestResult};
+use crate::{
+    model::Findings,
+    run::runners::{TestOutcome, TestResult},
+};
 
 /// The results from one tree, by id.
 #[derive(Debug, Clone, Default)]
@@ -68,19 +70,6 @@ pub struct Sighted {
     pub misled: IndexSet<String>,
     /// The copy ran the work tree's code and not its own, so `before` says only which tests there were.
     pub ran_other_code: bool,
-}
-
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Findings {
-    pub shown: Vec<String>,
-    pub shown_by_load_error: Vec<String>,
-    pub broken: Vec<String>,
-    pub already_failing: Vec<String>,
-    pub flaky: Vec<String>,
-    pub rewritten: Vec<String>,
-    pub lost: Vec<String>,
-    pub moved: Vec<String>,
 }
 
 /// How near the work came to a test.
@@ -152,20 +141,6 @@ impl Sighted {
             rewritten: ids(failed.into_iter().chain(nearest(unloaded, &nearness))),
             lost: ids(lost),
             moved: ids(moved),
-        }
-    }
-}
-
-impl Findings {
-    fn lists(&mut self) -> [&mut Vec<String>; 8] {
-        let Self { shown, shown_by_load_error, broken, already_failing, flaky, rewritten, lost, moved } = self;
-        [shown, shown_by_load_error, broken, already_failing, flaky, rewritten, lost, moved]
-    }
-
-    /// Adds a suite's findings, with `prefix` ahead of each id.
-    pub fn absorb(&mut self, mut other: Self, prefix: &str) {
-        for (own, more) in self.lists().into_iter().zip(other.lists()) {
-            own.extend(more.iter().map(|id| format!("{prefix}{id}")));
         }
     }
 }

@@ -39,6 +39,7 @@ pub struct Lab<'a> {
     pub workspace: &'a Workspace,
     pub name: &'a str,
     pub command: Command,
+    pub args: &'a [String],
     /// The id of the one test, where the command's results cannot be read.
     pub lone_test: Option<String>,
 }
@@ -50,7 +51,7 @@ pub fn files_of<'a>(tests: impl IntoIterator<Item = &'a TestResult>) -> Option<V
 
 impl Lab<'_> {
     pub fn job(&self, reuse: Reuse) -> Job<'_> {
-        Job { name: self.name, command: &self.command, args: &[], reuse }
+        Job { name: self.name, command: &self.command, args: self.args, reuse }
     }
 
     pub fn read(&self, workspace: &Workspace, ran: Ran) -> Trial {
@@ -61,20 +62,15 @@ impl Lab<'_> {
 
     /// Makes the command itself the test, in a suite of one.
     pub fn stand_in(&self, trial: &mut Trial) {
-        let outcome = match trial.ran.result {
-            RunResult::Passed => TestOutcome::Passed,
-            RunResult::NoTests => TestOutcome::Skipped,
-            RunResult::DidNotRun => TestOutcome::DidNotLoad,
-            _ => TestOutcome::Failed,
-        };
         if let Some(id) = &self.lone_test {
-            trial.outcomes = [TestResult::new(id.clone(), None, outcome)].into_iter().collect();
+            trial.outcomes = [trial.ran.as_test(id.clone())].into_iter().collect();
         }
     }
 
     pub fn run(&self, venue: Venue, chosen: Option<&Chosen>, reuse: Reuse) -> Result<Trial> {
-        let chosen =
-            chosen.filter(|chosen| self.lone_test.is_none() && chosen.tests.len() + chosen.files.len() <= MOST_NAMED);
+        let chosen = chosen.filter(|chosen| {
+            self.lone_test.is_none() && self.args.is_empty() && chosen.tests.len() + chosen.files.len() <= MOST_NAMED
+        });
         let run = |checkout: &mut Checkout| match chosen {
             Some(chosen) => checkout.run_chosen(self.job(reuse), chosen),
             None => checkout.run(self.job(reuse)),
@@ -93,13 +89,21 @@ impl Lab<'_> {
         Ok(self.read(&copy.workspace, run(&mut checkout)?))
     }
 
-    /// Runs these failures once more, and gives those that pass.
-    pub fn flaky_among(&self, venue: Venue, failed: &[TestResult], reuse: Reuse) -> Result<Vec<String>> {
+    /// Runs these failures once more, and gives those that pass. A second try that is on record is not made again.
+    pub fn flaky_among(&self, venue: Venue, failed: &[TestResult], first: &Ran) -> Result<Vec<String>> {
         if failed.is_empty() {
             return Ok(Vec::new());
         }
-        let again = self.run(venue, Some(&Chosen { tests: failed, files: &[] }), reuse)?.outcomes;
-        Ok(failed.iter().map(|test| test.id.clone()).filter(|id| again.passes(id)).collect())
+        let chosen = Chosen { tests: failed, files: &[] };
+        let mut again = self.run(venue, Some(&chosen), Reuse::PassOrFailure)?;
+        if again.ran.key == first.key {
+            again = self.run(venue, Some(&chosen), Reuse::PassOrSecondFailure)?;
+        }
+        Ok(failed
+            .iter()
+            .map(|test| test.id.clone())
+            .filter(|id| again.outcomes.passes(id) || again.ran.flaky.contains(id))
+            .collect())
     }
 
     /// Follows a run up until each wanted test has an outcome. A load error, a crash or a hang hides the tests after it.

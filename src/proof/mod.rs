@@ -1,11 +1,24 @@
 //! Comparing each test across the tree before a change and the tree now.
 
+pub mod analysis;
 pub mod base;
+mod branch;
 mod compare;
 mod difference;
+pub mod edits;
 pub mod findings;
 mod lab;
+mod memo;
+pub mod naming;
+pub mod old_tree;
 pub mod rust_tests;
 mod study;
+mod suite_run;
+pub mod ties;
+mod trees;
 
-pub use self::compare::{Proof, prove};
+pub use self::{
+    branch::{BranchProof, prove},
+    compare::{Proof, Tested, compared, recalled},
+    suite_run::SuiteRun,
+};

@@ -1,6 +1,6 @@
 //! Rust keeps tests in the files of the code, as `#[cfg(test)]` and `#[test]` items. This parts the two.
 
-use std::ops::Range;
+use std::{ops::Range, path::Path};
 
 use syn::{Attribute, Item, Meta, Token, punctuated::Punctuated, spanned::Spanned};
 
@@ -13,6 +13,10 @@ pub struct Parted {
     ends: Vec<(Vec<String>, usize)>,
     /// Modules that are for tests alone and have files of their own.
     pub test_modules: Vec<String>,
+}
+
+pub fn is_rust(path: &str) -> bool {
+    Path::new(path).extension().is_some_and(|suffix| suffix == "rs")
 }
 
 fn needs_test(condition: &Meta) -> bool {

@@ -5,13 +5,12 @@ use git2::Oid;
 
 use super::{
     difference::{Age, Difference},
-    findings::{Findings, Outcomes, Sighted},
+    findings::{Nearness, Outcomes, Sighted},
     lab::{Lab, Trial, Venue, files_of},
 };
 use crate::{
-    base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, text},
     formats::config::Command,
-    model::Counts,
+    model::Doubt,
     run::{
         Ran, Reuse, RunResult,
         copy::TreeCopy,
@@ -30,20 +29,11 @@ pub struct Study<'a> {
     pub old: Lab<'a>,
     pub new: Lab<'a>,
     pub sighted: Sighted,
-    pub doubts: Vec<Problem>,
-}
-
-fn doubt(code: Code, message: String) -> Problem {
-    let prepare = Invocation::set("commands.prepare").blank("command");
-    Problem::new(
-        code,
-        message,
-        say!("Name a command that installs or builds what a fresh checkout needs: `{0}`", prepare),
-    )
+    pub doubts: Vec<Doubt>,
 }
 
 /// The failures that another run could turn out otherwise.
-fn worth_retrying(outcomes: &Outcomes) -> impl Iterator<Item = &TestResult> {
+pub fn worth_retrying(outcomes: &Outcomes) -> impl Iterator<Item = &TestResult> {
     outcomes.failed().filter(|test| test.outcome != TestOutcome::DidNotLoad)
 }
 
@@ -52,24 +42,24 @@ impl<'a> Study<'a> {
         Ok(Venue::Copy(self.copy, self.difference.tree(self.copy, code, tests)?))
     }
 
-    pub fn observe(&mut self, before: Trial, old_tree: Oid, now: &Ran) -> Result<()> {
-        let (venue, slowest) = (Venue::Copy(self.copy, old_tree), before.ran.run.duration_ms.max(now.run.duration_ms));
+    pub fn observe(&mut self, before: Trial, old_tree: Oid, ran: &Ran, has_run_in_copy: bool) -> Result<()> {
+        let (venue, slowest) = (Venue::Copy(self.copy, old_tree), before.ran.run.duration_ms.max(ran.run.duration_ms));
         let has_passed = before.outcomes.passed().next().is_some();
         let hidden: Vec<_> =
             self.sighted.now.passed().filter(|_| !before.outcomes.unloaded().is_empty()).cloned().collect();
-        let old_problem = before.ran.problem(&self.copy.workspace.project, self.old.name);
+
+        let old_run = before.ran.clone();
+        self.sighted.flaky.extend(old_run.flaky.iter().cloned());
         self.sighted.before = self.old.complete(venue, before, &hidden)?;
         let failed: Vec<_> = worth_retrying(&self.sighted.before).cloned().collect();
-        self.sighted.flaky.extend(self.old.flaky_among(venue, &failed, Reuse::PassOrFailure)?);
+        self.sighted.flaky.extend(self.old.flaky_among(venue, &failed, &old_run)?);
         let Sighted { before, now, flaky, .. } = &self.sighted;
         let is_news = |test: &&TestResult| !before.fails(&test.id) && !flaky.contains(&test.id);
         let failed: Vec<_> = worth_retrying(now).filter(is_news).cloned().collect();
-        let flaky = self.new.flaky_among(Venue::WorkTree, &failed, Reuse::Pass)?;
+        let flaky = self.new.flaky_among(Venue::WorkTree, &failed, ran)?;
         self.sighted.flaky.extend(flaky);
         if !self.does_copy_work(has_passed)? {
-            let message =
-                "the tests do not run in a copy of the project, so they could not be compared with the old tree's";
-            self.doubts.push(doubt(Code::NoCopy, message.to_owned()).with_detail(old_problem.detail));
+            self.doubts.push(Doubt::NoCopy);
             self.sighted.before = Outcomes::default();
             return Ok(());
         }
@@ -79,7 +69,26 @@ impl<'a> Study<'a> {
             self.sighted.on_old_code = self.crossed(Age::Old, patience)?;
         }
         self.sighted.on_new_code = self.crossed(Age::New, patience)?;
+        if !has_run_in_copy && !self.do_crossed_runs_count()? {
+            self.doubts.push(Doubt::NoCopy);
+            (self.sighted.on_old_code, self.sighted.on_new_code) = Default::default();
+            return Ok(());
+        }
         self.check_whose_code_ran()
+    }
+
+    /// Where the old tree's results came from the work tree, nothing may yet have shown that a test can pass in the copy.
+    fn do_crossed_runs_count(&self) -> Result<bool> {
+        let Sighted { now, on_old_code, on_new_code, .. } = &self.sighted;
+        let failed = on_old_code.failed().chain(on_new_code.failed());
+        let failed: Vec<_> =
+            failed.filter_map(|test| now.0.get(&test.id).filter(|_| now.passes(&test.id))).cloned().collect();
+        if failed.is_empty() || on_old_code.passed().chain(on_new_code.passed()).next().is_some() {
+            return Ok(true);
+        }
+        let chosen = Chosen { tests: &failed, files: &[] };
+        let control = self.new.run(self.venue(Age::New, Age::New)?, Some(&chosen), Reuse::PassOrFailure)?;
+        Ok(control.outcomes.passed().next().is_some())
     }
 
     /// What failed on the old tree, and now passes or fails in other words, may have failed only for being in a copy.
@@ -104,11 +113,7 @@ impl<'a> Study<'a> {
             return Ok(false);
         }
         if !misled.is_empty() {
-            let message = format!(
-                "these fail in any copy of the project, so they are neither proof nor old failures: {}",
-                text::listed(&misled, 5)
-            );
-            self.doubts.push(doubt(Code::UnfaithfulCopy, message));
+            self.doubts.push(Doubt::Misled(misled.clone()));
         }
         self.sighted.misled.extend(misled);
         Ok(true)
@@ -135,13 +140,13 @@ impl<'a> Study<'a> {
         let (venue, files) = (self.venue(code, tests)?, files_of(&wanted).filter(|_| are_apart));
         let first =
             lab.run(venue, files.as_ref().map(|files| Chosen { tests: &[], files }).as_ref(), Reuse::PassOrFailure)?;
-        let has_hung = first.ran.result == RunResult::TimedOut;
+        let (has_hung, first_run) = (first.ran.result == RunResult::TimedOut, first.ran.clone());
         let outcomes = lab.complete(venue, first, &wanted)?;
         let failed: Vec<_> = worth_retrying(&outcomes)
             .filter(|test| !has_hung && own.passes(&test.id) && now.passes(&test.id))
             .cloned()
             .collect();
-        let flaky = lab.flaky_among(venue, &failed, Reuse::Pass)?;
+        let flaky = lab.flaky_among(venue, &failed, &first_run)?;
         self.sighted.flaky.extend(flaky);
         Ok(outcomes)
     }
@@ -164,43 +169,33 @@ impl<'a> Study<'a> {
         let Some(spoiled) = self.difference.spoiled(self.copy, suite.scripts())? else { return Ok(()) };
         let outcomes = self.new.run(Venue::Copy(self.copy, spoiled), None, Reuse::PassOrFailure)?.outcomes;
         if now.passed().all(|test| outcomes.passes(&test.id)) {
-            let message = "in a copy of the project the tests do not run that copy's code, so none can be shown to fail \
-                           without the change, and no failure counts as old";
-            self.doubts.push(doubt(Code::UnfaithfulCopy, message.to_owned()));
+            self.doubts.push(Doubt::OtherCode);
             self.sighted.ran_other_code = true;
             self.copy.forget_results();
         }
         Ok(())
     }
 
-    /// `tolerated` is the old tree's exit code, where it failed with no failing test to explain that.
-    pub fn refusal(&self, findings: &mut Findings, mut ran: Ran, tolerated: Option<i32>) -> Result<Option<Problem>> {
-        let (now, command) = (&self.sighted.now, ran.run.command.clone());
-        let is_unexplained = ran.result != RunResult::Passed && now.failed().next().is_none();
-        let are_all_lost = ran.result == RunResult::NoTests && !findings.lost.is_empty();
-        if is_unexplained && !are_all_lost {
-            if now.0.is_empty() {
-                // The suite did not start, which says nothing of single tests.
-                *findings = Findings::default();
+    /// The tests that ran and failed, and that the work wrote or changed. Where the command is the one test, nothing
+    /// says which files are its text.
+    pub fn written(&self) -> Vec<String> {
+        let Sighted { before, now, on_new_code, flaky, .. } = &self.sighted;
+        let (unloaded, is_compared) =
+            (before.unloaded(), !self.doubts.contains(&Doubt::NoCopy) || !before.0.is_empty());
+        let is_written = |test: &&TestResult| match self.new.lone_test {
+            Some(_) => {
+                !before.fails(&test.id) || self.sighted.ran_other_code || self.difference.test_files().next().is_some()
             }
-            let has_passed = now.passed().next().is_some();
-            let is_old = tolerated.is_some() && tolerated == ran.run.exit && !self.sighted.ran_other_code;
-            let passes_again =
-                || self.new.run(Venue::WorkTree, None, Reuse::Pass).map(|again| again.ran.result == RunResult::Passed);
-            let list = match () {
-                () if has_passed && is_old => &mut findings.already_failing,
-                () if has_passed && passes_again()? => &mut findings.flaky,
-                () => &mut findings.broken,
-            };
-            list.push(command);
-        }
-        if !now.unloaded().is_empty() && now.passed().next().is_none() {
-            findings.lost.clear();
-        }
-        if let Some(counts) = ran.run.tests.filter(|_| !is_unexplained) {
-            ran.failures = findings.broken.iter().filter_map(|id| now.0.get(id).cloned()).collect();
-            ran.run.tests = Some(Counts { failed: ran.failures.len(), ..counts });
-        }
-        Ok((!findings.broken.is_empty()).then(|| ran.problem(&self.new.workspace.project, self.new.name)))
+            None => {
+                (is_compared && before.of(&test.id).is_none() && !unloaded.holds(test))
+                    || on_new_code.passes(&test.id)
+                    || self.difference.nearness(test) == Nearness::InItsText
+            }
+        };
+        worth_retrying(now)
+            .filter(|test| !flaky.contains(&test.id))
+            .filter(is_written)
+            .map(|test| test.id.clone())
+            .collect()
     }
 }

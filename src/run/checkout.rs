@@ -47,7 +47,7 @@ impl<'w> Checkout<'w> {
         Self { in_copy: Some(variables), ..Self::new(workspace) }
     }
 
-    pub(super) fn scan(&mut self) -> Result<&(WorkTree, Scan), Problem> {
+    pub fn scan(&mut self) -> Result<&(WorkTree, Scan), Problem> {
         let scan = || WorkTree::open(&self.workspace.project).and_then(|work| work.scan().map(|scan| (work, scan)));
         self.scanned.get_or_insert_with(|| scan().map_err(Problem::from)).as_ref().map_err(Clone::clone)
     }
@@ -65,6 +65,23 @@ impl<'w> Checkout<'w> {
     /// The tree in its form for the journal, where there is git.
     pub fn remembered(&mut self) -> Result<Option<Tree>> {
         self.tree().ok().map(|(work, tree)| work.remember(tree)).transpose()
+    }
+
+    /// Scans again after a wait for this command. If the tree was edited meanwhile, what was seen does not count.
+    pub fn look_again(&mut self, name: &str) -> Result<()> {
+        let before = self.fingerprint().ok();
+        let earlier = self.scanned.take().and_then(Result::ok);
+        if self.fingerprint().ok() != before
+            && let (Some((_, then)), Ok((work, now))) = (earlier, self.tree())
+        {
+            let paths = work.differences(&then.tree, now)?.into_iter().map(|(path, ..)| path).collect();
+            self.disturbed = Some((name.to_owned(), paths));
+        }
+        Ok(())
+    }
+
+    pub fn is_disturbed(&self) -> bool {
+        self.disturbed.is_some()
     }
 
     /// Does the work again until all the commands that it runs have seen one tree, which is the tree now.

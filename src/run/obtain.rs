@@ -33,14 +33,22 @@ pub enum Reuse {
     /// A failure may have been bad luck, so the command is tried again.
     Pass,
     PassOrFailure,
+    /// A pass, or a failure that was itself a second try.
+    PassOrSecondFailure,
+
     /// A pass. After a failure, the tests that failed are tried first, which makes a second refusal quick.
     PassOrRetry,
 }
 
 impl Reuse {
-    fn accepts(self, result: RunResult) -> bool {
-        (result == RunResult::Passed && self != Self::Never)
-            || (result == RunResult::Failed && self == Self::PassOrFailure)
+    fn accepts(self, ran: &Ran) -> bool {
+        match ran.result {
+            RunResult::Passed => self != Self::Never,
+            RunResult::Failed => {
+                self == Self::PassOrFailure || (self == Self::PassOrSecondFailure && ran.has_failed_before)
+            }
+            _ => false,
+        }
     }
 }
 
@@ -130,7 +138,7 @@ impl Checkout<'_> {
         loop {
             let looked_at = SystemTime::now();
             let failed = match self.kept(job)? {
-                Some(kept) if self.is_awaited(&kept) || job.reuse.accepts(kept.ran.result) => {
+                Some(kept) if self.is_awaited(&kept) || job.reuse.accepts(&kept.ran) => {
                     return Ok(self.take(kept));
                 }
                 other => other.filter(|_| job.reuse == Reuse::PassOrRetry),
@@ -177,7 +185,7 @@ impl Checkout<'_> {
     }
 
     /// The tests that failed, run alone, if they still do. Otherwise only the whole suite can say that all is well.
-    fn retry(&mut self, job: Job, earlier: &Ran) -> Result<Option<Ran>> {
+    pub fn retry(&mut self, job: Job, earlier: &Ran) -> Result<Option<Ran>> {
         let are_all_known =
             earlier.run.tests.is_some_and(|counts| counts.failed > 0 && counts.failed == earlier.failures.len());
         let suite = Suite::new(job.command, &self.workspace.project.root);
@@ -206,15 +214,8 @@ impl Checkout<'_> {
         {
             board::ask_to_stop(project, *id, StopCause::Outdated);
         }
-        let before = self.fingerprint().ok();
+        self.fingerprint().ok();
         job::wait_for(self.workspace, job.name, own.map(|order| order.id), ticker)?;
-        let earlier = self.scanned.take().and_then(Result::ok);
-        if self.fingerprint().ok() != before
-            && let (Some((_, then)), Ok((work, now))) = (earlier, self.tree())
-        {
-            let paths = work.differences(&then.tree, now)?.into_iter().map(|(path, ..)| path).collect();
-            self.disturbed = Some((job.name.to_owned(), paths));
-        }
-        Ok(())
+        self.look_again(job.name)
     }
 }

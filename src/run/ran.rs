@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, project::Project, text},
-    model::Run,
+    model::{Counts, Run},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub struct Ran {
     pub failures: Vec<TestResult>,
     /// The tests that had the other outcome in an earlier run on this tree.
     pub flaky: Vec<String>,
+    /// An earlier run on this tree failed.
+    pub has_failed_before: bool,
     pub ended_at: SystemTime,
 }
 
@@ -77,6 +79,23 @@ fn failure_lines(all: &[TestResult], total: usize) -> Vec<String> {
 }
 
 impl Ran {
+    /// The same run, as if only these tests had failed.
+    pub fn narrowed_to(mut self, failures: Vec<TestResult>) -> Self {
+        self.run.tests = self.run.tests.map(|counts| Counts { failed: failures.len(), ..counts });
+        Self { failures, ..self }
+    }
+
+    /// The command itself, as the one test of its suite.
+    pub fn as_test(&self, id: String) -> TestResult {
+        let outcome = match self.result {
+            RunResult::Passed => TestOutcome::Passed,
+            RunResult::NoTests => TestOutcome::Skipped,
+            RunResult::DidNotRun => TestOutcome::DidNotLoad,
+            _ => TestOutcome::Failed,
+        };
+        TestResult::new(id, None, outcome)
+    }
+
     /// Why this is not what was wanted, with the failing tests or else the end of the output.
     pub fn problem(&self, project: &Project, name: &str) -> Problem {
         let command = format!("`{}`", text::line(&self.run.command, 200));

@@ -1,6 +1,6 @@
 //! The results that this clone keeps, each under a digest of its command and the tree that it saw.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::SystemTime};
 
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -80,6 +80,18 @@ fn path(project: &Project, key: &str, kind: &str) -> PathBuf {
 
 pub fn load(project: &Project, key: &str) -> Option<Kept> {
     Cache::<Option<Kept>>::load(path(project, key, "run")).value
+}
+
+/// The runs that have ended since then, as far as they are kept.
+pub fn since(project: &Project, time: SystemTime) -> Vec<Ran> {
+    let names = files::names_in(&project.runtime("runs")).unwrap_or_default();
+    let all = names.iter().filter_map(|name| load(project, name.strip_suffix(".run.json")?));
+    all.map(|kept| kept.ran).filter(|ran| ran.ended_at >= time).collect()
+}
+
+/// The suite's last whole run, whatever the tree was.
+pub fn latest(project: &Project, command: &Command) -> Option<Ran> {
+    Some(load(project, &Ledger::load(project).value.habits(command)?.latest)?.ran)
 }
 
 pub fn store(project: &Project, kept: &Kept) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use super::{Change, Step};
+use super::{Change, Step, acceptance::AcceptanceList};
 use crate::{
     base::{files, limits, project::Project, text, words::fill},
     formats::{
@@ -85,10 +85,12 @@ pub(super) fn question(step: Step) -> Option<Question> {
     let back = |route: &Option<String>, default: Step| {
         Some(route.as_ref().and_then(|route| asker.route(route)).map_or(default.key, |step| step.key).clone())
     };
+    let list = AcceptanceList::of_flow(change);
     Some(Question {
         id: QuestionId::Name(format!("approve-{:.6}", text::digest(format!("{digests:?}")))),
         kind: QuestionKind::Approval,
         title: fill(title, &[&files.join(", ")]),
+        context: if list.file.is_some_and(|file| files.contains(&file)) { list.tally(change) } else { String::new() },
         step: Some(asker.key.clone()),
         options: vec![
             Choice::new("approve", words.approve_option, Some(AnswerEffect::Approve(digests))),

@@ -17,7 +17,7 @@ use crate::{
         words::Words,
     },
     formats::{
-        plan::{self, Plan},
+        plan::{self, Plan, Task},
         stage::{Rule, Stage, StepDefinition},
     },
     model::{Entry, Place, State, lay_out},
@@ -102,6 +102,12 @@ impl<'w> Change<'w> {
 
     pub fn readable_plan(&self) -> Option<&Plan> {
         self.plan.as_ref()?.as_ref().ok()
+    }
+
+    /// The plan's tasks with their text, which the cursor's copy of the plan lacks.
+    pub fn whole_tasks(&self) -> Vec<Task> {
+        let plan = Plan::find(&self.document("")).and_then(|path| Plan::read(&path).ok());
+        plan.map(|plan| plan.tasks).unwrap_or_default()
     }
 
     /// Why there is no plan to work from.

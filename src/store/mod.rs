@@ -1,5 +1,6 @@
 //! What is kept on disk about changes: their journals, cursors and index.
 
+pub mod acceptance;
 pub mod approvals;
 mod change;
 pub mod cursor;

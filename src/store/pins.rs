@@ -13,7 +13,7 @@ use crate::{
     },
     formats::{
         questions::QuestionId,
-        stage::{Library, Stage, StepDefinition},
+        stage::{Library, Rule, Stage, StepDefinition},
     },
     model::{AnswerEffect, Choice, Question, QuestionKind},
 };
@@ -21,12 +21,13 @@ use crate::{
 const REMOVED: &str = "no checks";
 
 /// What is pinned: the settings, and each gate of the project's own stages that is not the built-in one.
-pub fn of(workspace: &Workspace, stages: &[Rc<Stage>]) -> BTreeMap<String, String> {
+pub fn of(workspace: &Workspace, stages: &[Rc<Stage>], format: u32) -> BTreeMap<String, String> {
     let mut pins = workspace.config.pins();
     for stage in stages.iter().filter(|stage| stage.own) {
         let (own, built_in) = (gates(stage), built_in_gates(&stage.name));
         pins.extend(built_in.keys().filter(|key| !own.contains_key(*key)).map(|key| (key.clone(), REMOVED.to_owned())));
-        pins.extend(own.into_iter().filter(|(key, gate)| built_in.get(key) != Some(gate)));
+        let then = if format == 1 { format_1_gates(&stage.name) } else { BTreeMap::new() };
+        pins.extend(own.into_iter().filter(|(key, gate)| ![built_in.get(key), then.get(key)].contains(&Some(gate))));
     }
     pins
 }
@@ -43,8 +44,17 @@ fn built_in_gates(stage: &str) -> BTreeMap<String, String> {
     Library::built_in(stage, Language::En).as_ref().map(gates).unwrap_or_default()
 }
 
+/// A format 1 journal pins only what differed from the built-in stages of its time, which lacked these checks.
+fn format_1_gates(stage: &str) -> BTreeMap<String, String> {
+    let Some(mut stage) = Library::built_in(stage, Language::En) else { return BTreeMap::new() };
+    for step in &mut stage.steps {
+        step.checks.retain(|check| !matches!(check.rule, Rule::Acceptance(_) | Rule::TaskFiles(_)));
+    }
+    gates(&stage)
+}
+
 pub fn question(change: &Change) -> Option<Question> {
-    let (pinned, now) = (&change.state.start.pins, of(change.workspace, &change.stages));
+    let (pinned, now) = (&change.state.start.pins, of(change.workspace, &change.stages, change.state.format));
     let keys: BTreeSet<_> = pinned.keys().chain(now.keys()).filter(|key| pinned.get(*key) != now.get(*key)).collect();
     if keys.is_empty() {
         return None;

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Change, Step, approvals, pins};
 use crate::{
     formats::{plan::Task, stage::ForEach},
-    model::{ChangeStatus, Question, StageStatus, StepKey},
+    model::{ChangeStatus, Question, StageStatus, StepKey, Tree},
 };
 
 impl Change<'_> {
@@ -78,6 +78,11 @@ impl Change<'_> {
 
     pub fn current(&self) -> Option<Step<'_>> {
         self.next_in(self.current_stage().filter(|&stage| !self.lacks_plan(stage))?)
+    }
+
+    /// The work tree as the last step to look at it left it.
+    pub fn last_tree(&self) -> Option<&Tree> {
+        self.steps().rev().find_map(|step| step.state().spans.last()).map(|(_, ended)| ended)
     }
 
     /// The tasks that every repeated step has finished.

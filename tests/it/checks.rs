@@ -24,7 +24,8 @@ fn bare_done_calls_stop_at_the_first_check_of_every_flow() {
 #[test]
 fn a_claim_that_tests_pass_is_tested() {
     let app = Sandbox::project();
-    app.ok("start typo --flow quick").says("Will be checked: files changed; `sh check.sh` passes.");
+    app.ok("start typo --flow quick")
+        .says("Will be checked: files changed; `sh check.sh` passes; no old test is lost.");
     app.write("state.txt", "broken");
     let refusal = app
         .run("run quick --done --output 'all tests pass'")
@@ -110,7 +111,7 @@ fn work_that_needs_no_edit_says_why_on_record() {
     app.rejects("run quick --done --no-change ' '").remarks("needs a reason");
     app.ok("run quick --done --no-change 'fixed upstream'");
     for line in ["report", "audit"] {
-        app.ok(line).says("quick/change changed nothing: fixed upstream");
+        app.ok(line).says("\"Make the change\" changed nothing: fixed upstream");
     }
 }
 
@@ -154,7 +155,7 @@ fn a_failure_must_be_a_real_one() {
     let red = |test: &str, build: &str| {
         let app = Sandbox::with_stage("red checks = [{ command = 'test', expect = 'fail' }]");
         app.write(".steprail/config.toml", format!("[commands]\ntest = {test}\nbuild = '{build}'"));
-        app.run("run work --done")
+        app.run("run work --done --test all")
     };
     red("'exit 1'", "exit 0").exits(0);
     red("'echo python3: No module named pytest && exit 1'", "exit 0").exits(3).says("could not run");

@@ -50,6 +50,7 @@ fn the_readmes_transcript_is_what_happens() {
         let (command, expected) = call.split_once('\n').unwrap_or((call, ""));
         let Some(line) = command.strip_prefix("steprail ") else {
             assert!(command.starts_with("# "));
+            app.write_test(0);
             app.write_code(0);
             continue;
         };

@@ -24,7 +24,7 @@ case $turn in
 esac
 case $STEPRAIL_DRIVEN in
   tdd/red*) echo "red $turn" > state.txt;;
-  tdd/green*) echo "good $turn" > state.txt;;
+  tdd/green*) mkdir -p src; echo "good $turn" | tee state.txt > src/lib.rs;;
   tdd/review*) reply 'status: success' 'verdict: pass'; exit;;
 esac
 reply 'status: success' 'summary: |' '  Done: really'

@@ -57,9 +57,7 @@ fn steady(read: &[String]) -> String {
 fn ejected_and_renamed_flows_behave_the_same() {
     for flow in FLOWS {
         let run = |renamed: bool| {
-            let app = Sandbox::library();
-            app.write("check.sh", "for name in slugify truncate; do\n  grep -q $name tests/words.rs && { grep -q $name src/lib.rs || exit 1; }\ndone; exit 0");
-            app.write(".steprail/config.toml", "[commands]\ntest = 'sh check.sh'");
+            let app = Sandbox::quick_library();
             let stages: Vec<String> =
                 serde_json::from_value(app.ok("stages list --json").json()["flows"][flow]["stages"].clone()).unwrap();
             for stage in stages.iter().filter(|_| renamed) {
@@ -148,7 +146,11 @@ fn feature_refuses_and_loops() {
     app.write_test(0);
     agent.send(3).sees("cannot find function `slugify`");
     app.git("checkout tests");
-    agent.until("build/verify").sees("Acceptance: Two helpers").until("build/docs").sees("CHANGELOG.md needs an entry");
+    agent
+        .until("build/verify")
+        .sees("- 3. Shouting stays as it is [kept]")
+        .until("build/docs")
+        .sees("CHANGELOG.md needs an entry");
     agent.send(3).sees("no file matching CHANGELOG.md changed");
     app.append("CHANGELOG.md", "- Added helpers\n");
     agent.send(0).sees("diagrams passed").sees("is finished");
@@ -173,7 +175,9 @@ fn fix_takes_the_red_and_green_pair_as_proof() {
     app.write_code(0);
     agent.send(3).sees("must fail at this step");
     app.git("checkout src");
-    agent.send(0).send(3).sees("`cargo test` failed");
+    agent.send(3).sees("add the smallest stub");
+    app.git("checkout tests");
+    agent.work().send(0).send(3).sees("`cargo test` failed");
     let red = app.read("tests/words.rs");
     app.git("checkout tests");
     agent.send(3).sees("did since step `red`: tests/words.rs");

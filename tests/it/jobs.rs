@@ -55,7 +55,8 @@ fn a_run_survives_its_call_and_the_same_command_takes_its_result() {
         app.remove("../hold");
         wait_until("the run ends", || !is_running(&app));
         app.run(DONE).exits(exit);
-        assert_eq!(app.test_runs(), 1, "{signal}");
+        // A failure is tried once more before it counts.
+        assert_eq!(app.test_runs(), if exit == 0 { 1 } else { 2 }, "{signal}");
     }
 }
 
@@ -74,7 +75,7 @@ fn calls_on_one_tree_share_one_run_and_one_attempt() {
     for call in others {
         Ran::from(call.wait_with_output().unwrap()).exits(3).says("attempt 1 of 3");
     }
-    assert!(app.test_runs() == 1 && !app.has("../overlap"));
+    assert!(app.test_runs() == 2 && !app.has("../overlap"), "one run, and one second try");
     app.run(DONE).exits(3).says("attempt 1 of 3");
     app.write("state.txt", "still bad");
     app.run(DONE).exits(3).says("attempt 2 of 3");
@@ -122,11 +123,11 @@ fn a_blocker_an_answer_and_a_waiver_run_nothing() {
         if is_known {
             app.run(DONE).exits(3);
         }
-        app.run("run work --blocked 'No database'").exits(4).says("reason: test");
+        app.run("run work --blocked 'No database'").exits(4).says("Waive the test check");
         app.answer("retry").exits(0);
         app.run("run work --blocked 'Still none'").exits(4);
         app.answer("waive").exits(0).says("✓ one done");
-        assert_eq!(app.test_runs(), usize::from(is_known));
+        assert_eq!(app.test_runs(), if is_known { 2 } else { 0 });
     }
 }
 
@@ -138,13 +139,15 @@ fn an_edit_during_a_run_does_not_inherit_its_pass() {
         let call = held(&app, DONE);
         app.write("state.txt", edit);
         release(&app, call).exits(exit);
-        assert_eq!(app.test_runs(), 2);
+        assert_eq!(app.test_runs(), if exit == 0 { 2 } else { 3 });
     }
 }
 
 #[test]
 fn an_edit_that_is_undone_before_the_run_ends_voids_it_too() {
-    let app = project(&format!("touch ../begun; while [ ! -f ../hold -a ! -f ../runs ]; do sleep 0.02; done\n{HELD}"));
+    let app = project(&format!(
+        "touch ../begun; while [ -d .steprail/.runtime -a ! -f ../hold -a ! -f ../runs ]; do sleep 0.02; done\n{HELD}"
+    ));
     app.write("state.txt", "bad");
     let call = app.command(DONE).spawn().unwrap();
     wait_until("the command runs", || app.has("../begun"));
@@ -252,19 +255,15 @@ fn a_nested_worktree_and_a_hosts_own_settings_are_no_work() {
 fn a_failure_and_then_a_pass_on_one_tree_is_on_record_as_flaky() {
     let script = "[ -f ../seen ] && tag=system-out || tag=failure; touch ../seen
 echo \"<testsuite><testcase name='steady'/><testcase name='lucky'><$tag/></testcase></testsuite>\" > all.xml";
-    for (is_edited, line) in [(false, DONE), (false, "check"), (true, DONE)] {
+    for line in [DONE, "check"] {
         let app = project(script);
         app.ok("config set commands.test.report all.xml");
         app.answer("accept").exits(0);
         app.write("work.txt", "");
-        app.run(line).exits(3).says("lucky");
-        app.write("work.txt", if is_edited { "mended" } else { "" });
-        let passed = app.ok(line);
         let said = "Flaky, as they failed and passed on one tree: lucky\n";
-        assert_eq!(
-            [&passed.stderr, &app.ok("status").stdout, &app.ok("report").stdout].map(|text| text.contains(said)),
-            [!is_edited; 3]
-        );
+        app.ok(line).remarks(said);
+        app.ok("status").says(said);
+        app.ok("report").says("## Flaky tests\n- lucky\n");
     }
 }
 

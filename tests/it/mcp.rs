@@ -22,7 +22,7 @@ fn the_tools_are_few_and_small() {
 #[test]
 fn every_flow_can_be_finished_with_the_calls_that_are_printed() {
     for flow in FLOWS {
-        let app = Sandbox::project();
+        let (app, mut done) = (Sandbox::quick_library(), 0);
         app.ok("config set git.commit true");
         app.git("switch --create feature");
         let mut client = Client::connect(&app);
@@ -34,11 +34,16 @@ fn every_flow_can_be_finished_with_the_calls_that_are_printed() {
             );
             let Some((tool, mut arguments)) = printed_call(&text) else { break };
             app.fill_skeletons("add-helpers", PLAN);
-            match arguments["step"].as_str().unwrap_or_default().split('-').next().unwrap() {
-                "red" => app.write("state.txt", "red"),
-                "wave" | "task" | "change" | "green" => app.write("state.txt", format!("good {turn}")),
+            if let Some(tests) = arguments.get_mut("test") {
+                *tests = json!(["3=shout"]);
+            }
+            let step = arguments["step"].as_str().unwrap_or_default();
+            app.work_on(step, &mut done);
+            match step {
                 "scenarios" => assert!(
-                    client.call("scenario", &json!({"action": "add", "name": "a", "args": ["x"]})).starts_with('✓')
+                    client
+                        .call("scenario", &json!({"action": "add", "name": "a", "args": ["slugify"]}))
+                        .starts_with('✓')
                 ),
                 "work" => assert!(client.call("scenario", &json!({"action": "run"})).starts_with("✓ a")),
                 _ => {}

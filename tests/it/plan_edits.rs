@@ -19,7 +19,7 @@ fn after_one_wave() -> Sandbox {
 fn do_wave(app: &Sandbox) -> Vec<String> {
     let served = app.ok("run build").stdout;
     app.write(&format!("{}.txt", fastrand::u64(..)), "");
-    app.ok("run build --done");
+    app.ok("run build --done --no-change 'It went into other files'");
     served.lines().filter_map(|line| Some(line.strip_prefix("- ")?.split_once(' ')?.1.to_owned())).collect()
 }
 
@@ -50,8 +50,8 @@ fn finished_work_stays_finished_and_new_work_is_served() {
 fn another_plan_with_the_same_numbers_starts_from_nothing() {
     let app = after_one_wave();
     do_wave(&app);
-    app.ok("run build --done");
-    app.ok("run build --done").says("is finished");
+    app.ok("run build --done --no-change 'No test can show it'");
+    app.ok("run build --done --no-change 'No test can show it'").says("is finished");
     app.write(PLAN, "## Wave 1\n- [ ] T1 Cache\n- [ ] T2 Write tests (tests/cache.rs)\n## Wave 2\n- [ ] T3 Evict\n");
     app.run("audit").exits(3);
     assert_eq!(do_wave(&app), ["Cache", "Write tests (tests/cache.rs)"]);
@@ -69,7 +69,7 @@ fn a_wave_under_way_keeps_its_start_and_attempts_when_its_tasks_change() {
     app.write("state.txt", "broken");
     app.run("run build --done").exits(3).says("attempt 2 of 3");
     app.write("state.txt", "good");
-    app.ok("run build --done");
+    app.ok("run build --done --no-change 'No test can show it'");
 }
 
 #[test]

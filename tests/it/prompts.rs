@@ -126,7 +126,7 @@ fn switching_language_mid_change_loses_nothing() {
     let mut agent = Agent::start(&app, "");
     agent.until("prep/answer");
     app.ok("config set language zh");
-    agent.call("run prep", 4).sees("是否批准").send(0).until("build/verify").sees("验收: Two helpers");
+    agent.call("run prep", 4).sees("是否批准").send(0).until("build/verify").sees("- 1. A title becomes a slug");
     app.ok("status").says("进行中").says("核对验收标准");
     agent.finish();
     app.ok("audit");

@@ -173,7 +173,7 @@ fn attempts_end_in_a_question_that_going_back_does_not_clear() {
     app.answer("waive").exits(0).says("✓ two done (test waived)");
     app.run("run work --done").exits(3);
     for line in ["status", "report"] {
-        app.ok(line).says("Waived test at work/two (relayed: \"the user said so\")");
+        app.ok(line).says("Waived at \"Step two\": the test check (relayed: \"the user said so\")");
     }
 }
 
@@ -188,8 +188,8 @@ fn review_rounds_end_in_a_question() {
     }
     app.run("run work --done --verdict fail --output 'off by two'").exits(4).says("after 3 rounds").says("off by two");
     app.answer("waive").exits(0).says("is finished");
-    app.ok("audit").says("Waived verdict");
-    app.ok("report").says("- work/review (fail): off by one");
+    app.ok("audit").says("the verdict check");
+    app.ok("report").says("- Step review (fail): off by one");
 }
 
 #[test]
@@ -201,7 +201,7 @@ fn many_answers_push_no_waiver_out_of_status_and_no_decision_out_of_a_brief() {
         app.ask(id, &format!("Question {id}?"));
         app.answer("a").exits(0);
     }
-    app.ok("status").says("Waived changed");
+    app.ok("status").says("the files changed check");
     app.ok("brief").says("Question 0? → a").says("Question 24? → a");
     assert_eq!(
         app.ok("decide result").json(),

@@ -25,8 +25,7 @@ fn resume_stays_under_two_kilobytes_at_every_step() {
     for (flow, language) in
         [("spec", "en"), ("spec", "zh"), ("feature", "en"), ("sdlc", "zh"), ("tdd", "en"), ("deliver", "en")]
     {
-        let app = Sandbox::library();
-        app.ok("config set commands.test 'exit 0'");
+        let app = Sandbox::quick_library();
         app.ok(&format!("config set language {language}"));
         let mut agent = Agent::start(&app, &format!("--flow {flow}"));
         app.edit(".steprail/changes/add-helpers/journal.jsonl", "Add slugify", &"很长的目标 ".repeat(500));

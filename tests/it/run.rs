@@ -27,7 +27,10 @@ fn a_whole_stage_as_a_transcript() {
         app.ok("run work --status").stdout,
         "Work [█████░░░░░] 1/2\n✓ 1  Step one  one\n→ 2  Step two  two  optional\n"
     );
-    assert_eq!(app.ok("run work --skip --step two").stdout, "✓ two skipped\n✓ Change demo is finished.\n");
+    assert_eq!(
+        app.ok("run work --skip --step two").stdout,
+        "✓ two skipped\n✓ Change demo is finished.\nFor its reviewer: `steprail report --change demo`\n"
+    );
     app.ok("run work --status").says("[██████████] 2/2");
     app.run("run work").exits(2);
     app.run("run").exits(2);

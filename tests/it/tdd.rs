@@ -7,6 +7,12 @@ fn at_red(app: &Sandbox) -> Agent<'_> {
     Agent::start(app, "--flow tdd --plan ../plan.md")
 }
 
+/// In a `project`, with an edit to the file that `PLAN` lists.
+fn turn_green(app: &Sandbox) {
+    app.write("state.txt", "good");
+    app.write("src/lib.rs", format!("// {}\n", fastrand::u64(..)));
+}
+
 #[test]
 fn each_role_is_shown_its_own_sections_and_no_others() {
     let app = Sandbox::project();
@@ -52,6 +58,10 @@ fn each_role_is_shown_its_own_sections_and_no_others() {
             app.write(&format!("{folder}/{task}"), marker);
             app.write("state.txt", state);
         }
+        if *step == "green" {
+            app.write(".gitignore", "MARK_*");
+            app.write("MARK_Files.rs", "");
+        }
         agent.send(0);
     }
 }
@@ -79,7 +89,7 @@ fn green_has_one_retry_and_may_not_touch_the_tests() {
 }
 
 #[test]
-fn the_reviewer_sees_how_tests_inside_a_source_file_changed_since_red() {
+fn tests_inside_a_source_file_are_frozen_too() {
     let app = Sandbox::project();
     let mut agent = at_red(&app);
     app.write("state.txt", "red");
@@ -87,7 +97,10 @@ fn the_reviewer_sees_how_tests_inside_a_source_file_changed_since_red() {
     agent.send(0);
     app.write("state.txt", "good");
     app.write("src/lib.rs", "#[test] fn lenient() {}\n");
-    agent.send(0);
+    agent
+        .send(3)
+        .sees("did since step `red`: src/lib.rs")
+        .call("run tdd --done --tests-changed 'It was too strict'", 0);
     app.ok("brief").says("-#[test] fn strict() {}\n+#[test] fn lenient() {}");
 }
 
@@ -98,7 +111,7 @@ fn verdicts_go_back_once_and_then_to_a_person() {
     let round = |agent: &mut Agent| {
         app.write("state.txt", "red");
         agent.send(0);
-        app.write("state.txt", "good");
+        turn_green(&app);
         agent.send(0);
     };
     round(&mut agent);
@@ -117,7 +130,11 @@ fn verdicts_go_back_once_and_then_to_a_person() {
     round(&mut agent);
     agent.judge("unsure", "Cannot tell", 4).relay("accept", "Good enough").sees("step: 4/7");
     round(&mut agent);
-    agent.send(0).send(0).sees("is finished").sees("\n- Waived verdict at tdd/review-");
+    agent
+        .send(0)
+        .send(0)
+        .sees("is finished")
+        .sees("\n- ⚠ Waived at \"Review against the rules (1)\": the verdict check");
 }
 
 #[test]
@@ -144,7 +161,7 @@ fn a_behaviour_that_already_exists_has_a_way_on() {
         .call("run tdd --blocked 'It is there since 1.2'", 4)
         .relay("waive", "Keep the test")
         .sees("step: 2/7");
-    agent.send(0).sees("step: 3/7");
+    agent.call("run tdd --done --no-change 'It is there'", 0).sees("step: 3/7");
     app.ok("report").says("is blocked. It is there since 1.2");
 }
 

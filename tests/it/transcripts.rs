@@ -13,38 +13,29 @@ use crate::support::{
 const GOAL: &str = "Add a `--dry-run` flag, as `steprail run` has none";
 
 fn on_a_branch() -> Sandbox {
-    let app = Sandbox::project();
+    let app = Sandbox::quick_library();
     app.ok("config set git.commit true");
     app.commit();
     app.git("switch --create feature");
     app
 }
 
-/// Does a step's work, and says whether it edited the code.
-fn work(app: &Sandbox, step: &str, turn: usize) -> bool {
-    app.fill_skeletons("demo", PLAN);
-    match step.split('-').next().unwrap() {
-        "red" => app.write("state.txt", format!("red {turn}\n")),
-        "wave" | "task" | "change" | "green" => app.write("state.txt", format!("good {turn}\n")),
-        _ => return false,
-    }
-    true
-}
-
 fn over_the_command_line(app: &Sandbox, flow: &str, name: &str) {
     let mut transcript = Transcript::new(app);
     let mut last = transcript.run(&format!("start demo --flow {flow} --goal '{GOAL}'"));
-    let (verdicts, mut has_looked) = (regex::Regex::new("--verdict \"<.*?>\"").unwrap(), false);
-    for turn in 0..60 {
+    let (verdicts, mut has_looked, mut done) = (regex::Regex::new("--verdict \"<.*?>\"").unwrap(), false, 0);
+    for _ in 0..60 {
         let Some(printed) = last.commands().first().copied() else { break };
-        let line = verdicts.replace(printed, "--verdict pass").into_owned();
+        let line = verdicts.replace(printed, "--verdict pass").replace("=\"<test>\"", "=shout");
         let step = line.split(' ').skip_while(|word| *word != "--step").nth(1).unwrap_or_default();
-        if work(app, step, turn) && !std::mem::replace(&mut has_looked, true) {
+        app.fill_skeletons("demo", PLAN);
+        if step == "work" {
+            app.work_on(step, &mut done);
+            transcript.run_each(&[&line, "scenario run"]);
+        } else if app.work_on(step, &mut done) && !std::mem::replace(&mut has_looked, true) {
             transcript.run_each(&["run", "status", "brief", "check"]);
         } else if step == "scenarios" {
-            transcript.run("scenario add works --description 'It works' -- x");
-        } else if step == "work" {
-            transcript.run_each(&[&line, "scenario run"]);
+            transcript.run("scenario add works --description 'It works' -- slugify");
         }
         last = transcript.run(&line).exits(0);
     }
@@ -73,18 +64,24 @@ fn every_flow_over_mcp() {
         let app = on_a_branch();
         let mut transcript = Transcript::new(&app);
         let mut text = transcript.call("start", &json!({"name": "demo", "flow": flow, "goal": GOAL}));
-        for turn in 0..60 {
+        let mut done = 0;
+        for _ in 0..60 {
             assert!(!text.starts_with("error"), "{text}");
             let Some((tool, mut arguments)) = printed_call(&text) else { break };
             let step = arguments["step"].as_str().unwrap_or_default();
-            work(&app, step, turn);
+            app.fill_skeletons("demo", PLAN);
+            app.work_on(step, &mut done);
             if step == "scenarios" {
-                transcript.call("scenario", &json!({"action": "add", "name": "works", "args": ["x"]}));
+                transcript.call("scenario", &json!({"action": "add", "name": "works", "args": ["slugify"]}));
             } else if step == "work" {
                 transcript.call("scenario", &json!({"action": "run"}));
             }
             if let Some(verdict) = arguments.get_mut("verdict") {
                 *verdict = "pass".into();
+            }
+            if let Some(tests) = arguments.get_mut("test") {
+                assert_eq!(*tests, json!(["3=<test>"]));
+                *tests = json!(["3=shout"]);
             }
             text = transcript.call(tool, &arguments);
         }

@@ -171,6 +171,6 @@ fn a_rewritten_starting_commit_leaves_a_way_on() {
     let clone = app.at("../clone");
     clone.git("clone --no-local ../app .");
     clone.run("run work --done").exits(3).says("is not in this clone").says("--blocked");
-    clone.run("run work --blocked 'It was amended'").exits(4).says("reason: unchanged @tests");
+    clone.run("run work --blocked 'It was amended'").exits(4).says("Waive the test files unchanged check");
     clone.answer("waive").exits(0).says("is finished");
 }

@@ -18,26 +18,29 @@ use crate::{
     },
     checks::{Assessment, Kind, Runs, verdict},
     engine::{Outcome, OutcomeKind, assess, call::Call, complete, escalate, present, settle},
-    model::{Completion, Event, QuestionKind, StepKey, Submission},
+    model::{CheckId, Completion, Event, QuestionKind, StepKey, Submission},
     prompt,
     run::Checkout,
     store::{Change, Step, Transaction},
 };
 
-/// A question about packages does not stop a new look, as they may have been removed.
+/// A question about packages or tests does not stop a new look, as they may have been put back.
 fn waiting(change: &Change) -> Option<Outcome> {
     let questions = change.obstacles();
-    let holds = questions.iter().any(|question| question.kind != QuestionKind::Packages);
+    let holds =
+        questions.iter().any(|question| ![QuestionKind::Packages, QuestionKind::Tests].contains(&question.kind));
     holds.then(|| Outcome::waiting(change, &questions).led_by(change.words().not_done_waiting))
 }
 
 fn validate(step: Step, submission: &Submission) -> Result<()> {
-    if submission.no_change.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
-        return fail(
-            Code::NoReason,
-            say!("`{0}` needs a reason", Invocation::flagged("no-change")),
-            "Say why the step needs no edit.",
-        );
+    let reasons = [
+        ("no-change", &submission.no_change, "Say why the step needs no edit."),
+        ("tests-changed", &submission.tests_changed, "Say why the old tests had to change."),
+    ];
+    if let Some((flag, _, fix)) =
+        reasons.iter().find(|(_, reason, _)| reason.as_ref().is_some_and(|reason| reason.trim().is_empty()))
+    {
+        return fail(Code::NoReason, say!("`{0}` needs a reason", Invocation::flagged(flag)), *fix);
     }
     match (&submission.verdict, step.definition.verdict_rule()) {
         (Some(_), None) => fail(
@@ -55,14 +58,14 @@ fn validate(step: Step, submission: &Submission) -> Result<()> {
 }
 
 pub fn submit(call: &mut Call, submission: &Submission) -> Result<Outcome> {
-    report(call, submission, false)
+    report(call, submission, None)
 }
 
 pub fn block(call: &mut Call, reason: &str) -> Result<Outcome> {
-    report(call, &Submission { output: Some(reason.to_owned()), ..Submission::default() }, true)
+    report(call, &Submission { output: Some(reason.to_owned()), ..Submission::default() }, Some(reason))
 }
 
-fn report(call: &mut Call, submission: &Submission, blocked: bool) -> Result<Outcome> {
+fn report(call: &mut Call, submission: &Submission, blocked: Option<&str>) -> Result<Outcome> {
     let mut change = call.begin()?;
     let step = match assess::locate(call, &change)? {
         Continue(step) => step,
@@ -72,11 +75,15 @@ fn report(call: &mut Call, submission: &Submission, blocked: bool) -> Result<Out
     if let Some(outcome) = waiting(&change) {
         return Ok(outcome);
     }
+    // A waiver completes the step with what the agent last reported of it, and not with its reason for being blocked.
+    let earlier =
+        step.state().submitted.clone().filter(|earlier| blocked.is_some() && !verdict::is_adverse(step, earlier));
+    let submission = &earlier.unwrap_or_else(|| submission.clone());
     let (key, is_adverse, attempts) = (step.key.clone(), verdict::is_adverse(step, submission), step.state().attempts);
     settle::settle(&mut change, &mut call.checkout)?;
     // An adverse review needs no passing tests, only an honest reviewer and a written report.
     let wanted = |kind: &dyn Kind| !is_adverse || kind.binds_reviewer();
-    let runs = if blocked { Runs::Never } else { Runs::AsNeeded };
+    let runs = if blocked.is_some() { Runs::Never } else { Runs::AsNeeded };
     let (change, assessments) = assess::steps(call, change, std::slice::from_ref(&key), (submission, runs), wanted)?;
     let (Some(assessment), Some(step)) = (assessments.and_then(|mut all| all.pop()), change.step(&key)) else {
         return assess::moved(&change, &key, &mut call.checkout);
@@ -84,7 +91,8 @@ fn report(call: &mut Call, submission: &Submission, blocked: bool) -> Result<Out
     if let Some(outcome) = step.definition.reads_tree().then(|| waiting(&change)).flatten() {
         return Ok(outcome);
     }
-    let outcome = if blocked || !assessment.failures.is_empty() {
+    let warnings = assessment.warnings.clone();
+    let outcome = if blocked.is_some() || !assessment.failures.is_empty() {
         let work = work_digest(step, &assessment, &mut call.checkout);
         // Callers are told to send a call again while it waits for a run. A claim of work that was never done still counts.
         let is_sent_again = assessment.has_failed_run || step.state().attempts > attempts;
@@ -94,9 +102,9 @@ fn report(call: &mut Call, submission: &Submission, blocked: bool) -> Result<Out
     } else if is_adverse {
         escalate::review(change, &key, submission, &mut call.checkout)?
     } else {
-        complete::complete(change, vec![(key, assessment.evidence)], submission, &mut call.checkout)?
+        complete::complete(change, vec![(key, assessment)], submission, &mut call.checkout)?
     };
-    Ok(outcome.warning(assessment.warnings))
+    Ok(outcome.warning(warnings))
 }
 
 /// Stands for all that a refusal was about: the work tree, the change's documents, and the checks that failed.
@@ -107,8 +115,9 @@ fn work_digest(step: Step, assessment: &Assessment, checkout: &mut Checkout) -> 
     Some(text::digest(syntax::json(&(tree, documents, assessment.failed()))))
 }
 
-struct Refusal {
-    blocked: bool,
+struct Refusal<'a> {
+    /// The agent's reason, if it reports the step as blocked.
+    blocked: Option<&'a str>,
     /// The same work was refused before, and that cost an attempt.
     is_repeat: bool,
     work: Option<String>,
@@ -122,11 +131,18 @@ fn refuse(
     &Refusal { blocked, is_repeat, ref work }: &Refusal,
 ) -> Result<Outcome> {
     let words = change.words();
-    let asks = blocked || !assessment.unplanned.is_empty();
+    let asks = blocked.is_some() || !assessment.unplanned.is_empty() || assessment.weighing.is_some();
     let step = change.known_step(key)?;
-    let is_attempt = !asks && !step.definition.autonomous;
-
+    // Honest work changes tests, so neither hearing of that nor first saying why costs an attempt.
+    let is_told = assessment.failed() == [CheckId::old_tests()] && !step.state().was_told;
+    let is_telling = submission.tests_changed.is_some()
+        && !step.state().was_told
+        && step.state().submitted.as_ref().is_none_or(|sent| sent.tests_changed.is_none());
+    let is_attempt = !(asks || step.definition.autonomous || is_told || is_telling);
     let counted = is_attempt && !is_repeat;
+    if let Some(explanation) = &assessment.explanation {
+        change.record(Event::Explained(explanation.clone()));
+    }
     change.record(Event::Refused {
         step: key.clone(),
         checks: assessment.failed(),
@@ -136,16 +152,15 @@ fn refuse(
     });
     let step = change.known_step(key)?;
     let (attempts, allowed) = (step.state().attempts, step.definition.attempts());
-    let question = if blocked {
-        Some(escalate::blocked(step, submission, assessment.failed()))
-    } else if asks {
-        Some(escalate::packages(step, &assessment.unplanned))
-    } else {
-        (counted && attempts >= allowed).then(|| escalate::stuck(step, assessment.failed()))
+    let question = match (blocked, &assessment.weighing) {
+        (Some(reason), _) => Some(escalate::blocked(step, reason, assessment.waiver.clone())),
+        (None, Some(weighing)) => Some(escalate::tests(step, weighing)),
+        (None, None) if asks => Some(escalate::packages(step, &assessment.unplanned)),
+        (None, None) => (counted && attempts >= allowed).then(|| escalate::stuck(step, assessment.waiver.clone())),
     };
     let count =
         if is_attempt { fill(words.attempt, &[&attempts.to_string(), &allowed.to_string()]) } else { String::new() };
-    let failures = if blocked { Vec::new() } else { assessment.problems() };
+    let failures = if blocked.is_some() || assessment.weighing.is_some() { Vec::new() } else { assessment.problems() };
     let refusal = Outcome::refused(&change, Some(step), failures).led_by(fill(words.not_done, &[step.id(), &count]));
     let outcome = match &question {
         Some(question) if asks => {
@@ -175,11 +190,11 @@ pub fn skip(call: &mut Call, output: Option<String>) -> Result<Outcome> {
     }
     let (stage, said) = (step.stage, fill(change.words().step_skipped, &[step.id()]));
     let submission = Submission { output, ..Submission::default() };
-    change.record(Event::Skipped(Completion {
+    change.record(Event::Skipped(Box::new(Completion {
         step: step.key.clone(),
         submission,
         tasks: step.task_keys(),
         ..Completion::default()
-    }));
+    })));
     Ok(present::conclude(change, Some(stage), &mut call.checkout)?.led_by(said))
 }

@@ -13,7 +13,7 @@ use crate::{
         words::fill,
     },
     checks::{Assessment, Runs},
-    engine::{GivenAnswer, Outcome, assess, call::Call, complete, present, reopening, settle},
+    engine::{GivenAnswer, Outcome, assess, call::Call, complete, escalate, present, reopening, settle},
     formats::questions,
     model::{Answer, AnswerEffect, Channel, Choice, Event, Question, QuestionKind, StepKey},
     prompt::{self, waiting},
@@ -143,11 +143,18 @@ fn record(change: &mut Transaction, question: &Question, choice: &Choice, given:
 /// Completes the step if the answer removed its last obstacle. It runs no command, and counts no attempt.
 fn complete_cleared<'w>(call: &mut Call<'w>, change: Transaction<'w>, key: StepKey) -> Result<Outcome> {
     let submission = change.known_step(&key)?.state().submitted.clone().unwrap_or_default();
-    let (change, assessments) =
+    let (mut change, assessments) =
         assess::steps(call, change, std::slice::from_ref(&key), (&submission, Runs::Never), |_| true)?;
     match assessments.and_then(|mut all| all.pop()).filter(|_| change.obstacles().is_empty()) {
-        Some(Assessment { evidence, failures, warnings, .. }) if failures.is_empty() => {
-            Ok(complete::complete(change, vec![(key, evidence)], &submission, &mut call.checkout)?.warning(warnings))
+        Some(assessment) if assessment.failures.is_empty() => {
+            let warnings = assessment.warnings.clone();
+            Ok(complete::complete(change, vec![(key, assessment)], &submission, &mut call.checkout)?.warning(warnings))
+        }
+        Some(Assessment { weighing: Some(weighing), .. }) => {
+            let question = escalate::tests(change.known_step(&key)?, &weighing);
+            change.record(Event::Asked { question: question.clone() });
+            change.save()?;
+            Ok(Outcome::waiting(&change, &[question]).recorded())
         }
         Some(assessment) if assessment.failures.iter().any(|(_, problem)| problem.code != Code::NotRun) => {
             let (words, step) = (change.words(), change.known_step(&key)?);

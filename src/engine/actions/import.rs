@@ -122,7 +122,7 @@ pub fn import(call: &mut Call, path: Option<&Path>) -> Result<Notice> {
         flow,
         passed_over: resumes_at(&progress, &definition.stages),
         branch: git::branch_at(&workspace.project.root),
-        pins: pins::of(workspace, &workspace.library.stages(&definition.stages)?),
+        pins: pins::of(workspace, &workspace.library.stages(&definition.stages)?, crate::model::VERSION),
         stages: definition.stages,
         ..Start::default()
     };
@@ -264,5 +264,5 @@ fn carried(step: Step, skipped: bool, output: Option<String>, at: Option<Time>) 
         imported: true,
         ..Completion::default()
     };
-    dated(if skipped { Event::Skipped(completion) } else { Event::Done(completion) }, at)
+    dated(if skipped { Event::Skipped } else { Event::Done }(Box::new(completion)), at)
 }

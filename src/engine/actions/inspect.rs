@@ -11,7 +11,7 @@ use crate::{
         problem::Problem,
         words::fill,
     },
-    checks::{Assessment, Inspection, Runs},
+    checks::{Assessment, Runs},
     engine::{Outcome, assess, call::Call, complete, present, settle},
     model::{QuestionKind, StepKey, Submission},
     prompt,
@@ -26,8 +26,9 @@ pub fn check(call: &mut Call) -> Result<Outcome> {
         Continue(step) => step,
         Break(outcome) => return Ok(outcome),
     };
-    let inspection = Inspection { step, submission: &Submission::default(), runs: Runs::AsNeeded };
-    let assessment = Assessment::of(inspection, &mut call.checkout, |kind| !kind.needs_submission())?;
+    let assessment = Assessment::of(step, (&Submission::default(), Runs::AsNeeded), &mut call.checkout, |kind| {
+        !kind.needs_submission()
+    })?;
     call.record_flaky(&change)?;
     let (words, questions) = (change.words(), change.obstacles());
     let outcome = if assessment.failures.is_empty() && questions.is_empty() {
@@ -77,6 +78,6 @@ pub fn complete_stage(call: &mut Call) -> Result<Outcome> {
         return Ok(refusal.then(change.words().next, Invocation::run(first.stage())));
     }
     let warnings: Vec<_> = assessments.iter().flat_map(|assessment| assessment.warnings.clone()).collect();
-    let steps = keys.into_iter().zip(assessments.into_iter().map(|assessment| assessment.evidence)).collect();
+    let steps = keys.into_iter().zip(assessments).collect();
     Ok(complete::complete(change, steps, &Submission::default(), &mut call.checkout)?.warning(warnings))
 }

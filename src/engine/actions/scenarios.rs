@@ -15,7 +15,7 @@ use crate::{
     checks,
     engine::{Outcome, OutcomeKind, call::Call, notice::Notice},
     formats::questions::QuestionId,
-    model::{AnswerEffect, Case, Choice, Event, Question, QuestionKind},
+    model::{AnswerEffect, Case, Choice, Event, Question, QuestionKind, Scenario},
     prompt,
     run::Reuse,
     store::{Change, Transaction},
@@ -42,7 +42,8 @@ pub fn add(call: &mut Call, scenario: &str, description: &str, mut case: Case) -
         }
     }
     let mut change = call.begin()?;
-    if !change.state.scenarios.get(scenario).is_some_and(|known| known.cases.contains(&case)) {
+    let is_known = |known: &Scenario| known.cases.contains(&case) && ["", &known.description].contains(&description);
+    if !change.state.scenarios.get(scenario).is_some_and(is_known) {
         change.record(Event::ScenarioAdded {
             scenario: scenario.to_owned(),
             description: description.to_owned(),

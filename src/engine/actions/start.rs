@@ -18,7 +18,7 @@ use crate::{
         plan::{self, Plan},
         stage::Context,
     },
-    model::{Entry, Event, Start},
+    model::{Entry, Event, Start, VERSION},
     store::{Change, Workspace, pins, schedule},
 };
 
@@ -63,7 +63,7 @@ fn course(workspace: &Workspace, new: &NewChange) -> Result<Start> {
         stages: definition.stages,
         passed_over,
         goal: new.goal.clone(),
-        pins: pins::of(workspace, &stages),
+        pins: pins::of(workspace, &stages, VERSION),
         ..Start::default()
     })
 }

@@ -2,8 +2,10 @@
 
 pub mod decisions;
 pub mod exceptions;
+pub mod files;
 pub mod history;
 pub mod listing;
+pub mod proof;
 pub mod reading;
 pub mod report;
 pub mod status;

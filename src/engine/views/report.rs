@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{exceptions, status::ChangeView};
+use super::{exceptions, files, status::ChangeView};
 use crate::{
     base::text,
     checks::scenarios::statuses,
     model::{Case, Event, Fingerprint, NoteKind, QuestionKind, Scenario, ScenarioStatus},
     run::Checkout,
-    store::{Change, journal},
+    store::{Change, Step, journal},
 };
 
 #[derive(Debug, Serialize)]
@@ -22,6 +22,11 @@ pub struct Report {
     /// The fingerprint that fresh evidence has.
     pub tree: Option<Fingerprint>,
     pub files: Vec<String>,
+    /// The lines that each of those gained and lost, and how many files are not listed.
+    pub lines: Vec<(usize, usize)>,
+    pub more_files: usize,
+    #[serde(skip)]
+    pub flaky: Vec<String>,
     pub decisions: Vec<String>,
     pub scenarios: Vec<ScenarioView>,
     /// Issues, errors, adverse reviews and blocked steps that were put on record.
@@ -64,7 +69,8 @@ impl Report {
             }
             Event::Noted { kind: NoteKind::Issue | NoteKind::Error, text } => issues.push(text),
             Event::Reviewed { step, submission } => issues.push(format!(
-                "{step} ({}): {}",
+                "{} ({}): {}",
+                change.step(&step).map_or_else(|| step.stage().to_owned(), Step::name),
                 submission.verdict.unwrap_or_default(),
                 submission.output.unwrap_or_default()
             )),
@@ -76,10 +82,16 @@ impl Report {
         })?;
         let decided =
             answers.iter().filter(|answer| matches!(answer.kind, QuestionKind::Decision | QuestionKind::Packages));
+        let (mut status, edits) = (ChangeView::of(change), files::edited(change, checkout).unwrap_or_default());
+        status.exceptions = exceptions::of(change, &status.proof, &edits, &answers);
+        status.exceptions.extend(exceptions::edited_since(change, checkout));
         Ok(Self {
-            status: ChangeView { exceptions: exceptions::of(change, &answers), ..ChangeView::of(change) },
+            status,
             tree: checkout.fingerprint().ok(),
-            files: files(change, checkout).unwrap_or_default(),
+            lines: edits.files.iter().map(|file| (file.added, file.removed)).collect(),
+            more_files: edits.count - edits.files.len(),
+            files: edits.files.into_iter().map(|file| file.path).collect(),
+            flaky: change.state.flaky.iter().cloned().collect(),
             decisions: decided
                 .map(|answer| format!("{} → {} {}", answer.title, answer.label, answer.note).trim_end().to_owned())
                 .collect(),
@@ -87,20 +99,4 @@ impl Report {
             issues,
         })
     }
-}
-
-/// What the change edited: up to now, or up to its end once it is finished.
-fn files(change: &Change, checkout: &mut Checkout) -> Result<Vec<String>> {
-    let (work, now) = checkout.tree()?;
-    let Some(base) = &change.state.base else { return Ok(Vec::new()) };
-    let last = change.steps().rev().find_map(|step| step.state().spans.last()).filter(|_| change.state.finished);
-    let end = last
-        .filter(|(_, ended)| work.has_commit_of(ended))
-        .map(|(_, ended)| work.recall(ended, &change.journal()))
-        .transpose()?;
-    Ok(work
-        .edits(&work.recall(base, &change.journal())?, end.as_ref().unwrap_or(now))?
-        .into_iter()
-        .map(|edit| edit.path)
-        .collect())
 }

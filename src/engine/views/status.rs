@@ -3,7 +3,10 @@
 use chrono::Utc;
 use serde::Serialize;
 
-use super::exceptions::{self, Exception};
+use super::{
+    exceptions::{self, Exception},
+    proof::ProofView,
+};
 use crate::{
     base::{
         invocation::Invocation,
@@ -27,6 +30,7 @@ pub struct ChangeView {
     pub status: ChangeStatus,
     pub current_stage: Option<String>,
     pub stages: Vec<StageView>,
+    pub proof: ProofView,
     pub exceptions: Vec<Exception>,
     pub questions: Vec<QuestionView>,
     pub blocked_by: Vec<String>,
@@ -133,7 +137,7 @@ impl StageView {
 
 impl ChangeView {
     pub fn of(change: &Change) -> Self {
-        let (state, questions) = (&change.state, change.questions());
+        let (state, questions, proof) = (&change.state, change.questions(), ProofView::of(change));
         let current_stage =
             change.current_stage().filter(|_| !state.abandoned).map(|stage| change.stages[stage].name.clone());
         Self {
@@ -144,7 +148,8 @@ impl ChangeView {
             next: current_stage.as_ref().map(|stage| Invocation::run(stage).on(&change.name)),
             current_stage,
             stages: (0..change.stages.len()).map(|stage| StageView::of(change, stage)).collect(),
-            exceptions: exceptions::of(change, &state.answers),
+            exceptions: exceptions::of(change, &proof, &state.proof.edits, &state.answers),
+            proof,
             waiting: if questions.is_empty() { Phrase::default() } else { waiting::all(change, &questions) },
             questions: questions.iter().map(QuestionView::from).collect(),
             blocked_by: schedule::blockers(change).into_iter().map(|(name, _)| name.to_owned()).collect(),

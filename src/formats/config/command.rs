@@ -7,11 +7,15 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use crate::base::{pattern, syntax::is_default, text};
 
 /// The commands that built-in stages and proofs name.
-pub const COMMANDS: [&str; 8] = [TEST, BUILD, "lint", "typecheck", "diagrams", "ci", "merged", PREPARE];
+pub const COMMANDS: [&str; 8] = [TEST, BUILD, LINT, TYPECHECK, "diagrams", "ci", "merged", PREPARE];
 
 pub const TEST: &str = "test";
 
 const BUILD: &str = "build";
+
+const LINT: &str = "lint";
+
+const TYPECHECK: &str = "typecheck";
 
 const PREPARE: &str = "prepare";
 
@@ -21,6 +25,8 @@ pub enum Purpose {
     Tests,
     /// It tells a test that fails from code that does not compile.
     Build,
+    /// A linter or type checker, whose old complaints are not the change's.
+    Analysis,
     /// It makes a fresh copy of the project ready for its tests.
     Prepare,
     Other,
@@ -31,6 +37,7 @@ impl Purpose {
         match command {
             TEST => Self::Tests,
             BUILD => Self::Build,
+            LINT | TYPECHECK => Self::Analysis,
             PREPARE => Self::Prepare,
             _ => Self::Other,
         }

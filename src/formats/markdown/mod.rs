@@ -13,7 +13,7 @@ use self::{front_matter::front_matter, line::line_ending};
 pub use self::{
     front_matter::{body, properties},
     line::{Checkbox, Line, LineKind, lines},
-    section::{heading_name, section},
+    section::{heading_name, section, section_names},
 };
 
 pub struct Outline<'a> {

@@ -1,7 +1,10 @@
 //! Finding a section by its heading.
 
 use super::Line;
-use crate::base::text::{folded, is_chinese_numeral};
+use crate::base::{
+    text::{folded, is_chinese_numeral},
+    words::HEADINGS,
+};
 
 /// A heading without its number, emphasis or symbols, in lower case.
 pub fn heading_name(heading: &str) -> String {
@@ -24,4 +27,12 @@ pub fn section<'a, 'b>(lines: &'a [Line<'b>], names: &[&str]) -> Option<&'a [Lin
     let (level, _, at) = headings.min_by_key(|&(level, loose, at)| (loose, level == 1, at))?;
     let under = &lines[at + 1..];
     Some(&under[..under.iter().position(|line| line.level().is_some_and(|next| next <= level)).unwrap_or(under.len())])
+}
+
+/// A section's names: the alternatives that the stage gives as `A|B`, and their translations.
+pub fn section_names(section: &str) -> Vec<&str> {
+    let given = section.split('|').map(str::trim);
+    let translated =
+        |name| HEADINGS.iter().filter(move |pair| pair.0 == name || pair.1 == name).flat_map(|pair| [pair.0, pair.1]);
+    given.clone().chain(given.flat_map(translated)).collect()
 }

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use self::task::assign_keys;
 pub use self::{
     sections::Section,
-    task::{Task, Wave},
+    task::{Task, Wave, stands_for},
     tick::{tick, with_ticks, without_ticks},
 };
 use crate::{
@@ -46,6 +46,8 @@ pub struct Plan {
     pub warnings: Vec<String>,
     /// The text of every "new dependencies" section.
     pub packages: String,
+    /// The text of every "changed tests" section.
+    pub changed_tests: String,
 }
 
 impl Plan {
@@ -115,7 +117,12 @@ impl Plan {
         warnings.extend(graph.remarks(&tasks, &waves));
         graph.record(&mut tasks);
         assign_keys(&mut tasks);
-        Ok(Self { file: String::new(), tasks, waves, warnings, packages: sections::packages(lines) })
+        for task in &mut tasks {
+            task.verification = text::line(&task.section(Section::Verification), 240);
+        }
+        let [packages, changed_tests] =
+            [Section::Dependencies, Section::ChangedTests].map(|section| sections::gathered(lines, section));
+        Ok(Self { file: String::new(), tasks, waves, warnings, packages, changed_tests })
     }
 
     /// Fills a plan of bare references from the file that describes those tasks.
@@ -135,6 +142,7 @@ impl Plan {
             self.tasks.push(task);
         }
         self.packages.push_str(&registry.packages);
+        self.changed_tests.push_str(&registry.changed_tests);
         self.file = registry.file;
     }
 }

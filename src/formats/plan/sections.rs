@@ -23,10 +23,11 @@ pub enum Section {
     Collaboration,
     Dependencies,
     Needs,
+    ChangedTests,
 }
 
 /// Each section's labels. The first is its name in stage files.
-const LABELS: [(Section, &[&str]); 8] = [
+const LABELS: [(Section, &[&str]); 9] = [
     (Section::Rules, &["rules", "rule", "business rules", "规则", "业务规则"]),
     (Section::Verification, &["verification", "verify", "run", "expected", "验证", "验证方式", "验证方法", "预期"]),
     (
@@ -59,6 +60,7 @@ const LABELS: [(Section, &[&str]); 8] = [
         Section::Needs,
         &["needs", "depends on", "depends_on", "depends", "blocked by", "after", "依赖任务", "前置任务", "依赖于"],
     ),
+    (Section::ChangedTests, &["changed tests", "changed test", "tests changed", "改动的测试", "变更的测试"]),
 ];
 
 impl Section {
@@ -130,9 +132,10 @@ fn ends(opening: &Line, inline: &str, previous: &Line, line: &Line) -> bool {
     }
 }
 
-/// Everything that the plan lists as new dependencies, for a task or for the whole.
-pub fn packages(lines: &[Line]) -> String {
-    let openings = lines.iter().enumerate().filter(|(_, line)| matches!(label(line), Some((Section::Dependencies, _))));
+/// Everything that the plan lists under that label, for a task or for the whole.
+pub fn gathered(lines: &[Line], wanted: Section) -> String {
+    let openings =
+        lines.iter().enumerate().filter(|(_, line)| label(line).is_some_and(|(section, _)| section == wanted));
     let listed = openings.flat_map(|(at, opening)| {
         let inline = label(opening).map_or("", |(_, inline)| inline);
         let under = lines[at..].windows(2).take_while(move |pair| !ends(opening, inline, &pair[0], &pair[1]));
@@ -208,6 +211,7 @@ impl Words {
             Section::Collaboration => self.section_collaboration,
             Section::Dependencies => self.section_dependencies,
             Section::Needs => self.section_needs,
+            Section::ChangedTests => self.section_changed_tests,
         }
     }
 }

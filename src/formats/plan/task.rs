@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Section, sections};
-use crate::{base::text, formats::markdown::Checkbox};
+use crate::{
+    base::{pattern, text},
+    formats::markdown::Checkbox,
+};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Wave {
@@ -27,6 +30,8 @@ pub struct Task {
     pub key: String,
     /// The sections that it has something in.
     pub filled: Vec<Section>,
+    /// The start of that section, on one line.
+    pub verification: String,
     /// These three are only in a plan that was just read.
     #[serde(skip)]
     pub boxes: Vec<Checkbox>,
@@ -46,6 +51,11 @@ impl Task {
         (section == Section::Files && !self.files.is_empty()) || self.filled.contains(&section)
     }
 
+    /// Whether its files take in this path.
+    pub fn lists(&self, path: &str) -> bool {
+        self.files.iter().any(|listed| stands_for(listed, path))
+    }
+
     /// The key that it would have without a closing remark, as in "Add login (src/login.rs)".
     pub fn key_without_remark(&self) -> String {
         let title = sections::without_annotations(&self.title);
@@ -57,6 +67,12 @@ impl Task {
     pub fn files_digest(&self) -> String {
         text::digest(self.files.first().map_or("", String::as_str))[..4].to_owned()
     }
+}
+
+/// Plans give a file by its path, by the end of that, by a folder or by a glob.
+pub fn stands_for(listed: &str, path: &str) -> bool {
+    let is_end = path.strip_suffix(listed).is_some_and(|start| start.is_empty() || start.ends_with('/'));
+    is_end || (listed.ends_with('/') && path.starts_with(listed)) || pattern::matches(&[listed.to_owned()], path)
 }
 
 pub(super) fn assign_keys(tasks: &mut [Task]) {

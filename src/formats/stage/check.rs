@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::base::syntax::is_default;
+use crate::{base::syntax::is_default, formats::config::Purpose};
 
 /// In globs: the project's test files.
 pub const TEST_FILES: &str = "@tests";
+/// In `acceptance`: the change's scenarios.
+pub const SCENARIOS: &str = "@scenarios";
 /// In `since`: when the change first touched the work tree, and the last commit.
 pub const SINCE_START: &str = "@start";
 pub const SINCE_COMMIT: &str = "@commit";
@@ -36,6 +38,8 @@ pub enum Rule {
     Approved(ApprovedRule),
     Verdict(VerdictRule),
     Scenarios(ScenariosRule),
+    Acceptance(AcceptanceRule),
+    TaskFiles(TaskFilesRule),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -158,6 +162,27 @@ pub struct ScenariosRule {
     pub defined: bool,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AcceptanceRule {
+    /// Each as `FILE#Section`; the first that has items counts. `true` gives none.
+    #[serde(rename = "acceptance", deserialize_with = "true_or_many")]
+    pub lists: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TaskFilesRule {
+    pub task_files: bool,
+}
+
+fn true_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    match toml::Value::deserialize(deserializer)? {
+        toml::Value::Boolean(true) => Ok(Vec::new()),
+        other => one_or_many(other).map_err(|error| D::Error::custom(error.message())),
+    }
+}
+
 fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     match toml::Value::deserialize(deserializer)? {
         toml::Value::String(one) => Ok(vec![one]),
@@ -168,7 +193,7 @@ fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>
 
 type Reader = fn(toml::Table) -> Result<Rule, toml::de::Error>;
 
-const KINDS: [(&str, Reader); 9] = [
+const KINDS: [(&str, Reader); 11] = [
     ("command", |table| table.try_into().map(Rule::Command)),
     ("document", |table| table.try_into().map(Rule::Document)),
     ("plan", |table| table.try_into().map(Rule::Plan)),
@@ -178,6 +203,8 @@ const KINDS: [(&str, Reader); 9] = [
     ("approved", |table| table.try_into().map(Rule::Approved)),
     ("verdict", |table| table.try_into().map(Rule::Verdict)),
     ("scenarios", |table| table.try_into().map(Rule::Scenarios)),
+    ("acceptance", |table| table.try_into().map(Rule::Acceptance)),
+    ("task_files", |table| table.try_into().map(Rule::TaskFiles)),
 ];
 
 impl<'de> Deserialize<'de> for Check {
@@ -203,7 +230,21 @@ impl Rule {
 
     pub fn reads_tree(&self) -> bool {
         self.compares_trees()
-            || matches!(self, Self::Command(_) | Self::Scenarios(ScenariosRule { defined: false, .. }))
+            || matches!(
+                self,
+                Self::Command(_)
+                    | Self::Acceptance(_)
+                    | Self::TaskFiles(_)
+                    | Self::Scenarios(ScenariosRule { defined: false, .. })
+            )
+    }
+
+    /// What it expects of the project's tests, if it runs them.
+    pub fn expects_of_tests(&self) -> Option<Expect> {
+        match self {
+            Self::Command(rule) if Purpose::of(&rule.name) == Purpose::Tests => Some(rule.expect),
+            _ => None,
+        }
     }
 
     /// The steps that it can send the cursor to, as `step` or `stage/step`.

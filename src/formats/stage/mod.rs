@@ -9,7 +9,7 @@ mod validate;
 
 use serde::{Deserialize, Serialize};
 
-use self::check::VerdictRule;
+use self::check::{AcceptanceRule, Expect, VerdictRule};
 pub use self::{
     check::{Check, Rule},
     library::Library,
@@ -164,6 +164,19 @@ impl StepDefinition {
 
     pub fn verdict_rule(&self) -> Option<&VerdictRule> {
         self.rules().find_map(|rule| if let Rule::Verdict(rule) = rule { Some(rule) } else { None })
+    }
+
+    pub fn acceptance_rule(&self) -> Option<&AcceptanceRule> {
+        self.rules().find_map(|rule| if let Rule::Acceptance(rule) = rule { Some(rule) } else { None })
+    }
+
+    pub fn expects_of_tests(&self) -> Option<Expect> {
+        self.rules().find_map(Rule::expects_of_tests)
+    }
+
+    /// Whether it needs the tree that the whole change began on.
+    pub fn needs_old_tree(&self) -> bool {
+        self.rules().any(|rule| matches!(rule, Rule::Command(_) | Rule::Acceptance(_) | Rule::TaskFiles(_)))
     }
 
     /// Whether it needs the work tree as it was when the step began.

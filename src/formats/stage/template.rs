@@ -12,7 +12,7 @@ use crate::base::{
 };
 
 /// The values that a prompt can use. `crate::prompt::facts` supplies them.
-pub const FACTS: [&str; 29] = [
+pub const FACTS: [&str; 31] = [
     "change",
     "goal",
     "folder",
@@ -40,12 +40,14 @@ pub const FACTS: [&str; 29] = [
     "unpushed",
     "changed_files",
     "markers",
+    "unplanned_files",
+    "acceptance",
     "evidence",
     "changelog",
 ];
 
 /// The flags that a prompt can name without their command. Any other may well be the project's own.
-const LONE_FLAGS: [&str; 5] = ["done", "blocked", "no-change", "back", "note-file"];
+const LONE_FLAGS: [&str; 7] = ["done", "blocked", "no-change", "test", "tests-changed", "back", "note-file"];
 
 /// Jinja yields plain text, so a command passes through it as its number between two of these. No value holds one.
 const MARK: char = '\0';

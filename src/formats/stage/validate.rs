@@ -8,7 +8,7 @@ use toml_edit::{Document, Item};
 
 use super::{
     Check, Context, Flow, Rule, Stage, StepDefinition, built_in,
-    check::{SINCE_COMMIT, SINCE_START},
+    check::{SCENARIOS, SINCE_COMMIT, SINCE_START},
     template::{FACTS, Template},
 };
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
         syntax,
     },
     formats::{
+        acceptance,
         config::Purpose,
         plan::{self, Section},
     },
@@ -121,7 +122,8 @@ fn check(check: &Check, earlier: &[StepDefinition]) -> Result<(), (String, Strin
             wrong("`command` takes a name from config.toml, not a command line", "Define it under `[commands]` there.")
         }
         Rule::Plan(super::check::PlanRule { enabled: false, .. })
-        | Rule::Scenarios(super::check::ScenariosRule { scenarios: false, .. }) => {
+        | Rule::Scenarios(super::check::ScenariosRule { scenarios: false, .. })
+        | Rule::TaskFiles(super::check::TaskFilesRule { task_files: false }) => {
             wrong("a check cannot be false", "Remove it.")
         }
         Rule::Plan(rule) if rule.file.as_ref().is_some_and(|file| !plan::FILES.contains(&file.as_str())) => {
@@ -132,6 +134,9 @@ fn check(check: &Check, earlier: &[StepDefinition]) -> Result<(), (String, Strin
             None => Ok(()),
         },
         Rule::Document(rule) => document(&rule.file),
+        Rule::Acceptance(rule) => {
+            rule.lists.iter().filter(|list| *list != SCENARIOS).try_for_each(|list| document(acceptance::place(list).0))
+        }
         Rule::Approved(rule) => rule.files.iter().try_for_each(|file| document(file)),
         Rule::Changed(rule) => comparison(&rule.globs, rule.since.as_deref()),
         Rule::Unchanged(rule) => comparison(&rule.globs, rule.since.as_deref()),

@@ -37,9 +37,15 @@ pub struct Args {
     /// The verdict of a review step
     #[arg(long, requires = "done", conflicts_with_all = ["skip", "blocked", "status", "reset", "back", "task"])]
     verdict: Option<String>,
-    /// Why the step needed no edit; goes on record
+    /// Why the step needed no edit, or no test can show it; goes on record
     #[arg(long, value_name = "WHY", allow_hyphen_values = true, requires = "done", conflicts_with_all = ["skip", "blocked", "status", "reset", "back", "task"])]
     no_change: Option<String>,
+    /// The test of acceptance item N, or an old failing test to take as red; repeatable
+    #[arg(long, value_name = "[N=]NAME", allow_hyphen_values = true, requires = "done", conflicts_with_all = ["skip", "blocked", "status", "reset", "back", "task"])]
+    test: Vec<String>,
+    /// Why old tests were rewritten or lost; the user weighs it
+    #[arg(long, value_name = "WHY", allow_hyphen_values = true, requires = "done", conflicts_with_all = ["skip", "blocked", "status", "reset", "back", "task"])]
+    tests_changed: Option<String>,
     /// Pass over an optional step
     #[arg(long)]
     skip: bool,
@@ -69,7 +75,13 @@ pub fn run(args: Args, session: &Session) -> Result<Output> {
         (Some(step), ..) => Action::Back { step, reason: output.unwrap_or_default() },
         (_, Some(reason), _) => Action::Blocked(reason),
         (.., Some(task)) => Action::Focus(task),
-        _ if args.done => Action::Done(Submission { output, verdict: args.verdict, no_change: args.no_change }),
+        _ if args.done => Action::Done(Submission {
+            output,
+            verdict: args.verdict,
+            no_change: args.no_change,
+            tests: args.test,
+            tests_changed: args.tests_changed,
+        }),
         _ if args.skip => Action::Skip(output),
         _ if args.reset => Action::Reset,
         _ => Action::Show,

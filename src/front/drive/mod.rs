@@ -16,6 +16,7 @@ use crate::{
         problem::{Problem, fail, has_code},
         text,
     },
+    checks,
     engine::{self, Action, Outcome, OutcomeKind, Request, claims, notice::Exit},
     model::Submission,
     prompt::brief,
@@ -199,8 +200,11 @@ impl Driver<'_> {
         let Some(step) = change.current() else { return Err(change.plan_problem().into()) };
         let words = change.words();
         let verdicts = step.definition.verdict_rule().map(crate::formats::stage::check::VerdictRule::all);
-        let shape =
-            reply::template(step.definition.output_hint.as_deref().unwrap_or(words.summary), verdicts.as_deref());
+        let shape = reply::template(
+            step.definition.output_hint.as_deref().unwrap_or(words.summary),
+            verdicts.as_deref(),
+            &checks::claims::unnamed(step),
+        );
         let mut input = tempfile::tempfile_in(project.runtime(""))?;
         input.write_all(
             brief::compose(step, &mut Checkout::new(workspace), Some(&format!("{}\n{shape}", words.drive_reply)))?
@@ -247,8 +251,15 @@ fn action_for(reply: Reply) -> Result<Action, String> {
         (None, ReplyStatus::Blocked) => Ok(Action::Blocked(clipped(&reply.reason()))),
         (None, ReplyStatus::Failed) => Err(format!("the agent reported failure: {}", reply.reason())),
         (None, ReplyStatus::Success) => {
-            let [output, no_change] = [reply.summary, reply.no_change].map(|text| text.as_deref().map(clipped));
-            Ok(Action::Done(Submission { output, verdict: reply.verdict, no_change }))
+            let [output, no_change, tests_changed] =
+                [reply.summary, reply.no_change, reply.tests_changed].map(|text| text.as_deref().map(clipped));
+            Ok(Action::Done(Submission {
+                output,
+                verdict: reply.verdict,
+                no_change,
+                tests: reply.tests.unwrap_or_default(),
+                tests_changed,
+            }))
         }
     }
 }

@@ -22,14 +22,18 @@ pub struct Reply {
     pub summary: Option<String>,
     pub verdict: Option<String>,
     pub no_change: Option<String>,
+    pub tests: Option<Vec<String>>,
+    pub tests_changed: Option<String>,
     pub questions: Option<Vec<Value>>,
 }
 
 /// The shape that a brief asks for. It does not parse, so an agent that only echoes it has not replied.
-pub fn template(hint: &str, verdicts: Option<&[&str]>) -> String {
+pub fn template(hint: &str, verdicts: Option<&[&str]>, items: &[usize]) -> String {
     let verdict = verdicts.map(|verdicts| format!("verdict: <{}>\n", verdicts.join(" or "))).unwrap_or_default();
+    let tests = items.iter().flat_map(|number| ["  - ".to_owned(), number.to_string(), "=<its test>\n".to_owned()]);
+    let tests = if items.is_empty() { String::new() } else { format!("tests:\n{}", tests.collect::<String>()) };
     format!(
-        "---\nstatus: <success, blocked or failed>\nsummary: |\n  <{hint}>\n{verdict}\
+        "---\nstatus: <success, blocked or failed>\nsummary: |\n  <{hint}>\n{verdict}{tests}\
          no_change: <only if the step rightly needed no edit: why>\n\
          questions: # only with blocked, for choices that are a person's\n  - title: <the question>\n    options: [<one>, <another>]\n---"
     )
@@ -46,6 +50,12 @@ pub fn spell(command: &Invocation) -> String {
         "blocked" | "back" => "status: blocked".to_owned(),
         "no-change" => "no_change: <why>".to_owned(),
         "verdict" => "verdict:".to_owned(),
+        "output" => "summary:".to_owned(),
+        "tests-changed" => "tests_changed: <why>".to_owned(),
+        "test" if matches!(command.arguments.get(1), Some(Argument::Keyed(..))) => {
+            "tests: [<item's number>=<its test>]".to_owned()
+        }
+        "test" => "tests: [<name>]".to_owned(),
         _ => command.to_string(),
     }
 }
@@ -64,6 +74,7 @@ pub fn parse(output: &str) -> Result<Reply, String> {
     };
     reply.summary = filled(reply.summary).or_else(|| filled(Some(blocks[at + 1].join("\n"))));
     (reply.verdict, reply.no_change) = (filled(reply.verdict), filled(reply.no_change));
+    reply.tests_changed = filled(reply.tests_changed);
     Ok(reply)
 }
 

@@ -145,10 +145,9 @@ fn guard(project: Project, paths: &[String], folder: &Path) -> Result<Option<Str
         [FOLDER, "changes", _, JOURNAL] | [FOLDER, ".runtime", cursor::FILE | "cursors", ..] => {
             Some(say!(words.guard_record, path, Invocation::resume()))
         }
-        _ => change
-            .current()
-            .filter(|step| unchanged::is_frozen(*step, path))
-            .map(|step| say!(words.guard_frozen, path, step.id(), Invocation::resume(), Invocation::flagged("back"))),
+        _ => change.current().and_then(|step| {
+            Some(say!(words.guard_frozen, path, step.id(), Invocation::resume(), unchanged::way_to_edit(step, path)?))
+        }),
     };
     Ok(paths
         .iter()

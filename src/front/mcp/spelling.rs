@@ -1,6 +1,6 @@
 //! Spelling a command as a call of its tool.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::tools::{Form, Shape, TOOLS, Tool, key};
 use crate::base::invocation::{Argument, Invocation};
@@ -15,6 +15,7 @@ fn value(argument: &Argument) -> Value {
     match argument {
         Argument::Word(word) => word.as_str().into(),
         Argument::Blank(description) => format!("<{description}>").into(),
+        Argument::Keyed(key, description) => format!("{key}=<{description}>").into(),
         Argument::Flag(_) | Argument::Rest => "…".into(),
     }
 }
@@ -39,7 +40,10 @@ fn call(tool: &Tool, form: &Form, command: &Invocation) -> Option<String> {
                     match Shape::of(argument) {
                         Shape::Switch => true.into(),
                         Shape::One => one(),
-                        Shape::Many => json!([one()]),
+                        Shape::Many => {
+                            let earlier = arguments.get(key(argument)).and_then(Value::as_array).into_iter().flatten();
+                            earlier.cloned().chain([one()]).collect()
+                        }
                     },
                 )
             }

@@ -4,7 +4,7 @@ use super::Render;
 use crate::{
     base::{phrase::Phrase, syntax, text, words::Language},
     engine::views::history::History,
-    model::{Completion, Entry, Event, Submission},
+    model::{Completion, Entry, Event, Explanation, Submission},
 };
 
 impl Render for History {
@@ -14,10 +14,12 @@ impl Render for History {
     }
 }
 
-fn said(Submission { output, verdict, no_change }: &Submission) -> String {
+fn said(Submission { output, verdict, no_change, tests, tests_changed }: &Submission) -> String {
     let parts = [
         verdict.as_ref().map(|verdict| format!(" [{verdict}]")),
         no_change.as_ref().map(|reason| format!(" [no change: {reason}]")),
+        (!tests.is_empty()).then(|| format!(" [tests: {}]", tests.join(", "))),
+        tests_changed.as_ref().map(|reason| format!(" [tests changed: {reason}]")),
         output.as_ref().map(|output| format!(": {output}")),
     ];
     parts.into_iter().flatten().collect()
@@ -27,7 +29,12 @@ fn describe(event: &Event) -> String {
     match event {
         Event::Started(start) => format!("started the flow {} {}", start.flow, start.goal),
         Event::Began { step, .. } => format!("→ began {step}"),
-        Event::Done(Completion { step, submission, evidence, imported, .. }) => {
+        Event::Based { tree } => format!("based on commit {:.7}", tree.head.as_deref().unwrap_or("none")),
+        Event::Explained(Explanation { reason, tests, files }) => {
+            format!("⚠ changed {}: {reason}", text::listed(&[&tests[..], files].concat(), 5))
+        }
+        Event::Done(completion) => {
+            let Completion { step, submission, evidence, imported, .. } = &**completion;
             let proof: Vec<_> = evidence.iter().map(|evidence| Language::En.words().evidence(evidence)).collect();
             let proof = if *imported {
                 " (unproved)".to_owned()

@@ -1,11 +1,13 @@
 //! Turning the engine's values into text or JSON. Nothing here prints.
 
+mod audit;
 mod history;
 mod listing;
 mod outcome;
 mod proof;
 mod report;
 mod status;
+mod testing;
 
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;

@@ -2,10 +2,10 @@
 
 use super::{Render, problems};
 use crate::{
-    base::{code::Code, phrase::Phrase, text},
+    base::{code::Code, phrase::Phrase, text, words::Language},
     engine::notice::Exit,
     model::Counts,
-    proof::Proof,
+    proof::BranchProof,
 };
 
 const MOST_LISTED: usize = 10;
@@ -14,23 +14,17 @@ fn tests(count: usize) -> String {
     format!("{count} test{}", if count == 1 { "" } else { "s" })
 }
 
-fn counted(counts: Counts) -> String {
-    let others = [(counts.failed, "failed"), (counts.skipped, "skipped")].into_iter().filter(|(count, _)| *count > 0);
-    let all = [(counts.passed, "passed")].into_iter().chain(others);
-    all.map(|(count, word)| format!("{count} {word}")).collect::<Vec<_>>().join(", ")
-}
-
-fn section(title: &str, ids: &[String]) -> Vec<String> {
-    let listed = ids.iter().take(MOST_LISTED).map(|id| format!("  {}", text::line(id, 200)));
-    let rest = (ids.len() > MOST_LISTED).then(|| format!("  … and {} more", ids.len() - MOST_LISTED));
+pub(super) fn section(title: &str, ids: &[String], most: usize) -> Vec<String> {
+    let listed = ids.iter().take(most).map(|id| format!("  {}", text::line(id, 200)));
+    let rest = (ids.len() > most).then(|| format!("  … and {} more", ids.len() - most));
     [title.to_owned()].into_iter().chain(listed).chain(rest).filter(|_| !ids.is_empty()).collect()
 }
 
-fn is_uncompared(proof: &Proof) -> bool {
+fn is_uncompared(proof: &BranchProof) -> bool {
     proof.doubts.iter().any(|doubt| doubt.code == Code::NoCopy)
 }
 
-fn verdict(proof: &Proof) -> String {
+fn verdict(proof: &BranchProof) -> String {
     let found = &proof.tests;
     let (shown, changed) =
         (found.shown.len() + found.shown_by_load_error.len(), found.rewritten.len() + found.lost.len());
@@ -50,30 +44,34 @@ fn verdict(proof: &Proof) -> String {
     }
 }
 
-impl Render for Proof {
+/// All but the verdict and the refusals.
+pub(super) fn findings(proof: &BranchProof) -> Phrase {
+    let found = &proof.tests;
+    let sections = [
+        ("Rewritten (the old text fails on the new code):", &found.rewritten),
+        ("Lost (now skipped, filtered out or gone):", &found.lost),
+        ("Shown (fails without the change, passes with it):", &found.shown),
+        ("Shown weakly (does not import or compile without the change):", &found.shown_by_load_error),
+        ("Moved (gone, but the old text passes on the new code):", &found.moved),
+        ("Already failing:", &found.already_failing),
+        ("Flaky (failed and passed on one tree):", &found.flaky),
+        ("Counted as one test, since its results cannot be read:", &proof.unread),
+    ];
+    let base = format!(
+        "Base: {} ({:.7}); files that differ: {}.",
+        text::line(&proof.base.name, 200),
+        proof.base.commit,
+        proof.files
+    );
+    let counts = (proof.before != Counts::default()).then(|| Language::En.words().counts(proof.before, proof.now));
+    let lines =
+        sections.into_iter().flat_map(|(title, ids)| section(title, ids, MOST_LISTED)).chain([base]).chain(counts);
+    Phrase::lines(problems(&proof.doubts).into_iter().chain(lines.map(Phrase::from)))
+}
+
+impl Render for BranchProof {
     fn text(&self) -> Phrase {
-        let found = &self.tests;
-        let sections = [
-            ("Rewritten (the old text fails on the new code):", &found.rewritten),
-            ("Lost (now skipped, filtered out or gone):", &found.lost),
-            ("Shown (fails without the change, passes with it):", &found.shown),
-            ("Shown weakly (does not import or compile without the change):", &found.shown_by_load_error),
-            ("Moved (gone, but the old text passes on the new code):", &found.moved),
-            ("Already failing:", &found.already_failing),
-            ("Flaky (failed and passed on one tree):", &found.flaky),
-            ("Counted as one test, since its results cannot be read:", &self.unread),
-        ];
-        let base = format!(
-            "Base: {} ({:.7}); files that differ: {}.",
-            text::line(&self.base.name, 200),
-            self.base.commit,
-            self.files
-        );
-        let counts = (self.before != Counts::default())
-            .then(|| format!("Before: {}. Now: {}.", counted(self.before), counted(self.now)));
-        let lines = sections.into_iter().flat_map(|(title, ids)| section(title, ids)).chain([base]).chain(counts);
-        let head = [verdict(self).into()].into_iter().chain(problems(&self.failures)).chain(problems(&self.doubts));
-        Phrase::lines(head.chain(lines.map(Phrase::from)))
+        Phrase::lines([verdict(self).into()].into_iter().chain(problems(&self.failures)).chain([findings(self)]))
     }
 
     fn exit(&self) -> Exit {

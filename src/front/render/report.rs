@@ -1,18 +1,23 @@
-//! The report, in Markdown, and the audit.
+//! The report, in Markdown.
 
 use indexmap::IndexMap;
 
-use super::{Render, problems};
+use super::Render;
 use crate::{
     base::{
         phrase::{Phrase, say},
         text,
-        words::{Language, fill},
+        words::{Words, fill},
     },
-    engine::{audit::Audit, notice::Exit, testing::TestReport, views::report::Report},
-    model::{StageStatus, StepStatus},
-    run::runners::TestOutcome,
+    engine::views::{
+        proof::{ItemView, ProofView},
+        report::Report,
+        status::ChangeView,
+    },
+    model::{CheckResult, Comparison, ScenarioStatus, StageStatus, StepStatus},
 };
+
+const MOST_LISTED: usize = 100;
 
 /// A user's words as one line that Markdown and HTML leave alone.
 fn plain(words: &str) -> String {
@@ -26,112 +31,138 @@ fn plain(words: &str) -> String {
     escaped
 }
 
+fn capped(lines: impl ExactSizeIterator<Item = String>, unlisted: usize) -> Vec<String> {
+    let more = lines.len().saturating_sub(MOST_LISTED) + unlisted;
+    lines.take(MOST_LISTED).chain((more > 0).then(|| format!("(+{more})"))).collect()
+}
+
+fn all(items: &[String]) -> Vec<String> {
+    capped(items.iter().map(|item| plain(item)), 0)
+}
+
+fn items(words: &Words, proof: &ProofView) -> Vec<String> {
+    let cell = |said: &str| plain(said).replace('|', "\\|");
+    let rows = proof.items.iter().zip(1..).map(|(item, number): (&ItemView, usize)| {
+        let tests = if item.tests.is_empty() { item.account.clone() } else { text::listed(&item.tests, 3) };
+        format!("| {number} | {} | {} | {} |", cell(&item.text), cell(&tests), words.strength(item.strength))
+    });
+    let head = [
+        format!("\n## {}", words.title_acceptance),
+        words.acceptance_columns.to_owned(),
+        "|---|---|---|---|".to_owned(),
+    ];
+    head.into_iter().filter(|_| !proof.items.is_empty()).chain(rows).collect()
+}
+
+fn tests(words: &Words, report: &Report) -> Vec<(&'static str, Vec<String>)> {
+    let (proof, none) = (&report.status.proof, Comparison::default());
+    let Comparison { tests, before, now, unread, more_shown, .. } = proof.comparison.as_ref().unwrap_or(&none);
+    let listed = |phrase: &str, ids: &[String], more: usize| {
+        let rest = ids.len().saturating_sub(10) + more;
+        let rest = if rest > 0 { format!(" (+{rest})") } else { String::new() };
+        (!ids.is_empty()).then(|| fill(phrase, &[&(plain(&text::listed(&ids[..ids.len().min(10)], 10)) + &rest)]))
+    };
+    let summary = [
+        proof.comparison.as_ref().map(|_| words.counts(*before, *now)),
+        listed(words.tests_unread, unread, 0),
+        listed(words.tests_shown, &tests.shown, *more_shown).filter(|_| proof.items.is_empty()),
+        listed(words.tests_shown_weakly, &tests.shown_by_load_error, 0).filter(|_| proof.items.is_empty()),
+        listed(words.tests_moved, &tests.moved, 0),
+        listed(words.tests_waived, &tests.broken, 0),
+    ];
+    let changed = proof.changed_tests.iter().map(|changed| {
+        format!("⚠ {} ({})", words.test_change(changed.kind, &plain(&changed.test)), plain(&changed.reason))
+    });
+    let commands = report.status.exceptions.iter().filter(|exception| exception.kind == "commandAlreadyFailing");
+    vec![
+        (words.title_tests, summary.into_iter().flatten().collect()),
+        (words.title_changed_tests, capped(changed, 0)),
+        (
+            words.title_old_failures,
+            all(&tests.already_failing)
+                .into_iter()
+                .chain(commands.map(|exception| plain(&exception.message)))
+                .collect(),
+        ),
+        (words.title_flaky, all(&report.flaky)),
+    ]
+}
+
+fn steps(words: &Words, status: &ChangeView) -> Vec<String> {
+    let done = status.steps().filter(|(_, step)| step.at.is_some());
+    done.map(|(stage, step)| {
+        let remarks = [
+            (step.status == StepStatus::Skipped).then_some(words.skipped),
+            step.unproved.then_some(words.unproved),
+            step.verdict.as_deref(),
+        ];
+        let remarks: String = remarks.into_iter().flatten().flat_map(|remark| [" (", remark, ")"]).collect();
+        let output = step.output.as_ref().map(|output| format!(": {}", plain(output))).unwrap_or_default();
+        format!("{}, {}{remarks}{output}", stage.stage, plain(&step.name))
+    })
+    .collect()
+}
+
+/// The latest run for each check.
+fn runs(words: &Words, report: &Report) -> Vec<String> {
+    let mut runs = IndexMap::new();
+    for evidence in report.status.steps().flat_map(|(_, step)| &step.evidence) {
+        if let Some(run) = &evidence.run {
+            let freshness = if run.is_fresh(report.tree.as_ref()) { words.fresh } else { words.earlier_tree };
+            let is_red = run.has_failed() && evidence.result == CheckResult::Passed;
+            let freshness = if is_red { String::new() } else { format!(" ({freshness})") };
+            runs.insert(&evidence.check, format!("{}: {}{freshness}", plain(&run.command), words.evidence(evidence)));
+        }
+    }
+    runs.into_values().collect()
+}
+
+fn open_items(words: &Words, status: &ChangeView) -> Vec<String> {
+    let pending = status.stages.iter().filter(|stage| stage.status != StageStatus::Completed);
+    let pending = pending.map(|stage| format!("{} [{}/{}]", stage.stage, stage.done, stage.total));
+    let waits = status.blocked_by.iter().map(|name| fill(words.waits_for, &[name]));
+    status.questions.iter().map(|question| plain(&question.title)).chain(waits).chain(pending).collect()
+}
+
 impl Render for Report {
     fn text(&self) -> Phrase {
         let (status, words) = (&self.status, self.status.language.words());
-        let mut lines = vec![format!("# {} ({}, {})", status.change, status.flow, words.change_status(status.status))];
-        lines.extend((!status.goal.is_empty()).then(|| format!("\n{}", plain(&status.goal))));
-        let mut section = |title: &str, items: Vec<String>| {
-            lines.extend((!items.is_empty()).then(|| format!("\n## {title}")));
-            lines.extend(items.into_iter().map(|item| format!("- {item}")));
-        };
-        let all = |items: &[String]| items.iter().map(|item| plain(item)).collect::<Vec<_>>();
-        let steps = status.steps().filter(|(_, step)| step.at.is_some()).map(|(stage, step)| {
-            let remarks = [
-                (step.status == StepStatus::Skipped).then_some(words.skipped),
-                step.unproved.then_some(words.unproved),
-                step.verdict.as_deref(),
-            ];
-            let remarks: String = remarks.into_iter().flatten().flat_map(|remark| [" (", remark, ")"]).collect();
-            let output = step.output.as_ref().map(|output| format!(": {}", plain(output))).unwrap_or_default();
-            format!("{}, {}{remarks}{output}", stage.stage, plain(&step.name))
-        });
-        section(words.title_steps, steps.collect());
-        let more = (self.files.len() > 100).then(|| format!("(+{})", self.files.len() - 100));
-        section(words.title_files, all(&self.files[..self.files.len().min(100)]).into_iter().chain(more).collect());
-        let mut runs = IndexMap::new();
-        for evidence in status.steps().flat_map(|(_, step)| &step.evidence) {
-            if let Some(run) = &evidence.run {
-                let freshness = if run.is_fresh(self.tree.as_ref()) { words.fresh } else { words.earlier_tree };
-                let freshness = if run.exit == Some(0) { format!(" ({freshness})") } else { String::new() };
-                runs.insert(
-                    &evidence.check,
-                    format!("{}: {}{freshness}", plain(&run.command), words.evidence(evidence)),
-                );
-            }
-        }
-        section(words.title_evidence, runs.into_values().collect());
-        let scenarios = self.scenarios.iter().map(|scenario| {
+        let mut lines = vec![plain(&status.proof.verdict)];
+        lines.extend((!status.goal.is_empty()).then(|| format!("\n{}", fill(words.goal, &[&plain(&status.goal)]))));
+        lines.extend(items(words, &status.proof));
+        let files = self
+            .files
+            .iter()
+            .zip(&self.lines)
+            .map(|(path, (added, removed))| format!("{} (+{added} -{removed})", plain(path)));
+        let (alarming, ordinary): (Vec<_>, Vec<_>) = status
+            .exceptions
+            .iter()
+            .filter(|exception| !exception.is_about_tests())
+            .partition(|exception| exception.deserves_a_look());
+        let scenarios = self
+            .scenarios
+            .iter()
+            .filter(|scenario| status.proof.items.is_empty() || scenario.status != ScenarioStatus::Passed);
+        let scenarios = scenarios.map(|scenario| {
             format!("{} ({}) {}", scenario.name, words.scenario(scenario.status), plain(&scenario.description))
         });
-        section(words.title_scenarios, scenarios.collect());
-        section(words.title_decisions, all(&self.decisions));
-        section(words.title_exceptions, status.exceptions.iter().map(|exception| plain(&exception.message)).collect());
-        section(words.title_issues, all(&self.issues));
-        let pending = status
-            .stages
-            .iter()
-            .filter(|stage| stage.status != StageStatus::Completed)
-            .map(|stage| format!("{} [{}/{}]", stage.stage, stage.done, stage.total));
-        let waits = status.blocked_by.iter().map(|name| fill(words.waits_for, &[name]));
-        section(
-            words.title_open,
-            status.questions.iter().map(|question| plain(&question.title)).chain(waits).chain(pending).collect(),
-        );
+        let sections = [
+            (words.title_files, capped(files, self.more_files)),
+            (words.title_look, alarming.iter().map(|exception| format!("⚠ {}", plain(&exception.message))).collect()),
+            (words.title_scenarios, scenarios.collect()),
+            (words.title_decisions, all(&self.decisions)),
+            (words.title_record, ordinary.iter().map(|exception| plain(&exception.message)).collect()),
+            (words.title_issues, all(&self.issues)),
+            (words.title_steps, steps(words, status)),
+            (words.title_evidence, runs(words, self)),
+            (words.title_open, open_items(words, status)),
+        ];
+        for (title, items) in tests(words, self).into_iter().chain(sections).filter(|(_, items)| !items.is_empty()) {
+            lines.push(format!("\n## {title}"));
+            lines.extend(items.into_iter().map(|item| format!("- {item}")));
+        }
         let next = status.next.iter().map(|next| say!("\n## {0}\n- `{1}`", words.title_next, next));
         Phrase::lines(lines.into_iter().map(Phrase::from).chain(next))
-    }
-}
-
-impl Render for Audit {
-    fn text(&self) -> Phrase {
-        let verdict = if self.passed { "✓" } else { "✗" };
-        let mut lines = vec![format!(
-            "{verdict} {} {} its audit through {}.",
-            self.change,
-            if self.passed { "passes" } else { "fails" },
-            self.through
-        )];
-        let ran = self.evidence.iter().filter_map(|evidence| Some((evidence, evidence.run.as_ref()?)));
-        lines.extend(ran.map(|(evidence, run)| {
-            format!("→ Ran `{}`: {}", text::line(&run.command, 200), Language::En.words().evidence(evidence))
-        }));
-        let exceptions = self.exceptions.iter().map(|exception| say!("⚠ {0}", &exception.message));
-        Phrase::lines(lines.into_iter().map(Phrase::from).chain(problems(&self.failures)).chain(exceptions))
-    }
-
-    fn exit(&self) -> Exit {
-        if self.passed { Exit::Success } else { Exit::Refused }
-    }
-}
-
-impl Render for TestReport {
-    fn text(&self) -> Phrase {
-        let count = |wanted: &[TestOutcome]| self.tests.iter().filter(|test| wanted.contains(&test.outcome)).count();
-        let (passed, skipped) =
-            (count(&[TestOutcome::Passed]), count(&[TestOutcome::Skipped, TestOutcome::ExpectedFailure]));
-        let summary = match (self.tests.len(), self.failures.is_empty()) {
-            (0, true) => {
-                "✓ The command passed. Its tests' results could not be read; `steprail doctor` says why.".to_owned()
-            }
-            (0, false) => String::new(),
-            (all, holds) => format!(
-                "{} {passed} passed, {} failed, {skipped} skipped",
-                if holds { '✓' } else { '✗' },
-                all - passed - skipped
-            ),
-        };
-        Phrase::lines(problems(&self.failures).into_iter().chain([summary.into()]))
-    }
-
-    fn exit(&self) -> Exit {
-        if self.failures.is_empty() { Exit::Success } else { Exit::Refused }
-    }
-
-    fn remarks(&self) -> Vec<Phrase> {
-        Vec::from_iter(
-            (!self.flaky.is_empty())
-                .then(|| say!("⚠ {0}", fill(Language::En.words().flaky, &[&text::listed(&self.flaky, 10)]))),
-        )
     }
 }

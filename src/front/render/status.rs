@@ -1,7 +1,5 @@
 //! Progress bars and step lists.
 
-use indexmap::IndexMap;
-
 use super::{Render, bar, table};
 use crate::{
     base::{
@@ -9,8 +7,11 @@ use crate::{
         text,
         words::fill,
     },
-    engine::views::status::{ChangeView, Running, StageView, StepView},
-    model::{ChangeStatus, CheckResult, StageStatus, StepStatus},
+    engine::views::{
+        exceptions::Exception,
+        status::{ChangeView, Running, StageView, StepView},
+    },
+    model::{ChangeStatus, StageStatus, StepStatus},
     store::{Change, schedule},
 };
 
@@ -71,22 +72,12 @@ impl Render for ChangeView {
             ]
         };
         lines.extend(table(&self.stages.iter().map(row).collect::<Vec<_>>()));
-        let mut proved = IndexMap::new();
-        for evidence in
-            self.steps().flat_map(|(_, step)| &step.evidence).filter(|evidence| evidence.result == CheckResult::Passed)
-        {
-            proved.insert(&evidence.check, words.evidence(evidence));
-        }
-        lines.extend(
-            (!proved.is_empty())
-                .then(|| fill(words.proved, &[&proved.into_values().collect::<Vec<_>>().join(words.semicolon)])),
-        );
-        lines.extend(
-            self.exceptions
-                .iter()
-                .filter(|exception| exception.kind != "passedOver")
-                .map(|exception| format!("⚠ {}", exception.message)),
-        );
+        let comparison = self.proof.comparison.as_ref();
+        let has_verdict = comparison.is_some() || self.status == ChangeStatus::Finished;
+        lines.extend(has_verdict.then(|| self.proof.verdict.clone()));
+        lines.extend(comparison.filter(|seen| seen.unread.is_empty()).map(|seen| words.counts(seen.before, seen.now)));
+        let is_news = |exception: &&Exception| !["passedOver", "noTestProof"].contains(&exception.kind);
+        lines.extend(self.exceptions.iter().filter(is_news).map(Exception::marked));
         lines.extend(self.running.iter().map(|running| running.line(words)));
         lines.extend(self.claimed_by.iter().map(|name| fill(words.claimed_by, &[&text::line(name, 80)])));
         lines.extend(

@@ -48,6 +48,11 @@ impl Content {
         Ok(Some(Self { bytes, mode: if is_executable { 0o100_755 } else { 0o100_644 } }))
     }
 
+    /// A version of a file that was never committed, where this clone has kept it.
+    pub fn remembered(work: &WorkTree, version: &str) -> Option<Self> {
+        Some(Self { bytes: work.content(version)?, mode: if version.ends_with('x') { 0o100_755 } else { 0o100_644 } })
+    }
+
     pub fn committed(repository: &Repository, tree: &git2::Tree, path: &str) -> Option<Self> {
         let entry = tree.get_path(Path::new(path)).ok()?;
         let bytes = repository.find_blob(entry.id()).ok()?.content().to_vec();
@@ -66,8 +71,8 @@ pub struct TreeCopy<'w> {
 }
 
 impl<'w> TreeCopy<'w> {
-    /// There is one for a project, and one call uses it at a time. Its trees all grow from the commit `base`.
-    pub fn open(original: &'w Workspace, work: &WorkTree, base: Oid) -> Result<Self> {
+    /// There is one for a project, and one call uses it at a time. Its trees all grow from the commit `base`, if there is one.
+    pub fn open(original: &'w Workspace, work: &WorkTree, base: Option<Oid>) -> Result<Self> {
         let (lock, shelf) = (original.project.lock_named("copy.lock")?, shelf(&original.project)?);
         let top = shelf.join("copy").join(work.top.file_name().unwrap_or("project".as_ref()));
         let project = original.project.copied_to(top.join(&work.prefix), shelf.join("copy-runtime"));
@@ -81,6 +86,7 @@ impl<'w> TreeCopy<'w> {
         // A call that was cut off may have left a run going in there.
         job::wait_for(&workspace, TEST, None, &mut Ticker::new(original, TEST))?;
         let repository = borrowing(&top, work)?;
+        let base = base.map_or_else(|| empty_commit(&repository), Ok)?;
         // With no commit to start from, a checkout would write every file again.
         repository.set_head_detached(base)?;
         let variables = variables::of(work, &top, &shelf)?;
@@ -144,6 +150,12 @@ fn borrowing(top: &Path, work: &WorkTree) -> Result<Repository> {
     files::replace(&own.join("objects/info/alternates"), files::slashed(&theirs.join("objects")).as_bytes())?;
     fs::copy(theirs.join("shallow"), own.join("shallow")).ok();
     Ok(Repository::open(top)?)
+}
+
+fn empty_commit(repository: &Repository) -> Result<Oid> {
+    let tree = repository.find_tree(repository.treebuilder(None)?.write()?)?;
+    let author = Signature::new("steprail", "steprail", &Time::new(0, 0))?;
+    Ok(repository.commit(None, &author, &author, "No file yet", &tree, &[])?)
 }
 
 fn entry(path: &str, id: Oid, mode: u32) -> IndexEntry {

@@ -103,6 +103,7 @@ fn carry_out(project: &Project, order: &Order) -> Result<Ended> {
         };
     }
     if edited.is_empty() {
+        ran.has_failed_before = earlier.as_ref().is_some_and(|earlier| earlier.ran.result == RunResult::Failed);
         ran.flaky =
             earlier.map(|earlier| flaky(project, order, &earlier.ran, &ran, &execution.tests)).unwrap_or_default();
         ledger.value.add_window(started, ended);
@@ -127,7 +128,15 @@ fn summary(order: &Order, execution: &Execution, result: RunResult) -> Ran {
     };
     let failures =
         execution.tests.iter().filter(|test| test.outcome.is_failure()).take(KEPT_FAILURES).cloned().collect();
-    Ran { key: order.key.clone(), run, result, failures, flaky: Vec::new(), ended_at: SystemTime::now() }
+    Ran {
+        key: order.key.clone(),
+        run,
+        result,
+        failures,
+        flaky: Vec::new(),
+        has_failed_before: false,
+        ended_at: SystemTime::now(),
+    }
 }
 
 /// The tests that passed in one of two runs on the same tree, and failed in the other.

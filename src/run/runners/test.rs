@@ -66,6 +66,20 @@ impl TestResult {
         self.name().split(NESTED)
     }
 
+    /// The name as its source spells it: without its groups, parameters and subtests.
+    pub fn written_name(&self) -> &str {
+        let title = self.titles().last().unwrap_or(&self.id);
+        let function = title.split(['[', '/']).next().filter(|name| !name.contains(' '));
+        function.and_then(|name| name.rsplit([':', '.']).next()).unwrap_or(title)
+    }
+
+    /// The id that it shares with the other cases of a parametrised test.
+    pub fn family(&self) -> &str {
+        let name = self.name();
+        let end = name.find(['[', '/']).filter(|&end| !name[..end].contains(' ')).unwrap_or(name.len());
+        &self.id[..self.id.len() - name.len() + end]
+    }
+
     /// With the message less its stack frames, and the line that the trace gives for the test's own file.
     pub fn explained(self, message: &str, trace: &str) -> Self {
         let message = anstream::adapter::strip_str(message).to_string();

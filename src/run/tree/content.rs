@@ -12,7 +12,8 @@ use crate::{
 };
 
 impl WorkTree {
-    fn content(&self, version: &str) -> Option<Vec<u8>> {
+    /// A version's bytes, where this clone has them.
+    pub fn content(&self, version: &str) -> Option<Vec<u8>> {
         if version.is_empty() {
             return Some(Vec::new());
         }
@@ -50,22 +51,31 @@ impl WorkTree {
 
     /// The added lines that hold one of the words, as `path:line: text`. Prose files are not searched.
     pub fn marked_lines(&self, changes: &[FileChange], old: &Tree, words: &[impl AsRef<str>]) -> Result<Vec<String>> {
-        let is_prose = |path: &str| {
-            path.rsplit_once('.').is_some_and(|(_, suffix)| ["md", "txt", "rst", "adoc"].contains(&suffix))
-        };
         let mut found = Vec::new();
         for change in changes.iter().filter(|change| !is_prose(&change.path)) {
             let (before, after) = self.texts(change, old);
-            Patch::from_buffers(before.as_bytes(), None, after.as_bytes(), None, None)?.print(&mut |_, _, line| {
-                let text = String::from_utf8_lossy(line.content());
-                if line.origin() == '+' && words.iter().any(|word| text::mentions(&text, word.as_ref())) {
-                    found.push(format!("{}:{}: {}", change.path, line.new_lineno().unwrap_or_default(), text.trim()));
-                }
-                true
-            })?;
+            let added = line_changes(&before, &after)?.into_iter().filter_map(|(number, text)| Some((number?, text)));
+            let marked = added.filter(|(_, text)| words.iter().any(|word| text::mentions(text, word.as_ref())));
+            found.extend(marked.map(|(number, text)| format!("{}:{number}: {}", change.path, text.trim())));
         }
         Ok(found)
     }
+}
+
+pub fn is_prose(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, suffix)| ["md", "txt", "rst", "adoc"].contains(&suffix))
+}
+
+/// The lines that were added, each with its number, and those that were removed.
+pub fn line_changes(before: &str, after: &str) -> Result<Vec<(Option<u32>, String)>> {
+    let mut lines = Vec::new();
+    Patch::from_buffers(before.as_bytes(), None, after.as_bytes(), None, None)?.print(&mut |_, _, line| {
+        if matches!(line.origin(), '+' | '-') {
+            lines.push((line.new_lineno(), String::from_utf8_lossy(line.content()).into_owned()));
+        }
+        true
+    })?;
+    Ok(lines)
 }
 
 /// A unified diff, headed by the path alone.

@@ -10,10 +10,11 @@ mod work;
 mod written;
 
 pub use self::{
-    content::unified,
+    content::{is_prose, line_changes, unified},
     ignored::{Windows, is_cache},
-    outputs::{Span, is_authored},
-    scan::{SUBMODULE, is_linked_worktree},
-    work::{FileChange, Scan, WorkTree, counts},
+    outputs::{Span, is_authored, is_by_tool},
+    scan::{SUBMODULE, is_linked_worktree, version},
+    upstream::shift,
+    work::{FileChange, Scan, WorkTree, counts, version_in},
     written::Written,
 };

@@ -43,6 +43,11 @@ pub fn is_authored(path: &str) -> bool {
         || name.rsplit_once('.').is_some_and(|(_, suffix)| SOURCE_SUFFIXES.split(' ').any(|known| known == suffix))
 }
 
+/// Whether tools write such files as they go.
+pub fn is_by_tool(path: &str) -> bool {
+    pattern::matches(&USUAL.map(str::to_owned), path)
+}
+
 /// A run, for working out what it wrote.
 pub struct Span<'a> {
     pub command: &'a Command,

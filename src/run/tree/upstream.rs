@@ -1,27 +1,28 @@
-//! What a merge, rebase or pull brought in from the default branch. It is not the agent's work.
+//! What a merge, rebase or pull brought in from the branch that the work is based on. It is not the agent's work.
 
 use git2::{Oid, Repository};
 
-use crate::{base::git, model::Tree};
+use crate::{
+    base::{branches, git},
+    model::Tree,
+};
 
-/// The default branch's content as the old tree had it, and as the new one has it, where those differ.
-pub fn shift<'r>(repository: &'r Repository, old: &Tree, new: &Tree) -> Option<[git2::Tree<'r>; 2]> {
+/// The commits of the underlying branch that the old tree had, and that the new one has, where those differ.
+pub fn shift(repository: &Repository, old: &Tree, new: &Tree) -> Option<[Oid; 2]> {
     let [old, new] = [old, new].map(|tree| Oid::from_str(tree.head.as_ref()?).ok());
     let (old, new) = old.zip(new).filter(|(old, new)| old != new)?;
-    let on_default = git::branch(repository).is_none_or(|branch| git::is_default_branch(repository, &branch));
-    let prefixes: &[&str] =
-        if on_default { &["refs/remotes/origin/"] } else { &["refs/remotes/origin/", "refs/heads/"] };
-    let names = git::default_branches(repository);
-    let references = prefixes.iter().flat_map(|prefix| names.iter().map(move |name| format!("{prefix}{name}")));
-    let bases = references.filter_map(|name| repository.merge_base(new, repository.refname_to_id(&name).ok()?).ok());
-    let after = bases.reduce(|a, b| if repository.graph_descendant_of(b, a) == Ok(true) { b } else { a })?;
+    let own = git::branch(repository);
+    let is_shared = own.as_deref().is_none_or(|own| branches::is_shared(repository, own));
+    let names = if is_shared {
+        let names = own.into_iter().chain(git::default_branches(repository));
+        names.flat_map(|name| branches::pushed(repository, &name)).collect()
+    } else {
+        branches::candidates(repository, own.as_deref())
+    };
+    let (after, _) = branches::nearest(repository, new, names)?;
     let before = repository.merge_base(old, after).ok().filter(|before| *before != after)?;
-    // On the default branch itself, the agent's own commits may have been pushed.
-    if on_default && has_own_commit(repository, before, after).unwrap_or(true) {
-        return None;
-    }
-    let tree = |commit| repository.find_commit(commit).and_then(|commit| commit.tree()).ok();
-    Some([tree(before)?, tree(after)?])
+    // On a shared branch itself, the agent's own commits may have been pushed.
+    (!is_shared || has_own_commit(repository, before, after) == Ok(false)).then_some([before, after])
 }
 
 fn has_own_commit(repository: &Repository, before: Oid, after: Oid) -> Result<bool, git2::Error> {

@@ -23,7 +23,7 @@ use crate::{
         project::Project,
         text,
     },
-    model::{Completion, Event, Fingerprint, Tree},
+    model::{Event, Fingerprint, Tree},
     store::journal,
 };
 
@@ -128,13 +128,14 @@ impl WorkTree {
     pub fn recall(&self, tree: &Tree, journal: &Path) -> Result<Tree> {
         let mut dirty = Cache::<BTreeMap<_, _>>::load(self.stored(tree)).value;
         if dirty.is_empty() && !tree.clean {
-            journal::replay(journal, |entry| match entry.event {
-                Event::Began { tree: other, .. } | Event::Done(Completion { tree: Some(other), .. })
-                    if other.id == tree.id && other.head == tree.head =>
-                {
-                    dirty.extend(other.dirty);
-                }
-                _ => {}
+            journal::replay(journal, |entry| {
+                let other = match entry.event {
+                    Event::Began { tree, .. } => Some(tree),
+                    Event::Done(completion) => completion.tree,
+                    _ => None,
+                };
+                let same = other.filter(|other| other.id == tree.id && other.head == tree.head);
+                dirty.extend(same.into_iter().flat_map(|same| same.dirty));
             })?;
         }
         Ok(Tree { dirty, ..tree.clone() })
@@ -150,7 +151,7 @@ impl WorkTree {
         fs::read(file).ok()
     }
 
-    pub(super) fn committed(&self, tree: &Tree) -> Result<Option<git2::Tree<'_>>> {
+    pub fn committed(&self, tree: &Tree) -> Result<Option<git2::Tree<'_>>> {
         let Some(head) = &tree.head else { return Ok(None) };
         match Oid::from_str(head).and_then(|id| self.repository.find_commit(id)?.tree()) {
             Ok(tree) => Ok(Some(tree)),
@@ -212,10 +213,12 @@ impl WorkTree {
         Ok(inside.collect())
     }
 
-    /// The same, less what came from the default branch meanwhile.
+    /// The same, less what came from the underlying branch meanwhile.
     pub fn own_changes(&self, old: &Tree, new: &Tree) -> Result<Vec<FileChange>> {
         let mut changes = self.changes(old, new)?;
-        if let Some([before, after]) = upstream::shift(&self.repository, old, new) {
+        if let Some(commits) = upstream::shift(&self.repository, old, new) {
+            let tree = |commit| self.repository.find_commit(commit)?.tree();
+            let (before, after) = (tree(commits[0])?, tree(commits[1])?);
             for change in &mut changes {
                 let path = self.in_repository(&change.path);
                 if change.before == version_in(&before, &path) {
@@ -251,7 +254,7 @@ impl WorkTree {
     }
 }
 
-fn version_in(commit: &git2::Tree, path: &str) -> String {
+pub fn version_in(commit: &git2::Tree, path: &str) -> String {
     commit
         .get_path(Path::new(path))
         .map(|entry| scan::version(entry.id(), entry.filemode().cast_unsigned()))

@@ -42,6 +42,7 @@ impl<'a> Agent<'a> {
         let command = *self.last.commands().first().unwrap_or_else(|| panic!("no command in:\n{}", self.last.stdout));
         let mut words = shlex::split(command).unwrap();
         for at in 1..words.len() {
+            words[at] = words[at].replace("=<test>", "=shout");
             if words[at].starts_with('<') {
                 words[at] = if words[at - 1] == "--verdict" {
                     verdict.to_owned()
@@ -98,19 +99,9 @@ impl<'a> Agent<'a> {
 
     /// Does the current step's work honestly. It goes by the step's id alone, so renamed stages get the same.
     pub fn work(&mut self) -> &mut Self {
-        let (sandbox, task, step) = (self.sandbox, self.tasks_done, self.step());
+        let (sandbox, step) = (self.sandbox, self.step());
         sandbox.fill_skeletons("add-helpers", PLAN);
         match step.split_once('/').unwrap_or_default().1 {
-            "wave" | "task" | "change" | "work" => {
-                sandbox.write_test(task);
-                sandbox.write_code(task);
-                self.tasks_done += 1;
-            }
-            "red" => sandbox.write_test(task),
-            "green" => {
-                sandbox.write_code(task);
-                self.tasks_done += 1;
-            }
             "scenarios" => {
                 sandbox.ok("scenario add slugs --description 'Titles become slugs' --command test -- slugify");
             }
@@ -118,7 +109,9 @@ impl<'a> Agent<'a> {
             {
                 sandbox.commit();
             }
-            _ => {}
+            id => {
+                sandbox.work_on(id, &mut self.tasks_done);
+            }
         }
         if step.ends_with("/work") {
             self.call("scenario run", 0);

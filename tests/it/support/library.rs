@@ -35,7 +35,53 @@ pub const TASKS: [(&str, &str, &str); 2] = [
     ),
 ];
 
+const ACCEPTANCE: &str = "- A title becomes a slug\n- Long text is truncated\n- Shouting stays as it is [kept]\n";
+
+/// Stands in for `cargo test`: a test passes once the function of its name is there, and is no stub.
+const QUICK_RUNNER: &str = r#"{ echo '<testsuite>'
+for name in $(sed -n 's/^fn \([a-z]*\).*/\1/p' tests/words.rs | grep "${1:-.}"); do
+  grep "fn $name(" src/lib.rs | grep -qv 'String::new' && result= || result='<failure message="wrong"/>'
+  echo "<testcase name='$name' file='tests/words.rs'>$result</testcase>"
+done
+echo '</testsuite>'; } > report.xml
+"#;
+
+fn stub(task: usize) -> String {
+    format!("{}{{ String::new() }}\n", TASKS[task].2.split_once('{').unwrap().0)
+}
+
 impl Sandbox {
+    /// `library`, with a runner that needs no compiler.
+    pub fn quick_library() -> Self {
+        let sandbox = Self::library();
+        sandbox.write("check.sh", QUICK_RUNNER);
+        sandbox.write(".gitignore", "report.xml\n");
+        sandbox.ok("config set commands.test 'sh check.sh'");
+        sandbox.ok("config set commands.test.report report.xml");
+        sandbox.ok("config set page.start false");
+        sandbox.commit();
+        sandbox
+    }
+
+    /// Does the code's part of a step, if it has one. `done` counts the tasks that are built.
+    pub fn work_on(&self, step: &str, done: &mut usize) -> bool {
+        let step = step.split('-').next().unwrap();
+        let (has_test, has_code) = (step != "green", step != "red");
+        if !["wave", "task", "change", "work", "red", "green"].contains(&step) {
+            return false;
+        }
+        if has_test {
+            self.write_test(*done);
+        }
+        if has_code {
+            self.write_code(*done);
+            *done += 1;
+        } else {
+            self.append("src/lib.rs", &stub(*done));
+        }
+        true
+    }
+
     /// It has no `.gitignore`, so its test runs leave `target/` and `Cargo.lock` in view.
     pub fn library() -> Self {
         let sandbox = Self::repository();
@@ -53,7 +99,7 @@ impl Sandbox {
     }
 
     pub fn write_code(&self, task: usize) {
-        self.append("src/lib.rs", TASKS[task].2);
+        self.write("src/lib.rs", self.read("src/lib.rs").replace(&stub(task), "") + TASKS[task].2);
     }
 
     /// Writes under every heading of each skeleton that is still untouched.
@@ -74,7 +120,9 @@ impl Sandbox {
                             [
                                 line,
                                 "\n",
-                                if line.starts_with("## ") {
+                                if ["## Acceptance", "## 验收"].iter().any(|start| line.starts_with(start)) {
+                                    ACCEPTANCE
+                                } else if line.starts_with("## ") {
                                     "Two helpers in src/lib.rs; no TODO is left.\n"
                                 } else {
                                     ""

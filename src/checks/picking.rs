@@ -1,0 +1,22 @@
+//! The test that the agent names with `--test`.
+
+use crate::{
+    base::{code::Code, problem::Problem, text},
+    proof::naming::{self, Miss},
+    run::runners::TestResult,
+};
+
+pub fn pick<'a>(tests: &'a [TestResult], name: &str) -> Result<Vec<&'a TestResult>, Problem> {
+    naming::pick(tests, name.trim()).map_err(|miss| {
+        let name = text::line(name, 120);
+        let (message, fix) = match miss {
+            Miss::Unknown(nearest) => {
+                (format!("no test is called `{name}`"), format!("The nearest: {}", text::listed(&nearest, 5)))
+            }
+            Miss::Ambiguous(all) => {
+                (format!("`{name}` fits {} tests", all.len()), format!("Name one: {}", text::listed(&all, 8)))
+            }
+        };
+        Problem::new(Code::UnknownTest, message, fix)
+    })
+}

@@ -1,0 +1,7 @@
+//! `audit`: what CI asks of a change or a branch. It trusts the journal and a fresh run, and no cursor or cached evidence.
+
+mod branch;
+mod change;
+mod record;
+
+pub use self::{branch::BranchAudit, change::Audit};

@@ -1,0 +1,39 @@
+//! The files that a change edited, and those that were edited after it.
+
+use anyhow::Result;
+
+use crate::{
+    model::{Edits, Event},
+    proof::edits,
+    run::{Checkout, tree},
+    store::{Change, journal},
+};
+
+/// Up to now, or up to its end once it is closed.
+pub fn edited(change: &Change, checkout: &mut Checkout) -> Result<Edits> {
+    let (state, mut recorded) = (&change.state, None);
+    if state.is_open() && (state.proof.origin.is_some() || state.base.is_some()) {
+        return edits::now(change, checkout);
+    }
+    journal::replay(&change.journal(), |entry| {
+        if let Event::Done(completion) = entry.event {
+            recorded = completion.proof.edits.or(recorded.take());
+        }
+    })?;
+    match (recorded, &state.base, change.last_tree()) {
+        (None, Some(first), Some(last)) => {
+            let (work, _) = checkout.tree()?;
+            let (first, last) = (work.recall(first, &change.journal())?, work.recall(last, &change.journal())?);
+            edits::of(change, work, &first, &last, last.id.clone())
+        }
+        (recorded, ..) => Ok(recorded.unwrap_or_default()),
+    }
+}
+
+/// What has been edited since the change finished, where this clone can tell.
+pub fn edited_since(change: &Change, checkout: &mut Checkout) -> Option<Vec<String>> {
+    let (work, now) = checkout.tree().ok()?;
+    let last = work.recall(change.last_tree().filter(|_| change.state.finished)?, &change.journal()).ok()?;
+    let all = work.edits(&last, now).ok().filter(|_| last.clean || !last.dirty.is_empty())?;
+    Some(all.into_iter().map(|edit| edit.path).filter(|path| !tree::is_by_tool(path)).collect())
+}

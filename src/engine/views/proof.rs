@@ -1,0 +1,194 @@
+//! What a change has proved. It goes by the record, and takes no scan.
+
+use serde::Serialize;
+
+use crate::{
+    base::{
+        text,
+        words::{Words, fill},
+    },
+    checks::old_tests,
+    model::{ChangeStatus, CheckResult, Comparison, Evidence, Strength},
+    proof::edits,
+    store::{Change, Step, acceptance::AcceptanceList},
+};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProofView {
+    /// One sentence.
+    pub verdict: String,
+    pub items: Vec<ItemView>,
+    #[serde(flatten)]
+    pub comparison: Option<Comparison>,
+    pub changed_tests: Vec<ChangedTest>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ItemView {
+    pub text: String,
+    /// Absent until a step has tied the item, as it now reads, to its tests.
+    pub strength: Option<Strength>,
+    pub tests: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub account: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ChangedTest {
+    pub test: String,
+    pub kind: TestChange,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum TestChange {
+    Rewritten,
+    Lost,
+    /// A test file that was edited while it was frozen.
+    Thawed,
+}
+
+impl Words {
+    pub fn test_change(&self, kind: TestChange, tests: &str) -> String {
+        let label = match kind {
+            TestChange::Rewritten => self.tests_rewritten,
+            TestChange::Lost => self.tests_lost,
+            TestChange::Thawed => self.tests_thawed,
+        };
+        fill(label, &[tests])
+    }
+
+    pub fn strength(&self, strength: Option<Strength>) -> &'static str {
+        match strength {
+            Some(Strength::Shown) => self.strength_shown,
+            Some(Strength::ShownByLoadError) => self.strength_weak,
+            Some(Strength::Kept) => self.strength_kept,
+            Some(Strength::Manual) => self.strength_manual,
+            Some(Strength::Unproved) | None => self.strength_none,
+        }
+    }
+}
+
+/// Says so where work that was checked has been discarded.
+pub fn loss(change: &Change) -> Option<String> {
+    let undone = edits::undone(change);
+    (!undone.is_empty()).then(|| fill(change.words().proof_lost, &[&change.name, &text::listed(&undone, 5)]))
+}
+
+fn evidence<'c>(change: &'c Change) -> impl Iterator<Item = &'c Evidence> {
+    change.steps().filter_map(Step::record).flat_map(|record| &record.evidence)
+}
+
+/// It was finished in journal format 1, which went by the suite as a whole.
+pub fn predates_comparison(change: &Change) -> bool {
+    let state = &change.state;
+    state.format == 1
+        && state.finished
+        && state.proof.origin.is_none()
+        && evidence(change).any(|evidence| evidence.run.is_some())
+}
+
+fn changed_tests(change: &Change) -> Vec<ChangedTest> {
+    let (state, words, is_planned) = (&change.state.proof, change.words(), old_tests::planned(change));
+    let (found, reasons) = (state.comparison.iter().map(|comparison| &comparison.tests), state.reasons());
+    let rewritten = found.clone().flat_map(|found| &found.rewritten).map(|id| (id, TestChange::Rewritten));
+    let lost = found.flat_map(|found| &found.lost).map(|id| (id, TestChange::Lost));
+    let reason = |id: &String| match reasons.get(id) {
+        Some(reason) => text::line(reason, 400),
+        None if is_planned(id) => words.reason_planned.to_owned(),
+        None if state.waived.contains(id) => words.result_waived.to_owned(),
+        None => words.reason_none.to_owned(),
+    };
+    let all = rewritten.chain(lost).chain(state.thawed().map(|file| (file, TestChange::Thawed)));
+    all.map(|(id, kind)| ChangedTest { test: id.clone(), kind, reason: reason(id) }).collect()
+}
+
+impl ProofView {
+    pub fn of(change: &Change) -> Self {
+        let state = &change.state.proof;
+        let items =
+            AcceptanceList::of_flow(change).items.into_iter().filter(|_| !predates_comparison(change)).map(|item| {
+                let tie = state.tie(&item.key).cloned();
+                let (strength, (tests, account)) =
+                    (tie.as_ref().map(|tie| tie.strength), tie.map(|tie| (tie.tests, tie.account)).unwrap_or_default());
+                ItemView { text: item.text, strength, tests, account }
+            });
+        let mut view = Self {
+            verdict: String::new(),
+            items: items.collect(),
+            comparison: state.comparison.clone(),
+            changed_tests: changed_tests(change),
+        };
+        view.verdict = view.judged(change);
+        view
+    }
+
+    fn count(&self, wanted: &[Option<Strength>]) -> usize {
+        self.items.iter().filter(|item| wanted.contains(&item.strength)).count()
+    }
+
+    fn judged(&self, change: &Change) -> String {
+        let (words, config, status) = (change.words(), &change.workspace.config, change.status());
+        let sentence = |head: &str, clauses: &[String]| fill(head, &[&change.name, &clauses.join(words.comma)]);
+        let unproved = |why: &str| {
+            sentence(
+                if status == ChangeStatus::Open { words.verdict_open } else { words.verdict_none },
+                &[why.to_owned()],
+            )
+        };
+        let comparison = match (&self.comparison, loss(change)) {
+            _ if status == ChangeStatus::Abandoned => return unproved(words.why_abandoned),
+            (_, Some(loss)) => return format!("⚠ {loss}"),
+            _ if config.advises() || change.state.start.pins.contains_key("checks") => {
+                return unproved(words.why_advised);
+            }
+            _ if predates_comparison(change) => return sentence(words.verdict_old_format, &[]),
+            (Some(comparison), None) => comparison,
+            (None, None) => return unproved(words.why_untested),
+        };
+        let counted = |count: usize, phrase: &str| {
+            (count > 0).then(|| fill(phrase, &[&count.to_string(), &self.items.len().to_string()]))
+        };
+        let shown = match self.count(&[Some(Strength::Shown), Some(Strength::ShownByLoadError)]) {
+            _ if self.count(&[None]) == self.items.len() => counted(comparison.shown_count(), words.clause_tests_show),
+            items => counted(items, words.clause_items_shown),
+        };
+        let lacking = self.count(&[Some(Strength::Unproved)])
+            + if status == ChangeStatus::Open { 0 } else { self.count(&[None]) };
+        let waived = evidence(change).filter(|evidence| evidence.result == CheckResult::Waived).count();
+        let flaws = [
+            counted(lacking, words.clause_unproved),
+            counted(
+                comparison.tests.broken.iter().filter(|id| change.state.proof.waived.contains(*id)).count(),
+                words.clause_waived_tests,
+            ),
+            counted(waived, words.clause_waived_checks),
+        ];
+        let is_blind = comparison.before.passed == 0 && !comparison.doubts.is_empty();
+        let head = match status {
+            ChangeStatus::Open => words.verdict_open,
+            _ if flaws.iter().any(Option::is_some) => words.verdict_partly,
+            _ if shown.is_some() => words.verdict_proved,
+            _ => words.verdict_unshown,
+        };
+        let old_tests = match counted(self.changed_tests.len(), words.clause_tests_changed) {
+            None if !comparison.unread.is_empty() => words.clause_unread.to_owned(),
+            None if is_blind => words.clause_uncompared.to_owned(),
+            changed => changed.unwrap_or_else(|| words.clause_none_lost.to_owned()),
+        };
+        let others = [
+            counted(self.count(&[Some(Strength::Kept)]), words.clause_kept),
+            counted(self.count(&[Some(Strength::Manual)]), words.clause_manual),
+        ];
+        let shown = shown.or_else(|| (head != words.verdict_unshown).then(|| words.clause_not_shown.to_owned()));
+        sentence(head, &[shown].into_iter().chain(others).chain(flaws).flatten().chain([old_tests]).collect::<Vec<_>>())
+    }
+
+    /// The tests that failed on the old tree too, on one line.
+    pub fn known_failures(&self, words: &Words) -> Option<String> {
+        let failing = &self.comparison.as_ref()?.tests.already_failing;
+        (!failing.is_empty()).then(|| fill(words.already_failing, &[&text::listed(failing, 5)]))
+    }
+}

@@ -1,0 +1,140 @@
+//! Tying acceptance items to tests. Nothing here runs or reads anything.
+
+use std::collections::{HashMap, HashSet};
+
+use super::naming;
+use crate::{
+    formats::{
+        acceptance::{Criterion, Need},
+        plan::Task,
+    },
+    model::{Findings, Strength},
+    run::runners::{TestOutcome, TestResult},
+};
+
+/// The tests that are put forward for one item.
+pub type Claim<'a> = Vec<&'a TestResult>;
+
+/// Why an item is not proved.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Lack {
+    Unnamed,
+    NotPassing(String),
+    Flaky(String),
+    /// It passes without the change too.
+    NotShown(String),
+    /// The item at that position has it.
+    Taken(String, usize),
+}
+
+pub struct Judge<'a> {
+    strengths: HashMap<&'a str, Strength>,
+    flaky: &'a [String],
+    /// Suites of one test, which any number of items may share.
+    shared: Vec<String>,
+}
+
+/// The stems of a text's words, as far as that takes no dictionary.
+fn stems(text: &str) -> HashSet<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase);
+    let words = words.filter(|word| word.len() > 2 && !["test", "tests", "the", "and", "add"].contains(&word.as_str()));
+    words.map(|word| word.trim_end_matches('s').chars().take(5).collect()).collect()
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(findings: &'a Findings, shared: Vec<String>) -> Self {
+        let weak = findings.shown_by_load_error.iter().map(|id| (id.as_str(), Strength::ShownByLoadError));
+        let strengths = weak.chain(findings.shown.iter().map(|id| (id.as_str(), Strength::Shown))).collect();
+        Self { strengths, flaky: &findings.flaky, shared }
+    }
+
+    pub fn is_shared(&self, id: &String) -> bool {
+        self.shared.contains(id)
+    }
+
+    pub fn are_all_shared(&self, claims: &[Claim]) -> bool {
+        claims.iter().all(|claim| !claim.is_empty() && claim.iter().all(|test| self.is_shared(&test.id)))
+    }
+
+    fn is_shown(&self, test: &TestResult) -> bool {
+        self.strengths.contains_key(test.id.as_str())
+    }
+
+    /// Fills the empty claims with tests that the plan's tasks name: by the words that they share with the item,
+    /// and in order where as many are left as there are items.
+    pub fn claim_from_plan<'t>(
+        &self,
+        items: &[Criterion],
+        claims: &mut [Claim<'t>],
+        tasks: &[Task],
+        tests: &'t [TestResult],
+    ) {
+        let mut seen: HashSet<_> = claims.iter().flatten().map(|test| test.id.as_str()).collect();
+        let named = tasks
+            .iter()
+            .flat_map(|task| naming::named_in(tests, &task.text).into_iter().map(move |claim| (task, claim)));
+        let named: Vec<_> = named.filter(|(_, claim)| seen.insert(&claim[0].id)).collect();
+        for need in [Need::Shown, Need::Kept] {
+            let fits = |claim: &Claim| claim.iter().any(|test| self.is_shown(test)) == (need == Need::Shown);
+            let mut free: Vec<_> = named.iter().filter(|(_, claim)| fits(claim)).collect();
+            let mut open: Vec<_> =
+                (0..items.len()).filter(|&at| items[at].need == need && claims[at].is_empty()).collect();
+            loop {
+                let likeness = |(item, offer): (usize, usize)| {
+                    let (own, (task, claim)) = (stems(&items[open[item]].text), free[offer]);
+                    let shared = |text| stems(text).intersection(&own).count();
+                    (2 * shared(claim[0].written_name()) + shared(&task.title), std::cmp::Reverse((item, offer)))
+                };
+                let pairs = (0..open.len()).flat_map(|item| (0..free.len()).map(move |offer| (item, offer)));
+                let is_plain = open.len() == free.len() || (open.len() == 1 && items.len() == 1);
+                let best = pairs.map(likeness).max().filter(|(likeness, _)| *likeness > 0 || is_plain);
+                let Some((_, std::cmp::Reverse((item, offer)))) = best else { break };
+                claims[open.remove(item)].clone_from(&free.remove(offer).1);
+            }
+        }
+    }
+
+    /// Each item's strength with the tests that are its own. Of two items that claim a test, the narrower has it.
+    pub fn assign(&self, items: &[Criterion], claims: &[Claim]) -> Vec<Result<(Strength, Vec<String>), Lack>> {
+        let mut order: Vec<_> = (0..items.len()).collect();
+        order.sort_by_key(|&at| (items[at].need != Need::Shown, claims[at].len()));
+        let (mut owners, mut results) = (HashMap::new(), Vec::new());
+        for at in order {
+            let result = self.judge(items[at].need, &claims[at], &owners);
+            if let (Need::Shown, Ok((_, own))) = (items[at].need, &result) {
+                owners.extend(own.iter().filter(|id| !self.is_shared(id)).map(|id| (id.clone(), at)));
+            }
+            results.push((at, result));
+        }
+        results.sort_by_key(|(at, _)| *at);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    fn judge(
+        &self,
+        need: Need,
+        claim: &Claim,
+        owners: &HashMap<String, usize>,
+    ) -> Result<(Strength, Vec<String>), Lack> {
+        if need == Need::Manual {
+            return Ok((Strength::Manual, Vec::new()));
+        }
+        let first = |tests: &[&TestResult]| tests[0].id.clone();
+        let steady: Vec<_> = claim.iter().copied().filter(|test| !self.flaky.contains(&test.id)).collect();
+        let passing: Vec<_> = steady.iter().copied().filter(|test| test.outcome == TestOutcome::Passed).collect();
+        let fitting: Vec<_> =
+            passing.iter().copied().filter(|test| need == Need::Kept || self.is_shown(test)).collect();
+        let own: Vec<_> = fitting.iter().map(|test| test.id.clone()).filter(|id| !owners.contains_key(id)).collect();
+        match steady.iter().find(|test| test.outcome.is_failure()) {
+            _ if claim.is_empty() => Err(Lack::Unnamed),
+            _ if steady.is_empty() => Err(Lack::Flaky(first(claim))),
+            Some(failing) => Err(Lack::NotPassing(failing.id.clone())),
+            None if passing.is_empty() => Err(Lack::NotPassing(first(&steady))),
+            None if fitting.is_empty() => Err(Lack::NotShown(first(&passing))),
+            None if own.is_empty() => Err(Lack::Taken(first(&fitting), owners[&fitting[0].id])),
+            None if need == Need::Kept => Ok((Strength::Kept, own)),
+            None if own.iter().any(|id| self.strengths[id.as_str()] == Strength::Shown) => Ok((Strength::Shown, own)),
+            None => Ok((Strength::ShownByLoadError, own)),
+        }
+    }
+}
