@@ -1,6 +1,9 @@
 //! Tests of the real binary in real git repositories, built as one program so that they link once.
 
+mod acceptance;
 mod audit;
+mod branch_audit;
+mod changed_tests;
 mod changes;
 mod checks;
 mod commands;
@@ -22,6 +25,7 @@ mod jobs;
 mod layers;
 mod mcp;
 mod model;
+mod old_tree;
 mod packages;
 mod page;
 mod parsers;
@@ -31,6 +35,7 @@ mod projects;
 mod prompts;
 mod prove;
 mod questions;
+mod red_green;
 mod resume;
 mod run;
 mod runners;
@@ -38,7 +43,9 @@ mod sdlc;
 mod stages;
 mod suites;
 mod support;
+mod task_files;
 mod tdd;
 mod terminal;
+mod tolerance;
 mod transcripts;
 mod trees;

@@ -4,7 +4,11 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Sandbox, wait_until};
+use crate::support::{
+    Ran, Sandbox,
+    shop::{RUNNER, SETTINGS},
+    wait_until,
+};
 
 struct Branch {
     app: Sandbox,
@@ -49,17 +53,6 @@ impl Branch {
         self.app.git("clean -fdq");
     }
 }
-
-/// A runner that reports in `JUnit` XML: each file in `tests/` is a script that passes or fails.
-const RUNNER: &str = r#"echo "$PWD" >> "$HOME/runs"
-{ echo '<testsuite>'
-for test in tests/*.sh; do
-  said=$(sh "$test") && result= || result="<failure message='$said'/>"
-  echo "<testcase name='$(basename "$test" .sh)' file='$test'>$result</testcase>"
-done
-echo '</testsuite>'; } > report.xml
-"#;
-const SETTINGS: &str = "[commands]\ntest = { run = 'sh run.sh', report = 'report.xml' }";
 
 fn scripted(more: &[(&str, &str)]) -> Branch {
     let files = [

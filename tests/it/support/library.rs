@@ -56,9 +56,10 @@ impl Sandbox {
         let sandbox = Self::library();
         sandbox.write("check.sh", QUICK_RUNNER);
         sandbox.write(".gitignore", "report.xml\n");
-        sandbox.ok("config set commands.test 'sh check.sh'");
-        sandbox.ok("config set commands.test.report report.xml");
-        sandbox.ok("config set page.start false");
+        sandbox.write(
+            ".steprail/config.toml",
+            "page.start = false\n[commands]\ntest = { run = 'sh check.sh', report = 'report.xml' }\n",
+        );
         sandbox.commit();
         sandbox
     }

@@ -8,6 +8,7 @@ pub mod mcp;
 mod ran;
 pub mod samples;
 mod sandbox;
+pub mod shop;
 #[cfg(target_os = "linux")]
 mod terminal;
 pub mod transcript;
