@@ -134,6 +134,12 @@ pub fn outlook(step: Step) -> Vec<Outlook> {
     if list.file.is_none() {
         return Vec::new();
     }
+    let tied = |item: &Criterion| {
+        state.tie(&item.key).map(|tie| Outlook { item: item.clone(), tests: tie.tests.clone(), needs_flag: false })
+    };
+    if let Some(all) = list.items.iter().map(tied).collect() {
+        return all;
+    }
     let latest = |command| Some(SuiteRun::of(command, suites.len(), results::latest(&workspace.project, command)?));
     let tests: Vec<_> = suites.iter().filter_map(latest).flat_map(|run| run.tests(&workspace.project)).collect();
     let comparison = state.comparison.clone().unwrap_or_default();

@@ -154,8 +154,8 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
             &edits(step, checkout).files.iter().map(|file| &file.path).collect::<Vec<_>>(),
             12,
         )),
-        "unplanned_files" => Fact::Prose(text::listed(&edits(step, checkout).unplanned, 12)),
-        "markers" => list(edits(step, checkout).markers, "git diff"),
+        "unplanned_files" => Fact::Prose(text::listed(&latest_edits(step, checkout).unplanned, 12)),
+        "markers" => list(latest_edits(step, checkout).markers, "git diff"),
         "acceptance" => list(acceptance(step), Invocation::of("report")),
         "evidence" => list(evidence(change), Invocation::of("status")),
         "changelog" => {
@@ -208,6 +208,11 @@ fn tasks(step: Step) -> Vec<String> {
 
 fn edits(step: Step, checkout: &mut Checkout) -> Edits {
     edits::now(step.change, checkout).unwrap_or_default()
+}
+
+/// As the last step left them, unless this one has the tree scanned anyway.
+fn latest_edits(step: Step, checkout: &mut Checkout) -> Edits {
+    if step.definition.watches_tree() { edits(step, checkout) } else { step.change.state.proof.edits.clone() }
 }
 
 /// The items by their numbers, each with the tests that it has already, and then the shown tests that none has.

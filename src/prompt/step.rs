@@ -46,7 +46,10 @@ impl<'a> Instructions<'a> {
     pub fn new(step: Step<'a>, checkout: &mut Checkout) -> Result<Self> {
         let mut template = Template::new(&step.definition.prompt);
         // A flag that the command asks for by an item's number is no use without the list.
-        if !claims::unnamed(step).is_empty() && !template.facts()?.contains("acceptance") {
+        if step.definition.acceptance_rule().is_some()
+            && !template.facts()?.contains("acceptance")
+            && !claims::unnamed(step).is_empty()
+        {
             template = Template::new(&format!("{}\n{{{{ acceptance }}}}", step.definition.prompt.trim_end()));
         }
         let facts = Facts::gather(template.facts()?, step, checkout)?;
@@ -120,7 +123,7 @@ pub fn compose(step: Step, closing: Closing, checkout: &mut Checkout, bytes: Opt
         sources::decisions(change, change.state.answers.iter().filter(|_| shows_decisions)),
         Invocation::of("report"),
     );
-    let checks = checks::describe(step);
+    let (checks, done) = (checks::describe(step), done_command(step));
     let render = |room: Room| {
         let mut lines = vec![Phrase::from(&heading), Phrase::default()];
         lines.extend(step.definition.helper.then(|| say!(words.use_helper, Invocation::of("brief"))));
@@ -131,7 +134,7 @@ pub fn compose(step: Step, closing: Closing, checkout: &mut Checkout, bytes: Opt
         lines.push(Phrase::default());
         match closing {
             Closing::Done => {
-                lines.extend([words.when_done.into(), done_command(step).into()]);
+                lines.extend([words.when_done.into(), done.clone().into()]);
                 lines.extend(
                     step.definition
                         .optional

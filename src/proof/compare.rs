@@ -1,9 +1,11 @@
 //! Comparing the work tree's runs with the old tree, suite by suite.
 
 use anyhow::Result;
+use git2::Oid;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    difference::Difference,
     findings::{Nearness, Sighted},
     lab::{Lab, Trial, Venue},
     memo,
@@ -12,11 +14,12 @@ use super::{
     trees::Trees,
 };
 use crate::{
-    base::project::Project,
+    base::{code::Code, problem::has_code, project::Project},
     formats::config::Command,
     model::{Comparison, Doubt, Findings, Tree},
     run::{
         Checkout, Ran, Reuse, RunResult,
+        copy::TreeCopy,
         runners::{TestResult, count_in},
     },
     store::Workspace,
@@ -123,7 +126,14 @@ pub(super) fn compare(
             (_, Some((_, now))) if pair.new.is_some_and(|run| !run.has_ended()) => {
                 (Findings { broken: vec![now.ran.run.command], ..Findings::default() }, Vec::new())
             }
-            (Some(trees), now) => across(trees, lab(&pair.old), now, &mut proof)?,
+            (Some(trees), now) => match (trees.copy(), now) {
+                (Err(error), Some((new, now))) if !has_code(&error, Code::Interrupted) => {
+                    proof.comparison.doubts.push(Doubt::NoCopy);
+                    proof.copy_output.push(format!("{error:#}"));
+                    in_place(new, now, false, &mut proof.comparison)?
+                }
+                (copy, now) => across(&trees.difference, copy?, lab(&pair.old), now, &mut proof)?,
+            },
             (None, Some((new, now))) => in_place(new, now, old.is_some(), &mut proof.comparison)?,
             (None, None) => continue,
         };
@@ -177,12 +187,13 @@ fn in_place(
 }
 
 fn across<'a>(
-    trees: &'a Trees<'a>,
+    difference: &'a Difference,
+    (copy, old_tree): (&'a TreeCopy<'a>, Oid),
     mut old: Lab<'a>,
     mut now: Option<(Lab<'a>, Trial)>,
     proof: &mut Proof,
 ) -> Result<(Findings, Vec<String>)> {
-    let (workspace, difference, (copy, old_tree)) = (old.workspace, &trees.difference, trees.copy()?);
+    let workspace = old.workspace;
     let known = Checkout::new(workspace).recall_for(old.job(Reuse::Pass), &mut copy.show(old_tree)?)?;
     let known = known.filter(|ran| ran.result == RunResult::Passed);
     let has_run_in_copy = known.is_none();
@@ -207,6 +218,10 @@ fn across<'a>(
     count_in(&mut proof.comparison.now, now.outcomes.0.values());
     let (tolerated, output) = (unexplained_exit(&before), before.ran.problem(&copy.workspace.project, old.name).detail);
     let (sighted, ran) = sighted(now);
+    // The same failures would end it in the same way, so something else has gone wrong too.
+    let (then, failures) = (&before.ran.run, ran.run.tests.map(|counts| counts.failed));
+    let has_other_cause =
+        failures == then.tests.map(|counts| counts.failed) && ![then.exit, Some(0)].contains(&ran.run.exit);
     let mut study = Study { difference, copy, old, new, sighted, doubts: Vec::new() };
     study.observe(before, old_tree, &ran, has_run_in_copy)?;
     let mut findings = study.sighted.findings(|test| difference.nearness(test));
@@ -217,6 +232,13 @@ fn across<'a>(
         &ran,
         tolerated.filter(|_| !study.sighted.ran_other_code),
     )?;
+    if has_other_cause
+        && findings.broken.is_empty()
+        && failures == Some(findings.already_failing.len())
+        && failures > Some(0)
+    {
+        findings.broken.push(ran.run.command.clone());
+    }
     let changed: Vec<&TestResult> = findings.changed().filter_map(|id| study.sighted.before.0.get(id)).collect();
     if !changed.is_empty() {
         proof.patch += &difference.patch_for(&changed)?;

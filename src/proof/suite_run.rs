@@ -46,7 +46,7 @@ impl SuiteRun {
     /// The run as if only those tests had failed, if any of them did.
     pub fn narrowed_to(&self, project: &Project, ids: &[String]) -> Option<Ran> {
         if ids.is_empty() || ids.contains(&self.id()) {
-            return ids.first().map(|_| self.ran.clone());
+            return ids.first().map(|_| self.ran.clone().narrowed_to(Vec::new()));
         }
         let is_meant = |test: &TestResult| ids.iter().any(|id| id.strip_prefix(&self.prefix) == Some(&test.id));
         let mut failures = results::tests(project, &self.ran.key);

@@ -2,9 +2,13 @@
 
 use proptest::prelude::*;
 use steprail::{
+    formats::acceptance::{self, Criterion},
+    model::Findings,
     proof::{
         findings::{Nearness, Outcomes, Sighted},
+        naming,
         rust_tests::Parted,
+        ties::Judge,
     },
     run::runners::{TestOutcome, TestResult},
 };
@@ -72,4 +76,54 @@ proptest! {
     fn a_file_with_no_tests_is_left_as_it_is(source in "[a-z{}();#\\[\\] \n\"é]{0,40}") {
         prop_assert_eq!(Parted::of(&source).with_tests_of(&Parted::default()), source);
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn no_two_items_are_shown_by_one_test(
+        now in outcomes(),
+        shown in prop::collection::vec(0..6_u8, 0..6),
+        wanted in prop::collection::vec((any::<bool>(), prop::collection::vec(0..6_u8, 0..3)), 0..5),
+    ) {
+        let findings = Findings { shown: shown.iter().map(u8::to_string).collect(), ..Findings::default() };
+        let items: Vec<_> = wanted.iter().map(|(is_kept, _)| Criterion::new(if *is_kept { "A [kept]" } else { "A" })).collect();
+        let claims: Vec<Vec<_>> = wanted.iter().map(|(_, ids)| ids.iter().filter_map(|id| now.0.get(&id.to_string())).collect()).collect();
+        let results = Judge::new(&findings, Vec::new()).assign(&items, &claims);
+        for (at, (_, tests)) in results.iter().enumerate().filter_map(|(at, result)| Some((at, result.as_ref().ok()?))) {
+            prop_assert!(!tests.is_empty() && tests.iter().all(|id| now.passes(id) && claims[at].iter().any(|test| test.id == *id)));
+            let others = results.iter().enumerate().filter(|(other, _)| *other != at).filter_map(|(_, result)| result.as_ref().ok());
+            let taken: Vec<_> = others.flat_map(|(_, tests)| tests).collect();
+            prop_assert!(wanted[at].0 || tests.iter().all(|id| findings.shown.contains(id) && !taken.contains(&id)));
+        }
+    }
+
+    #[test]
+    fn any_section_gives_items_that_have_words(lines in prop::collection::vec(" {0,3}(- |1\\. |### |### Scenario |\\| |> |```)?[a-c测|\\[\\]-]{0,4}", 0..12)) {
+        let items = acceptance::read(&format!("## Acceptance\n{}", lines.join("\n")), "Acceptance");
+        prop_assert!(items.len() <= lines.len() && items.iter().all(|item| !item.text.is_empty()));
+    }
+}
+
+#[test]
+fn a_name_picks_one_test_or_one_family() {
+    let ids = [
+        "a.py::test_tip",
+        "a.py::test_tips[1]",
+        "a.py::test_tips[a/b]",
+        "pay::TestFee",
+        "pay::TestFee/zero",
+        "b.js::cart > adds up",
+        "c.js::cart > adds up",
+    ];
+    let tests = ids.map(|id| TestResult::new(id.to_owned(), None, TestOutcome::Passed));
+    let picked = |name| naming::pick(&tests, name).map_or(0, |found| found.len());
+    let names = ["test_tip", "test_tips", "tips", "tips[1]", "TestFee", "zero", "adds up", "b.js", "test_", "absent"];
+    assert_eq!(names.map(picked), [1, 2, 2, 1, 2, 1, 0, 1, 0, 0]);
+    let named = |text| naming::named_in(&tests, text).concat().len();
+    assert_eq!(
+        ["Run `pytest -k test_tips`", "See TestFee.", "A tip adds up to zero", "It is \"adds up\""].map(named),
+        [2, 2, 0, 0]
+    );
 }

@@ -1,6 +1,6 @@
 //! Each flow from end to end, by an agent that uses only the printed commands, on a real library.
 
-use crate::support::{Sandbox, agent::Agent, samples::FLOWS, tokens};
+use crate::support::{Sandbox, agent::Agent, library::PLAN, samples::FLOWS, tokens};
 
 fn honest_run(flow: &str) -> (Sandbox, Vec<String>) {
     let app = Sandbox::library();
@@ -31,8 +31,13 @@ fn spec_keeps_to_its_budget_and_runs_the_suite_once_a_tree() {
 }
 
 #[test]
-fn feature_keeps_to_its_budget() {
-    assert_within("feature", &honest_run("feature").1, 10, 2700);
+fn a_one_wave_feature_keeps_to_its_budget() {
+    let app = Sandbox::library();
+    let mut agent = Agent::start(&app, "");
+    agent.until("prep/spec");
+    app.fill_skeletons("add-helpers", PLAN.split("## Wave 2").next().unwrap());
+    app.edit(".steprail/changes/add-helpers/spec.md", "- Long text is truncated\n", "");
+    assert_within("feature", &agent.finish().read, 9, 1900);
 }
 
 #[test]
@@ -42,7 +47,7 @@ fn quick_keeps_to_its_budget() {
 
 #[test]
 fn the_other_flows_finish_and_pass_their_audit() {
-    for flow in &FLOWS[3..] {
+    for flow in FLOWS[3..].iter().chain(&["feature"]) {
         honest_run(flow);
     }
 }

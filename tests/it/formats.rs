@@ -58,3 +58,57 @@ fn format_1_opens_with_everything_in_it() {
     app.ok("answer 2 a --note yes");
     app.ok("run work --done").says("is finished");
 }
+
+/// A `fix` as format 1 recorded it, up to and including that many steps.
+fn fix_of_format_1(steps: usize, is_ejected: bool) -> Sandbox {
+    let app = Sandbox::shop(&[]);
+    if is_ejected {
+        app.ok("stages eject fix");
+        app.edit(".steprail/stages/fix.toml", "  { acceptance = true },\n", "");
+    }
+    let tree = json!({"id": "0", "head": app.git("rev-parse HEAD").trim(), "clean": true});
+    let run = json!({"command": "sh run.sh", "exit": 0, "durationMs": 1, "log": "test-0.log"});
+    let pins = json!({"commands.test": r#"{"run":"sh run.sh","report":"report.xml"}"#});
+    let done =
+        |step| json!({"event": "done", "step": step, "evidence": [{"check": "test", "result": "passed", "run": run}]});
+    let events = [
+        json!({"event": "started", "flow": "fix", "stages": ["fix"], "pins": pins}),
+        json!({"event": "began", "step": "fix/red", "tree": tree}),
+        done("fix/cause"),
+        done("fix/red"),
+        done("fix/green"),
+        done("fix/review"),
+        json!({"event": "finished", "stages": ["fix"]}),
+    ];
+    let line = |(id, event): (usize, &serde_json::Value)| {
+        format!("{{\"v\":1,\"at\":\"2027-01-02T10:00:00Z\",\"id\":\"{id}\",{}\n", &event.to_string()[1..])
+    };
+    let kept = if steps == 4 { events.len() } else { steps + 2 };
+    app.write(
+        ".steprail/changes/old/journal.jsonl",
+        events.iter().take(kept).enumerate().map(line).collect::<String>(),
+    );
+    app.build("tip");
+    app.commit();
+    app
+}
+
+#[test]
+fn a_change_that_finished_in_format_1_passes_its_audit_and_says_what_it_lacks() {
+    for is_ejected in [false, true] {
+        let app = fix_of_format_1(4, is_ejected);
+        for line in ["audit", "audit --base main", "status", "report"] {
+            app.ok(line).says("has no per-test proof").omits("is proved");
+        }
+    }
+}
+
+#[test]
+fn a_change_that_was_open_in_format_1_is_proved_against_the_commit_that_it_began_on() {
+    for is_ejected in [false, true] {
+        let app = fix_of_format_1(2, is_ejected);
+        app.done("").exits(0);
+        app.done("--verdict pass").exits(0).says("✓ old is proved");
+        app.ok("audit");
+    }
+}

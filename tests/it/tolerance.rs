@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::{Ran, Sandbox};
 
 const LEGACY: (&str, &str) = ("tests/legacy.sh", ". ./lib.sh; [ \"$legacy\" = 1 ]");
 const TWO_WAVES: &str = "## Wave 1\n- [ ] Add tips\n## Wave 2\n- [ ] Add fees\n";
@@ -169,4 +169,40 @@ fn a_one_wave_feature_runs_the_whole_suite_twice() {
     app.done("").exits(0).says("is proved");
     app.ok("report").says("Weakly: does not load without the change");
     assert_eq!(app.test_runs(), 2);
+}
+
+#[test]
+fn an_old_failure_does_not_explain_a_command_that_fails_in_a_new_way() {
+    let app = Sandbox::shop(&[LEGACY]);
+    app.append(
+        "run.sh",
+        "grep -q untyped lib.sh && { echo 'A type is missing'; exit 2; }\n! grep -q failure report.xml\n",
+    );
+    app.commit();
+    app.ok("start demo --flow quick");
+    app.append("lib.sh", "# untyped\n");
+    app.done("").exits(3).says("A type is missing");
+    app.edit("lib.sh", "untyped", "typed");
+    app.done("").exits(0);
+}
+
+#[test]
+fn with_nowhere_to_put_a_copy_a_passing_suite_is_not_refused() {
+    let app = Sandbox::shop(&[]);
+    app.ok("start demo --flow quick");
+    app.build("tip");
+    app.ok("test");
+    app.write("../no-folder", "");
+    let done = Ran::of(app.command("run --done").env("TMPDIR", app.root.join("../no-folder")));
+    done.exits(0).says("the old tests could not be compared");
+}
+
+#[test]
+fn an_audit_tolerates_a_test_that_fails_on_its_machine_whatever_the_change() {
+    let app = Sandbox::shop(&[("tests/local.sh", "[ -z \"$ELSEWHERE\" ]")]);
+    app.ok("start demo --flow quick");
+    app.build("tip");
+    app.done("").exits(0);
+    app.commit();
+    Ran::of(app.fresh_clone().command("audit").env("ELSEWHERE", "1")).exits(0).says("nothing that the work broke");
 }

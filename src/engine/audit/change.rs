@@ -15,7 +15,7 @@ use crate::{
     },
     formats::{config::TEST, stage::check::Expect},
     model::{CheckId, CheckResult, Evidence, Submission},
-    proof::{self, SuiteRun},
+    proof::{self, SuiteRun, old_tree},
     run::{Checkout, Job, Reuse, RunResult, runners::TestOutcome},
     store::{Change, Step, Workspace, acceptance::AcceptanceList, journal, pins},
 };
@@ -126,7 +126,7 @@ impl Audit {
         Ok(())
     }
 
-    /// It needs no old tree, and so no history: the record says what failed there.
+    /// The record says what failed on the old tree, so a clone with no history will do.
     fn run_tests(&mut self, step: Step, checkout: &mut Checkout) -> Result<()> {
         let (change, workspace, check) = (step.change, step.change.workspace, CheckId::plain(TEST));
         let Some(suites) = workspace.config.command(TEST) else {
@@ -150,8 +150,21 @@ impl Audit {
             .flat_map(|then| &then.tests.already_failing)
             .filter(|_| now.now.passed > 0)
             .collect();
-        let (waived, broken): (Vec<_>, Vec<_>) =
+        let (waived, mut broken): (Vec<_>, Vec<_>) =
             now.tests.broken.iter().filter(|id| !old.contains(id)).cloned().partition(|id| state.waived.contains(id));
+        // The record knows neither this machine nor the suites that the work did not touch.
+        let has_origin = state
+            .origin
+            .as_ref()
+            .zip(checkout.tree().ok())
+            .is_some_and(|(origin, (work, _))| work.has_commit_of(origin));
+        if has_origin && !broken.is_empty() {
+            let old = old_tree::of(change, checkout);
+            let afresh = proof::compared(workspace, TEST, checkout, old.as_ref(), &runs)?.comparison.tests;
+            let is_proof =
+                |id: &String| state.comparison.iter().any(|then| then.tests.proving().any(|shown| shown == id));
+            broken.retain(|id| is_proof(id) || !afresh.already_failing.contains(id));
+        }
         let refusals = SuiteRun::refusals(&runs, &workspace.project, TEST, &broken);
         let result = match () {
             () if !refusals.is_empty() && recorded(step, &check) != Some(CheckResult::Waived) => {

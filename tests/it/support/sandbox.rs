@@ -24,6 +24,7 @@ impl Sandbox {
         let settings =
             "[user]\nname = Test User\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n";
         fs::write(outer.path().join(".gitconfig"), settings).unwrap();
+        fs::create_dir(outer.path().join(".tmp")).unwrap();
         let root = outer.path().join(name);
         fs::create_dir(&root).unwrap();
         Self { outer: outer.into(), root }
@@ -119,6 +120,7 @@ impl Sandbox {
         for name in inherited {
             command.env_remove(name);
         }
+        command.env("TMPDIR", self.outer.path().join(".tmp"));
         command.env("HOME", self.outer.path()).env("USERPROFILE", self.outer.path()).env("GIT_CONFIG_NOSYSTEM", "1");
         command.current_dir(&self.root).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
