@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Inspection, Runs, picking};
+use super::{Inspection, Runs, green, kind::Finding, picking, testing};
 use crate::{
     base::{
         code::Code,
@@ -11,18 +11,42 @@ use crate::{
         problem::Problem,
         text,
     },
-    formats::{
-        acceptance::{Criterion, Need},
-        config::TEST,
-    },
-    model::{Case, Findings, Strength},
+    formats::acceptance::{Criterion, Need},
+    model::{Case, Findings},
     proof::{
         self, SuiteRun, naming, old_tree,
         ties::{Claim, Judge},
     },
-    run::{Checkout, Job, Reuse, RunResult, results, runners::TestResult},
-    store::{Change, Step, acceptance::AcceptanceList},
+    run::{
+        Checkout, Job, Reuse, RunResult,
+        runners::{TestOutcome, TestResult},
+    },
+    store::Change,
 };
+
+/// The tests that an item can have.
+#[derive(Default)]
+pub struct Seen {
+    pub tests: Vec<TestResult>,
+    pub findings: Findings,
+    /// Suites of one test, which any number of items may share.
+    pub shared: Vec<String>,
+}
+
+impl Seen {
+    /// Where no test passes, the suite's own refusal says it all.
+    pub fn of(inspection: Inspection, checkout: &mut Checkout) -> Result<Result<Self, Box<Finding>>> {
+        let change = inspection.step.change;
+        Ok(testing::tested(inspection, checkout)?.and_then(|tested| {
+            let (tests, broken) = (tested.tests(&change.workspace.project), testing::broken(change, tested));
+            if !broken.is_empty() && tests.iter().all(|test| test.outcome != TestOutcome::Passed) {
+                return Err(Box::new(Finding { run: None, ..green::refusal(change, tested, broken) }));
+            }
+            let shared = tested.runs.iter().filter(|run| run.is_unread()).map(SuiteRun::id).collect();
+            Ok(Self { tests, findings: tested.findings().clone(), shared })
+        }))
+    }
+}
 
 /// The flag that names the test of the item with this number.
 pub fn flag(command: Invocation, number: usize) -> Invocation {
@@ -85,7 +109,7 @@ pub fn of_items<'t>(
 pub fn of_scenarios(
     inspection: Inspection,
     items: &[Criterion],
-    (suite, findings, shared): (&[TestResult], &mut Findings, &mut Vec<String>),
+    Seen { tests: suite, findings, shared }: &mut Seen,
     checkout: &mut Checkout,
 ) -> Result<Option<Vec<Vec<TestResult>>>> {
     let (change, workspace) = (inspection.step.change, inspection.step.change.workspace);
@@ -117,49 +141,4 @@ pub fn of_scenarios(
         claims.push(claim);
     }
     Ok(Some(claims))
-}
-
-/// An item, with the tests that it would have if the step were done now with no flag.
-pub struct Outlook {
-    pub item: Criterion,
-    pub tests: Vec<String>,
-    pub needs_flag: bool,
-}
-
-/// It goes by the suites' last runs, and runs nothing.
-pub fn outlook(step: Step) -> Vec<Outlook> {
-    let (change, workspace, state) = (step.change, step.change.workspace, &step.change.state.proof);
-    let list = step.definition.acceptance_rule().map(|rule| AcceptanceList::of(change, rule)).unwrap_or_default();
-    let suites = workspace.config.command(TEST).unwrap_or_default();
-    if list.file.is_none() {
-        return Vec::new();
-    }
-    let tied = |item: &Criterion| {
-        state.tie(&item.key).map(|tie| Outlook { item: item.clone(), tests: tie.tests.clone(), needs_flag: false })
-    };
-    if let Some(all) = list.items.iter().map(tied).collect() {
-        return all;
-    }
-    let latest = |command| Some(SuiteRun::of(command, suites.len(), results::latest(&workspace.project, command)?));
-    let tests: Vec<_> = suites.iter().filter_map(latest).flat_map(|run| run.tests(&workspace.project)).collect();
-    let comparison = state.comparison.clone().unwrap_or_default();
-    let is_lone = suites.is_empty() || (comparison.unread.len() == suites.len());
-    let judge = Judge::new(&comparison.tests, Vec::new());
-    let claims = of_items(change, &list.items, &[], (&tests, &judge)).unwrap_or_default();
-    let results = judge.assign(&list.items, &claims);
-    let foresee = |(item, result): (Criterion, Result<(Strength, Vec<String>), _>)| {
-        // A later step has what an earlier one was given, whatever this clone has run.
-        let needs_flag = result.is_err() && !is_lone && state.tie(&item.key).is_none();
-        Outlook {
-            item,
-            needs_flag,
-            tests: result.ok().filter(|_| !is_lone).map(|(_, tests)| tests).unwrap_or_default(),
-        }
-    };
-    list.items.into_iter().zip(results).map(foresee).collect()
-}
-
-/// The numbers of the items whose tests the agent must name.
-pub fn unnamed(step: Step) -> Vec<usize> {
-    outlook(step).iter().zip(1..).filter(|(outlook, _)| outlook.needs_flag).map(|(_, number)| number).collect()
 }

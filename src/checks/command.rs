@@ -3,11 +3,10 @@
 use anyhow::Result;
 
 use super::{
-    Inspection, Kind, Runs,
+    Inspection, Kind, Runs, green,
     kind::{Finding, Occasion},
     red,
     suites::{self, not_configured},
-    tests,
 };
 use crate::{
     base::{
@@ -43,6 +42,12 @@ impl Kind for CommandRule {
         let phrase = match self.expect {
             Expect::Fail if self.runs_tests() => words.check_red,
             Expect::Fail => words.check_fails,
+            Expect::Pass
+                if self.runs_tests()
+                    && change.state.proof.comparison.iter().any(|seen| !seen.tests.already_failing.is_empty()) =>
+            {
+                words.check_no_new_failure
+            }
             Expect::Pass => words.check_passes,
         };
         let took = results::last_duration(&change.workspace.project, suites);
@@ -52,7 +57,7 @@ impl Kind for CommandRule {
 
     fn judge(&self, _: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
         match (self.runs_tests(), self.expect) {
-            (true, Expect::Pass) => tests::passing(inspection, checkout),
+            (true, Expect::Pass) => green::passing(inspection, checkout),
             (true, Expect::Fail) => red::failing(inspection, checkout),
             (false, _) => by_result(self, inspection, checkout),
         }

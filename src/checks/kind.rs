@@ -20,7 +20,7 @@ pub struct Inspection<'a> {
     pub submission: &'a Submission,
     pub runs: Runs,
     /// What the project's tests showed, once a check has asked. Several checks rest on it.
-    pub tested: &'a OnceCell<Result<Tested, Finding>>,
+    pub tested: &'a OnceCell<Result<Tested, Box<Finding>>>,
 }
 
 /// When commands may be run.

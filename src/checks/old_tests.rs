@@ -4,9 +4,9 @@ use anyhow::Result;
 use indexmap::IndexSet;
 
 use super::{
-    Inspection, Kind,
+    Inspection, Kind, green,
     kind::{Finding, Occasion, Weighing},
-    tests, unchanged,
+    testing, unchanged,
 };
 use crate::{
     base::{
@@ -17,17 +17,18 @@ use crate::{
         text,
         words::fill,
     },
+    formats::stage::check::Expect,
     model::{CheckId, Explanation},
     proof::{Tested, edits, naming},
     run::{
         Checkout,
         runners::{TestOutcome, TestResult},
     },
-    store::{Change, approvals},
+    store::{Change, Step, approvals},
 };
 
 const MOST_NAMED: usize = 20;
-const DIFF_LINES: usize = 50;
+const DIFF_LINES: usize = 120;
 
 pub struct OldTests;
 
@@ -41,6 +42,16 @@ pub fn planned<'c>(change: &'c Change) -> impl Fn(&str) -> bool + 'c {
         plan.is_some_and(|plan| {
             naming::is_listed(&TestResult::new(id.to_owned(), file, TestOutcome::Passed), &plan.changed_tests)
         })
+    }
+}
+
+/// Whether an earlier step changed old tests that the agent has yet to give a reason for at this one.
+pub fn lack_reason(step: Step) -> bool {
+    let state = &step.change.state.proof;
+    let mut changed = state.comparison.iter().flat_map(|comparison| comparison.tests.changed()).peekable();
+    step.definition.expects_of_tests() == Some(Expect::Pass) && changed.peek().is_some() && {
+        let (reasons, is_planned) = (state.reasons(), planned(step.change));
+        changed.any(|id| !reasons.contains_key(id) && !state.waived.contains(id) && !is_planned(id))
     }
 }
 
@@ -61,7 +72,7 @@ impl Kind for OldTests {
     ) -> Result<Finding> {
         let silence = Finding { is_silent: true, ..Finding::default() };
         // The check of the command says why there is no comparison.
-        let Ok(tested) = tests::tested(inspection, checkout)? else { return Ok(silence) };
+        let Ok(tested) = testing::tested(inspection, checkout)? else { return Ok(silence) };
         let (state, is_planned) = (&change.state.proof, planned(change));
         let is_open = |id: &&String| !state.waived.contains(*id) && !is_planned(id);
         let changed: Vec<_> = tested.findings().changed().filter(is_open).cloned().collect();
@@ -85,7 +96,7 @@ impl Kind for OldTests {
         let explanation = explanation.filter(|given| !given.tests.is_empty() || !given.files.is_empty());
         let files =
             state.thawed().chain(explanation.iter().flat_map(|given| &given.files)).filter(is_open).cloned().collect();
-        let weighing = tests::are_last_run_at(inspection.step)
+        let weighing = green::are_last_run_at(inspection.step)
             .then(|| weighing(change, tested, changed, files, explanation.as_ref(), checkout))
             .filter(|weighing| !weighing.tests.is_empty() && weighing.digest != state.accepted.1);
         let Some(weighing) = weighing else { return Ok(Finding { explanation, ..silence }) };
@@ -111,13 +122,13 @@ fn by_kind(change: &Change, tested: &Tested, ids: &[String]) -> Vec<String> {
     let lists = kinds.map(|(label, all)| (label, all.iter().filter(|id| ids.contains(id)).collect::<Vec<_>>()));
     lists
         .filter(|(_, ids)| !ids.is_empty())
-        .map(|(label, ids)| fill(label, &[&text::listed(&ids, MOST_NAMED)]))
+        .map(|(label, ids)| fill(label, &[&text::listed(&naming::condensed(ids), MOST_NAMED)]))
         .collect()
 }
 
 fn refusal(change: &Change, tested: &Tested, ids: &[String]) -> Problem {
     let fix = say!(
-        "Put them back, and make the code pass them. If the work needs this, add `{0}`; the user weighs it at the end.",
+        "If the work needs that, add `{0}`; the user weighs it at the end. If not, put them back and make the code pass them.",
         unchanged::tests_changed()
     );
     let message = format!("{} test(s) that passed before are rewritten or lost", ids.len());
@@ -150,7 +161,10 @@ fn weighing(
     let patch = telling(&patch, &tests);
     lines.extend(patch.iter().take(DIFF_LINES).map(|line| text::clip(line, 200).into_owned()));
     let commit = tested.old.as_ref().and_then(|old| old.head.as_deref()).unwrap_or("HEAD");
-    lines.extend((patch.len() > DIFF_LINES).then(|| fill(words.diff_cut, &[&format!("{commit:.12}")])));
+    let paths: Vec<_> = patch.iter().filter_map(|line| line.strip_prefix("--- ")).take(10).map(text::quoted).collect();
+    lines.extend(
+        (patch.len() > DIFF_LINES).then(|| fill(words.diff_cut, &[&format!("{commit:.12} -- {}", paths.join(" "))])),
+    );
     Weighing { tests, account: lines.join("\n"), digest }
 }
 

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
-use super::{Inspection, comparison, kind::Finding, picking, suites, tests};
+use super::{Inspection, comparison, green, kind::Finding, picking, suites, testing};
 use crate::{
     base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, text},
     formats::{
         config::{Purpose, TEST},
         stage::check::TEST_FILES,
     },
+    model::Explanation,
     proof::{SuiteRun, Tested, old_tree},
     run::{
         Checkout, Ran, Reuse, RunResult,
@@ -94,9 +95,9 @@ fn only_old_failures(ids: &[String]) -> Problem {
 
 pub fn failing(inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
     let (change, project) = (inspection.step.change, &inspection.step.change.workspace.project);
-    let tested = match tests::tested(inspection, checkout)? {
+    let tested = match testing::tested(inspection, checkout)? {
         Ok(tested) => tested,
-        Err(finding) => return Ok(Finding { tests: Vec::new(), ..finding.clone() }),
+        Err(finding) => return Ok(Finding { tests: Vec::new(), ..*finding }),
     };
     let Some(first) = tested.runs.first() else { return Ok(unaffected(TEST).into()) };
     let all = tested.tests(project);
@@ -104,8 +105,8 @@ pub fn failing(inspection: Inspection, checkout: &mut Checkout) -> Result<Findin
         Ok(red) => red,
         Err(problem) => return Ok(problem.into()),
     };
-    let broken: Vec<_> = tests::broken(change, tested).into_iter().filter(|id| !red.contains(id)).collect();
-    let mut finding = tests::refusal(change, tested, broken.clone());
+    let broken: Vec<_> = testing::broken(change, tested).into_iter().filter(|id| !red.contains(id)).collect();
+    let mut finding = green::refusal(change, tested, broken.clone());
     let is_lone = |id: &String| tested.is_lone(id);
     let has_not_loaded = |test: &TestResult| {
         let is_command = tested.runs.iter().any(|run| run.id() == test.id && run.ran.result == RunResult::Failed);
@@ -131,6 +132,12 @@ pub fn failing(inspection: Inspection, checkout: &mut Checkout) -> Result<Findin
     if let Some(comparison) = &mut finding.established.comparison {
         comparison.tests.broken.retain(|id| !red.contains(id));
         comparison.tests.already_failing.retain(|id| !red.contains(id));
+        // Their old text is likely to fail once these pass, so the reason is asked for ahead of that.
+        comparison.tests.rewritten.extend(tested.proof.reworded.iter().cloned());
+        let reasons = change.state.proof.reasons();
+        let tests: Vec<_> = comparison.tests.changed().filter(|id| !reasons.contains_key(id)).cloned().collect();
+        let reason = inspection.submission.tests_changed.clone().filter(|_| !tests.is_empty());
+        finding.explanation = reason.map(|reason| Explanation { reason, tests, files: Vec::new() });
     }
     finding.established.red = red;
     Ok(finding)

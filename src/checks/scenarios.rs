@@ -54,7 +54,11 @@ impl Kind for ScenariosRule {
     }
 
     fn judge(&self, occasion: Occasion, _: Inspection, checkout: &mut Checkout) -> Result<Finding> {
-        require_passes(occasion.change, self, checkout).map(|()| Finding::holds())
+        match (occasion.change.state.scenarios.is_empty(), self.defined) {
+            (true, _) => Err(none().into()),
+            (false, true) => Ok(Finding::holds()),
+            (false, false) => require_passes(occasion.change, checkout).map(|()| Finding::holds()),
+        }
     }
 }
 
@@ -63,13 +67,7 @@ pub fn gate(step: Step) -> bool {
     step.definition.rules().any(|rule| matches!(rule, Rule::Scenarios(rule) if !rule.defined))
 }
 
-pub(super) fn require_passes(change: &Change, rule: &ScenariosRule, checkout: &mut Checkout) -> Result<()> {
-    if change.state.scenarios.is_empty() {
-        return Err(none().into());
-    }
-    if rule.defined {
-        return Ok(());
-    }
+pub(super) fn require_passes(change: &Change, checkout: &mut Checkout) -> Result<()> {
     let tree = checkout.fingerprint()?;
     let statuses = change.state.scenarios.iter().map(|(name, scenario)| (name, scenario.status(Some(&tree))));
     let open: Vec<_> = statuses

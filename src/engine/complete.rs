@@ -8,10 +8,10 @@ use super::{
     present, settle,
 };
 use crate::{
-    base::words::fill,
+    base::{text, words::fill},
     checks::Assessment,
-    model::{CheckResult, Completion, Established, Event, StepKey, Submission},
-    proof::edits,
+    model::{CheckResult, Comparison, Completion, Established, Event, StepKey, Submission},
+    proof::{edits, naming},
     run::Checkout,
     store::{Step, Transaction},
 };
@@ -37,6 +37,13 @@ pub fn complete(
             Submission { no_change: submission.no_change.clone().filter(|_| excused), ..submission.clone() };
         let ran = evidence.iter().filter(|evidence| evidence.run.is_some());
         finished.proof = ran.map(|evidence| words.evidence(evidence)).collect();
+        let failing =
+            |comparison: &Option<Comparison>| comparison.as_ref().map(|seen| seen.tests.already_failing.clone());
+        let tolerated = failing(&proof.comparison)
+            .filter(|now| !now.is_empty() && Some(now) != failing(&change.state.proof.comparison).as_ref());
+        finished.proof.extend(
+            tolerated.map(|tests| fill(words.failed_before_too, &[&text::listed(&naming::condensed(&tests), 3)])),
+        );
         finished.steps.push(key.clone());
         change.record(Event::Done(Box::new(Completion {
             step: key,

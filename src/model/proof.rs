@@ -116,6 +116,9 @@ pub struct EditedFile {
     pub removed: usize,
     /// A digest of those lines, which a rebase leaves as it is.
     pub patch: String,
+    /// It was already so at the change's first look at the tree, so it may be somebody's stray file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub predates: bool,
 }
 
 /// How strongly an acceptance item is shown.
@@ -190,6 +193,7 @@ impl ProofState {
     pub(super) fn add(&mut self, step: &StepKey, Established { comparison, edits, red, ties }: Established) {
         self.comparison = comparison.or(self.comparison.take());
         if let Some(mut edits) = edits {
+            edits.files.retain(|file| !file.predates);
             edits.files.truncate(WITNESSES);
             self.edits = edits;
         }

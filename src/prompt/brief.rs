@@ -90,6 +90,7 @@ pub fn compose(step: Step, checkout: &mut Checkout, reply: Option<&str>) -> Resu
     let usual_reply = fill(words.reply, &[step.definition.output_hint.as_deref().unwrap_or(words.summary)])
         + &verdicts.unwrap_or_default();
     parts.extend([
+        Layer::own(words.title_tests, bulleted(&sources::test_notes(change), 600)),
         Layer::own(words.title_commands, commands.collect::<Vec<_>>().join("\n")),
         Layer::ours(words.title_task, Phrase::join(task, "\n").addressed(&change.name)),
         Layer::ours(words.title_checks, checks::describe(step).unwrap_or_default()),

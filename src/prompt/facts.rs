@@ -18,8 +18,8 @@ use crate::{
         words::{Words, fill},
     },
     checks::{
-        claims::{self, Outlook},
         comparison,
+        outlook::{self, Outlook},
     },
     formats::{
         config::{self, Purpose},
@@ -217,7 +217,7 @@ fn latest_edits(step: Step, checkout: &mut Checkout) -> Edits {
 
 /// The items by their numbers, each with the tests that it has already, and then the shown tests that none has.
 fn acceptance(step: Step) -> Vec<String> {
-    let (words, all) = (step.change.words(), claims::outlook(step));
+    let (words, all) = (step.change.words(), outlook::of(step));
     let line = |(outlook, number): (&Outlook, usize)| {
         let tests =
             if outlook.tests.is_empty() { String::new() } else { format!(" → {}", text::listed(&outlook.tests, 1)) };

@@ -49,7 +49,9 @@ impl List {
 
     /// With their indentation, and marked so that none can pass for a line of ours.
     pub fn quoted(&self, room: Room, words: &Words) -> Vec<Phrase> {
-        self.each_as(room, words, |item| format!("  | {}", text::clip(item, room.bytes * 4)))
+        self.each_as(Room { items: room.items * 3, ..room }, words, |item| {
+            format!("  | {}", text::clip(item, room.bytes * 4))
+        })
     }
 
     fn each_as(&self, room: Room, words: &Words, line: impl Fn(&str) -> String) -> Vec<Phrase> {

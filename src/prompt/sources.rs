@@ -7,6 +7,7 @@ use crate::{
     checks::{document, scenarios::statuses},
     formats::{markdown, stage::Context},
     model::{Answer, AnswerEffect, Channel, QuestionKind, Scenario, StepKey},
+    proof::naming,
     run::Checkout,
     store::{Change, Step},
 };
@@ -99,6 +100,18 @@ pub fn waivers(step: Step) -> Vec<String> {
         _ => None,
     };
     change.state.answers.iter().rev().filter_map(line).take(2).collect()
+}
+
+/// What a helper would trip over in the tests: old failures, and those that were changed for a reason.
+pub fn test_notes(change: &Change) -> Vec<String> {
+    let (words, state) = (change.words(), &change.state.proof);
+    let listed = |ids: &[String]| text::listed(&naming::condensed(ids), 5);
+    let failing = state.comparison.iter().map(|seen| &seen.tests.already_failing).filter(|ids| !ids.is_empty());
+    let changed = state
+        .explanations
+        .iter()
+        .map(|given| fill(words.changed_for, &[&listed(&[&given.tests[..], &given.files].concat()), &given.reason]));
+    failing.map(|ids| fill(words.already_failing, &[&listed(ids)])).chain(changed).collect()
 }
 
 /// What each finished step reported, in the flow's order.

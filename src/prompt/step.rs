@@ -16,7 +16,7 @@ use crate::{
         text,
         words::fill,
     },
-    checks::{self, claims},
+    checks::{self, claims, old_tests, outlook},
     formats::stage::{Context, Rule, template::Template},
     model::{Question, QuestionKind},
     run::Checkout,
@@ -48,7 +48,7 @@ impl<'a> Instructions<'a> {
         // A flag that the command asks for by an item's number is no use without the list.
         if step.definition.acceptance_rule().is_some()
             && !template.facts()?.contains("acceptance")
-            && !claims::unnamed(step).is_empty()
+            && !outlook::unnamed(step).is_empty()
         {
             template = Template::new(&format!("{}\n{{{{ acceptance }}}}", step.definition.prompt.trim_end()));
         }
@@ -99,7 +99,10 @@ impl<'a> Instructions<'a> {
 
 pub fn done_command(step: Step) -> Invocation {
     let command = Invocation::run(step.key.stage()).flag("done").option("step", step.id());
-    let mut command = claims::unnamed(step).into_iter().fold(command, claims::flag);
+    let mut command = outlook::unnamed(step).into_iter().fold(command, claims::flag);
+    if old_tests::lack_reason(step) {
+        command = command.flag("tests-changed").blank(step.change.words().why_tests_changed);
+    }
     if let Some(rule) = step.definition.verdict_rule() {
         command = command.flag("verdict").blank(&rule.all().join("|"));
     }

@@ -22,6 +22,10 @@ use crate::{
 /// What makes a tool start is no part of the code under test.
 const TOOLING: [&str; 4] = ["**/.*", "**/*.{config,conf,setup}.*", "**/{setup,noxfile,manage}.py", "**/*.{md,rst,kts}"];
 
+/// Where a runner can be told to leave tests out.
+const RUNNER_SETTINGS: &str = "**/{pyproject.toml,setup.cfg,tox.ini,pytest.ini,package.json,{jest,vitest,vite}.config.*,.mocharc*,\
+                               bunfig.toml,Cargo.toml,nextest.toml,Makefile,pom.xml,build.gradle*}";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Age {
     Old,
@@ -172,13 +176,12 @@ impl Difference {
         let are_all_edited = tests.iter().all(|test| self.nearness(test) == Nearness::InItsText);
         let mut ranked = Vec::new();
         for file in &self.files {
-            let is_setting = !tree::is_authored(&file.path) && !tree::is_by_tool(&file.path);
             let whole = || [text(file.versions[0][0].as_ref()), text(file.versions[1][1].as_ref())];
             let rank = match &file.tests {
                 Some(_) if tests.iter().any(|test| self.nearness_in(file, test).is_some()) => 0,
                 _ if are_all_edited => continue,
                 Some([old, _]) if !old.is_empty() => 2,
-                None if is_setting || file.path.contains("config") => 1,
+                None if pattern::matches(&[RUNNER_SETTINGS.to_owned()], &file.path) => 1,
                 _ => continue,
             };
             let [old, new] = file.tests.clone().unwrap_or_else(whole);

@@ -1,9 +1,6 @@
 //! What a change has done to the old tree's files, for its reviewer.
 
-use std::fs;
-
 use anyhow::Result;
-use git2::{ObjectType, Oid};
 
 use super::old_tree;
 use crate::{
@@ -44,6 +41,7 @@ pub fn described(work: &WorkTree, old: &Tree, edit: &FileChange) -> Result<Edite
         added,
         removed: lines.len() - added,
         patch: format!("{:.8}", text::digest(signed.collect::<String>())),
+        predates: false,
     })
 }
 
@@ -64,10 +62,19 @@ pub fn of(change: &Change, work: &WorkTree, old: &Tree, new: &Tree, tree: Finger
                 || tree::is_prose(path)
                 || tree::is_by_tool(path))
     };
-    let markers = work.marked_lines(first, old, &MARKERS)?;
+    let first_look =
+        change.state.base.as_ref().map(|tree| work.recall(tree, &change.journal())).transpose()?.unwrap_or_default();
+    let predates = |edit: &FileChange| first_look.dirty.get(&work.in_repository(&edit.path)) == Some(&edit.after);
+    // These lines go into the journal, where a stray file's content must not.
+    let searched: Vec<_> =
+        first.iter().filter(|edit| !predates(edit) || tree::is_source(&edit.path)).cloned().collect();
+    let markers = work.marked_lines(&searched, old, &MARKERS)?;
     Ok(Edits {
         tree,
-        files: first.iter().map(|edit| described(work, old, edit)).collect::<Result<_>>()?,
+        files: first
+            .iter()
+            .map(|edit| Ok(EditedFile { predates: predates(edit), ..described(work, old, edit)? }))
+            .collect::<Result<_>>()?,
         count: all.len(),
         unplanned: first.iter().map(|edit| &edit.path).filter(is_unplanned).take(MOST_REMARKED).cloned().collect(),
         markers: markers.iter().take(MOST_REMARKED).map(|line| text::line(line, 160)).collect(),
@@ -80,18 +87,4 @@ pub fn now(change: &Change, checkout: &mut Checkout) -> Result<Edits> {
     let fingerprint = checkout.fingerprint()?;
     let (work, now) = checkout.tree()?;
     of(change, work, &old, now, fingerprint)
-}
-
-/// The edited files that are back as the old tree had them. It takes no scan, and reads only those of the old size.
-pub fn undone<'c>(change: &'c Change) -> Vec<&'c String> {
-    let is_undone = |file: &&EditedFile| {
-        let path = change.workspace.project.root.join(&file.path);
-        let Ok(found) = fs::symlink_metadata(&path) else { return file.before.is_empty() };
-        let has_old_content = || {
-            Oid::hash_file(ObjectType::Blob, &path)
-                .is_ok_and(|id| tree::version(id, 0) == file.before.trim_end_matches('x'))
-        };
-        file.added + file.removed > 0 && found.len() == file.bytes_before && has_old_content()
-    };
-    change.state.proof.edits.files.iter().filter(is_undone).map(|file| &file.path).collect()
 }

@@ -13,12 +13,16 @@ pub mod naming;
 pub mod old_tree;
 pub mod rust_tests;
 mod study;
+mod suite;
 mod suite_run;
+mod tested;
 pub mod ties;
 mod trees;
+pub mod undone;
 
 pub use self::{
     branch::{BranchProof, prove},
-    compare::{Proof, Tested, compared, recalled},
+    compare::{compared, recalled},
     suite_run::SuiteRun,
+    tested::{Proof, Tested},
 };

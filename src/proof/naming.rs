@@ -1,6 +1,6 @@
 //! Which tests a name, or a text, means.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::run::runners::TestResult;
 
@@ -20,6 +20,9 @@ fn is_word(c: char) -> bool {
 fn is_called(test: &TestResult, name: &str) -> bool {
     let ends = |id: &str| id.strip_suffix(name).is_some_and(|start| !start.ends_with(|c| is_word(c) || c == ' '));
     let file = test.file.as_deref().unwrap_or_default();
+    if !test.id.contains(name) && !file.contains(name) {
+        return false;
+    }
     let stem = file.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map(|(stem, _)| stem);
     ends(&test.id) || ends(test.family()) || test.titles().last() == Some(name) || file == name || stem == Some(name)
 }
@@ -76,4 +79,16 @@ pub fn named_in<'a>(tests: &'a [TestResult], text: &str) -> Vec<Vec<&'a TestResu
 pub fn is_listed(test: &TestResult, list: &str) -> bool {
     let entries = list.split([',', '\n']).map(str::trim).filter(|entry| !entry.is_empty());
     names(list).into_iter().chain(entries).any(|name| is_called(test, name))
+}
+
+/// The ids for a reader, with several cases of one parametrised test as one entry.
+pub fn condensed<'a>(ids: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for id in ids {
+        groups.entry(TestResult::family_of(id)).or_default().push(id);
+    }
+    let entry = |(family, ids): (&str, Vec<&String>)| {
+        if ids.len() == 1 { ids[0].clone() } else { format!("{family} ×{}", ids.len()) }
+    };
+    groups.into_iter().map(entry).collect()
 }

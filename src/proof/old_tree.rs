@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use git2::{FileFavor, MergeFileInput, MergeFileOptions, ObjectType, Oid};
 
-use super::base::Base;
+use super::{base::Base, undone};
 use crate::{
     base::files,
-    model::{ChangeStatus, Entry, Event, Tree},
+    model::{Entry, Event, Tree},
     run::{
         Checkout,
         tree::{self, WorkTree, version_in},
@@ -22,29 +22,31 @@ fn starting_commit(change: &Change, work: &WorkTree) -> Tree {
     first_look.map_or_else(|| work.last_commit(), |tree| Tree { head: tree.head.clone(), ..Tree::default() })
 }
 
-/// The work tree as the last change to finish left it.
+/// The work tree as the last change to finish left it or, if its work was thrown away, as it found it.
 fn left_by_last(change: &Change, work: &WorkTree) -> Option<Tree> {
-    let all = index::summaries(change.workspace).ok()?.into_iter();
-    let finished = all.filter(|other| other.status == ChangeStatus::Finished && other.name != change.name);
-    let last = change.workspace.store().peek(&finished.max_by_key(|other| other.last_active)?.name).ok()?;
-    work.recall(last.last_tree()?, &last.journal()).ok()
+    let last = index::last_finished(change.workspace, Some(&change.name))?;
+    if undone::is_whole(&last) {
+        last.state.proof.origin.clone()
+    } else {
+        work.recall(last.last_tree()?, &last.journal()).ok()
+    }
 }
 
-/// The commit that the change begins on, with the work of finished changes that is still there and uncommitted.
+/// The commit that the change begins on, with the uncommitted work of finished changes.
 pub fn origin(change: &Change, checkout: &mut Checkout) -> Option<Tree> {
     let work = WorkTree::open(&change.workspace.project).ok()?;
-    let mut origin = starting_commit(change, &work);
-    let Some(left) = left_by_last(change, &work) else { return Some(origin) };
+    let (mut origin, left) = (starting_commit(change, &work), left_by_last(change, &work).unwrap_or_default());
     if let (Ok(then), Ok(now)) = (work.committed(&left), work.committed(&origin)) {
-        let version = |commit: &Option<git2::Tree>, path| commit.as_ref().map(|commit| version_in(commit, path));
-        let is_uncommitted = |path| version(&then, path).unwrap_or_default() == version(&now, path).unwrap_or_default();
-        origin.dirty =
-            left.dirty.iter().filter(|(path, _)| is_uncommitted(path)).map(|(a, b)| (a.clone(), b.clone())).collect();
+        let version = |commit: &Option<git2::Tree>, path: &str| {
+            commit.as_ref().map(|commit| version_in(commit, path)).unwrap_or_default()
+        };
+        origin.dirty = left.dirty.into_iter().filter(|(path, _)| version(&then, path) == version(&now, path)).collect();
     }
-
-    if !origin.dirty.is_empty() {
-        let (_, now) = checkout.tree().ok()?;
-        origin.dirty.retain(|path, _| now.dirty.contains_key(path));
+    // None of it may be here at all, as after a stash or on another branch.
+    if !origin.dirty.is_empty()
+        && checkout.tree().is_ok_and(|(_, now)| !origin.dirty.keys().any(|path| now.dirty.contains_key(path)))
+    {
+        origin.dirty.clear();
     }
     Some(origin)
 }

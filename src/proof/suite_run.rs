@@ -22,6 +22,14 @@ impl SuiteRun {
         Self { command: command.clone(), args: Vec::new(), prefix, ran }
     }
 
+    /// Each suite's last whole run, whatever the tree was.
+    pub fn latest(project: &Project, suites: &[Command]) -> Vec<Self> {
+        suites
+            .iter()
+            .filter_map(|command| Some(Self::of(command, suites.len(), results::latest(project, command)?)))
+            .collect()
+    }
+
     /// The id of the command itself, for when no test's result explains it.
     pub fn id(&self) -> String {
         [&*self.prefix, &self.ran.run.command].concat()

@@ -1,6 +1,9 @@
 //! Tying acceptance items to tests. Nothing here runs or reads anything.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+};
 
 use super::naming;
 use crate::{
@@ -19,6 +22,8 @@ pub type Claim<'a> = Vec<&'a TestResult>;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Lack {
     Unnamed,
+    /// It is manual, and the agent says nothing of it.
+    Unaccounted,
     NotPassing(String),
     Flaky(String),
     /// It passes without the change too.
@@ -31,7 +36,7 @@ pub struct Judge<'a> {
     strengths: HashMap<&'a str, Strength>,
     flaky: &'a [String],
     /// Suites of one test, which any number of items may share.
-    shared: Vec<String>,
+    shared: &'a [String],
 }
 
 /// The stems of a text's words, as far as that takes no dictionary.
@@ -42,7 +47,7 @@ fn stems(text: &str) -> HashSet<String> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(findings: &'a Findings, shared: Vec<String>) -> Self {
+    pub fn new(findings: &'a Findings, shared: &'a [String]) -> Self {
         let weak = findings.shown_by_load_error.iter().map(|id| (id.as_str(), Strength::ShownByLoadError));
         let strengths = weak.chain(findings.shown.iter().map(|id| (id.as_str(), Strength::Shown))).collect();
         Self { strengths, flaky: &findings.flaky, shared }
@@ -76,20 +81,23 @@ impl<'a> Judge<'a> {
         let named: Vec<_> = named.filter(|(_, claim)| seen.insert(&claim[0].id)).collect();
         for need in [Need::Shown, Need::Kept] {
             let fits = |claim: &Claim| claim.iter().any(|test| self.is_shown(test)) == (need == Need::Shown);
-            let mut free: Vec<_> = named.iter().filter(|(_, claim)| fits(claim)).collect();
-            let mut open: Vec<_> =
-                (0..items.len()).filter(|&at| items[at].need == need && claims[at].is_empty()).collect();
-            loop {
-                let likeness = |(item, offer): (usize, usize)| {
-                    let (own, (task, claim)) = (stems(&items[open[item]].text), free[offer]);
-                    let shared = |text| stems(text).intersection(&own).count();
-                    (2 * shared(claim[0].written_name()) + shared(&task.title), std::cmp::Reverse((item, offer)))
+            let offers: Vec<_> = named.iter().filter(|(_, claim)| fits(claim)).collect();
+            let open: Vec<_> = (0..items.len()).filter(|&at| items[at].need == need && claims[at].is_empty()).collect();
+            let words: Vec<_> =
+                offers.iter().map(|(task, claim)| [claim[0].written_name(), &task.title].map(stems)).collect();
+            let mut pairs = Vec::new();
+            for (&item, own) in open.iter().map(|item| (item, stems(&items[*item].text))) {
+                let likeness = |[name, title]: &[HashSet<String>; 2]| {
+                    2 * name.intersection(&own).count() + title.intersection(&own).count()
                 };
-                let pairs = (0..open.len()).flat_map(|item| (0..free.len()).map(move |offer| (item, offer)));
-                let is_plain = open.len() == free.len() || (open.len() == 1 && items.len() == 1);
-                let best = pairs.map(likeness).max().filter(|(likeness, _)| *likeness > 0 || is_plain);
-                let Some((_, std::cmp::Reverse((item, offer)))) = best else { break };
-                claims[open.remove(item)].clone_from(&free.remove(offer).1);
+                pairs.extend(words.iter().enumerate().map(|(offer, words)| (Reverse(likeness(words)), item, offer)));
+            }
+            pairs.sort_unstable();
+            let (needs_likeness, mut taken) = (open.len() != offers.len() && items.len() > 1, HashSet::new());
+            for (_, item, offer) in pairs.into_iter().filter(|(likeness, ..)| likeness.0 > 0 || !needs_likeness) {
+                if claims[item].is_empty() && taken.insert(offer) {
+                    claims[item].clone_from(&offers[offer].1);
+                }
             }
         }
     }

@@ -141,6 +141,16 @@ pub fn summaries(workspace: &Workspace) -> Result<Vec<Summary>> {
     Ok(cache.value.rows.into_iter().map(|row| row.summary).collect())
 }
 
+/// Of the finished changes that looked at the work tree, the one that did so last.
+pub fn last_finished<'w>(workspace: &'w Workspace, except: Option<&str>) -> Option<Change<'w>> {
+    const MOST_TRIED: usize = 5;
+    let mut all = summaries(workspace).ok()?;
+    all.retain(|other| other.status == ChangeStatus::Finished && Some(other.name.as_str()) != except);
+    all.sort_by_key(|other| std::cmp::Reverse(other.last_active));
+    let mut latest = all.iter().take(MOST_TRIED).filter_map(|other| read::peek(workspace, &other.name).ok());
+    latest.find(|other| other.last_tree().is_some())
+}
+
 fn read_row(workspace: &Workspace, name: String, journal: Stamp) -> Row {
     match read::peek(workspace, &name) {
         Ok(change) => {

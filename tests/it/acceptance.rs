@@ -39,9 +39,9 @@ fn a_feature_that_is_a_blank_line_does_not_finish() {
     app.build("tip");
     app.build("fee");
     app.done(NAMED).exits(0).omits("--test");
-    app.done("")
-        .exits(0)
-        .says("✓ demo is proved: tests show 2 of 4 acceptance item(s), 1 kept, 1 untested, no old test is lost.");
+    app.done("").exits(0).says(
+        "✓ demo is proved: tests show 2 of 4 acceptance item(s), 1 kept, 1 checked by hand, no old test is lost.",
+    );
     let report =
         app.ok("report").says("| 1 | A tip is a tenth | tip | Fails without the change |").says("- lib.sh (+2 -0)");
     assert!(
@@ -227,4 +227,19 @@ fn a_list_reads_the_same_however_it_is_written() {
         app.write(SPEC, bytes);
         assert_eq!(strengths(&app), json!(["shown", "shown", "kept", "manual"]), "{form}");
     }
+}
+
+#[test]
+fn a_stray_file_that_goes_takes_no_proof_with_it_and_leaves_no_content_in_the_journal() {
+    let app = Sandbox::shop(&[]);
+    app.write("keys.json", "XXX the secret");
+    app.ok("start demo --flow quick");
+    app.build("tip");
+    app.remove("tests/tax.sh");
+    app.edit("lib.sh", "tax=1", "");
+    app.done("--tests-changed 'Tax is gone'").exits(4);
+    app.answer("accept").exits(0);
+    app.remove("keys.json");
+    app.ok("report").says("✓ demo is proved").omits("Edited since");
+    assert!(!app.read(".steprail/changes/demo/journal.jsonl").contains("the secret"));
 }

@@ -40,6 +40,7 @@ fn it_audits_every_change_and_proves_the_whole_diff_with_one_run_of_it() {
 #[test]
 fn code_from_outside_any_change_is_listed_and_fails_a_strict_audit() {
     let app = with_two_changes();
+    app.ok("audit --change tip").omits("⚠");
     app.append("lib.sh", "later=1\n");
     in_ci(&app, "").exits(0).says("⚠ Changed outside any change:\n  lib.sh\n");
     in_ci(&app, "--strict").exits(3).says("changed outside any change: lib.sh").omits("The branch passes");

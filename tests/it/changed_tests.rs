@@ -57,7 +57,10 @@ fn with_a_reason_work_goes_on_and_the_person_is_asked_once_with_the_diff() {
     let asked = app.done("").exits(4).says("Rewritten: tax").says("Lost: sum").says("Reason: The rate went up");
     asked.says("| -. ./lib.sh; [ \"$tax\" = 1 ]\n  | +. ./lib.sh; [ \"$tax\" = 2 ]");
     let runs = app.test_runs();
-    app.answer("accept").exits(0).says("is finished").says("2 test(s) were rewritten or lost");
+    app.answer("accept")
+        .exits(0)
+        .says("is finished")
+        .says("1 old test(s) rewritten, 1 old test(s) lost, which the user accepted.");
     assert_eq!((app.events("asked").len(), app.test_runs()), (1, runs));
     app.ok("report").says("- ⚠ Rewritten: tax (The rate went up)\n- ⚠ Lost: sum (Sums are gone)");
     app.ok("status").says("⚠ Lost: sum (Sums are gone)");

@@ -109,3 +109,22 @@ fn it_holds_the_change_and_resumes_after_an_interrupt_without_repeating_a_step()
         assert_eq!(app.read("../steps"), "work/one\nwork/two\nwork/two\nwork/three\n");
     }
 }
+
+#[test]
+fn a_reply_names_the_items_tests_and_says_why_old_ones_changed() {
+    let script = r"
+case $turn in
+  1) sed -i.old 's/tax=1/tax=2/' lib.sh; rm lib.sh.old; echo '. ./lib.sh; [ $tax = 2 ]' > tests/tax.sh; reply 'status: success';;
+  2) reply 'status: success' 'tests_changed: The rate went up';;
+  *) reply 'status: success' 'tests: [1=tax]';;
+esac
+";
+    let app = driven(Sandbox::shop(&[]), script);
+    app.approved_feature("- The rate is two\n", "- [ ] Raise it\n");
+    app.run("drive").exits(4).says("Reason: The rate went up");
+    assert!(
+        app.read("../brief-2").contains("`tests_changed: <why>`")
+            && app.read("../brief-3").contains("  - 1=<its test>\n")
+    );
+    app.answer("accept").exits(0).says("tests show 1 of 1");
+}

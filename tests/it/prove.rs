@@ -123,7 +123,7 @@ fn a_test_that_is_gutted_or_deleted_with_its_code_is_put_to_a_person() {
 fn settings_that_leave_a_test_out_lose_it() {
     let branch = scripted(&[]);
     branch.app.edit("lib.sh", "sum=3", "sum=4");
-    branch.app.write("some.sh", RUNNER.replace("tests/*.sh", "tests/other.sh"));
+    branch.app.write("some.sh", RUNNER.replace("tests/${1:-*}.sh", "tests/other.sh"));
     branch.app.edit(".steprail/config.toml", "run.sh", "some.sh");
     branch.finds("", 4, &json!({"lost": ["sum"]}));
     branch.app.edit(".steprail/config.toml", "{ run = 'sh some.sh', report = 'report.xml' }", "'true'");

@@ -46,6 +46,20 @@ fn a_new_or_changed_test_is_red_and_broken_code_is_not() {
 }
 
 #[test]
+fn an_old_test_that_red_rewrote_has_its_reason_asked_for_once() {
+    for reason in ["", "--tests-changed 'It expected the defect'"] {
+        let app = at_red(&[]);
+        app.expect("tax", 2);
+        let asks = app.done(reason).exits(0).commands()[0].contains("--tests-changed");
+        assert_eq!(asks, reason.is_empty());
+        app.edit("lib.sh", "tax=1", "tax=2");
+        app.done(if asks { "--tests-changed 'It expected the defect'" } else { "" }).exits(0);
+        app.ok("brief").says("Changed on purpose: tax (It expected the defect)");
+        app.done("--verdict pass").exits(4).says("⚠ Step review holds, and waits for the user.");
+    }
+}
+
+#[test]
 fn green_needs_the_same_test_to_pass() {
     let app = at_green();
     app.append("lib.sh", "# Nearly\n");
@@ -126,4 +140,89 @@ fn a_defect_that_recurs_is_proved_against_the_project_as_it_has_become() {
     app.edit("lib.sh", "tip=0", "tip=1");
     app.done("").exits(0);
     app.done("--verdict pass").exits(0).says("✓ demo is proved");
+}
+
+/// A project in one language: its files, and the text of a function and of its test, with `NAME` and `VALUE` in them.
+struct Language {
+    command: &'static str,
+    files: [(&'static str, &'static str); 3],
+    function: &'static str,
+    test: &'static str,
+    /// What makes the test file not load.
+    slip: &'static str,
+}
+
+fn fix_and_feature_in(Language { command, files, function, test, slip }: &Language) {
+    let app = Sandbox::repository();
+    let (source, tests) = (files[1].0, files[2].0);
+    let text = |form: &str, name: &str, value: &str| form.replace("NAME", name).replace("VALUE", value);
+    for (file, content) in files {
+        app.write(file, content);
+    }
+    app.append(source, &(text(function, "Sum", "3") + &text(function, "Old", "0")));
+    app.append(tests, &(text(test, "Sum", "3") + &text(test, "Old", "1")));
+    app.write(".steprail/config.toml", format!("[commands]\ntest = '{command}'"));
+    app.commit();
+    app.ok("start tips --flow fix");
+    app.done("").exits(0);
+    app.append(tests, &(text(test, "Tip", "1") + slip));
+    app.done("").exits(3).says("add the smallest stub");
+    app.edit(tests, slip, "");
+    app.append(source, &text(function, "Tip", "0"));
+    app.done("").exits(0);
+    app.edit(source, &text(function, "Tip", "0"), &text(function, "Tip", "1"));
+    app.done("").exits(0);
+    app.done("--verdict pass").exits(0).says("✓ tips is proved: 1 test(s)").says("Already failing");
+    app.approved_feature("- A fee\n- Sums stay [kept]\n", "- [ ] Add a fee\n");
+    app.append(source, &text(function, "Fee", "2"));
+    app.append(tests, &text(test, "Fee", "2"));
+    app.edit(tests, &text(test, "Tip", "1"), "");
+    app.edit(source, &text(function, "Tip", "1"), &text(function, "Tip", "5"));
+    app.done("").exits(3).says("Lost: ");
+    app.append(tests, &text(test, "Tip", "1"));
+    app.edit(source, &text(function, "Tip", "5"), &text(function, "Tip", "1"));
+    app.done("").exits(0);
+    app.done("--test 1=Sum --test 2=Sum").exits(3).says("passes without the change too");
+    app.done("--test 1=Fee --test 2=Sum").exits(0);
+    app.done("").exits(0).says("tests show 1 of 2");
+    app.commit();
+    app.fresh_clone().ok("audit --base HEAD~ --strict");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn flows_prove_with_pytest() {
+    fix_and_feature_in(&Language {
+        command: "pytest",
+        files: [(".gitignore", "__pycache__\n"), ("shop.py", ""), ("test_shop.py", "import pytest, shop\n")],
+        function: "def NAME(): return VALUE\n",
+        test: "@pytest.mark.parametrize('n', [1, 2])\ndef test_NAME(n): assert n == 2 or shop.NAME() == VALUE\n",
+        slip: "def oops(:\n",
+    });
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn flows_prove_with_node() {
+    let imports = "const test = require('node:test'), assert = require('node:assert'), shop = require('./shop');\n";
+    fix_and_feature_in(&Language {
+        command: "node --test",
+        files: [("package.json", "{}"), ("shop.js", ""), ("shop.test.js", imports)],
+        function: "exports.NAME = () => VALUE;\n",
+        test: "test('gives the NAME', () => assert.equal(shop.NAME(), VALUE));\n",
+        slip: "oops(\n",
+    });
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn flows_prove_with_go() {
+    let tests = "package shop\nimport \"testing\"\n";
+    fix_and_feature_in(&Language {
+        command: "go test ./...",
+        files: [("go.mod", "module shop\ngo 1.21\n"), ("shop.go", "package shop\n"), ("shop_test.go", tests)],
+        function: "func NAME() int { return VALUE }\n",
+        test: "func TestNAME(t *testing.T) { if NAME() != VALUE { t.Fail() } }\n",
+        slip: "// No such function yet.\n",
+    });
 }

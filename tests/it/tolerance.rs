@@ -16,10 +16,11 @@ fn planned(app: &Sandbox, plan: &str) {
 fn an_old_failure_costs_no_refusal_and_is_named_at_the_end() {
     let app = Sandbox::shop(&[LEGACY]);
     planned(&app, TWO_WAVES);
-    for name in ["tip", "fee"] {
-        app.build(name);
-        app.done("").exits(0);
-    }
+    app.build("tip");
+    app.done("").exits(0).says("failing before too: legacy)").says("no new failure in `sh run.sh`");
+    app.build("fee");
+    app.done("").exits(0).omits("legacy");
+    app.ok("brief").says("Already failing before the change: legacy");
     let runs = app.test_runs();
     app.done("").exits(0);
     app.done("").exits(0).says("✓ demo is proved").says("Already failing before the change: legacy");

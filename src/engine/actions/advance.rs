@@ -161,7 +161,8 @@ fn refuse(
     let count =
         if is_attempt { fill(words.attempt, &[&attempts.to_string(), &allowed.to_string()]) } else { String::new() };
     let failures = if blocked.is_some() || assessment.weighing.is_some() { Vec::new() } else { assessment.problems() };
-    let refusal = Outcome::refused(&change, Some(step), failures).led_by(fill(words.not_done, &[step.id(), &count]));
+    let lead = if blocked.is_none() && assessment.weighing.is_some() { words.held_for_user } else { words.not_done };
+    let refusal = Outcome::refused(&change, Some(step), failures).led_by(fill(lead, &[step.id(), &count]));
     let outcome = match &question {
         Some(question) if asks => {
             refusal.ending_as(OutcomeKind::Waiting).asking(&change, std::slice::from_ref(question))

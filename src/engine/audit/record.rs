@@ -4,7 +4,7 @@ use crate::{
     base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, text},
     checks,
     model::CheckResult,
-    proof::edits,
+    proof::undone,
     store::{Change, Step, approvals},
 };
 
@@ -22,10 +22,10 @@ pub fn faults(change: &Change, last: usize) -> Vec<Problem> {
 }
 
 pub fn discarded(change: &Change) -> Option<Problem> {
-    let undone = edits::undone(change);
+    let undone = undone::files(change);
     let message = format!("its work is gone: these are as they were before it: {}", text::listed(&undone, 10));
-    let are_all = !undone.is_empty() && undone.len() == change.state.proof.edits.files.len();
-    are_all.then(|| Problem::new(Code::WorkGone, message, "Bring the work back, or remove the change."))
+    undone::is_whole(change)
+        .then(|| Problem::new(Code::WorkGone, message, "Bring the work back, or remove the change."))
 }
 
 fn unfinished(change: &Change, last: usize) -> Vec<Problem> {

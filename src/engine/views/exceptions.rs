@@ -77,16 +77,8 @@ fn of_change(change: &Change) -> Vec<Exception> {
 }
 
 fn of_tests(change: &Change, proof: &ProofView) -> Vec<Exception> {
-    let (words, mut groups) = (change.words(), IndexMap::<_, Vec<_>>::new());
-    for changed in &proof.changed_tests {
-        groups.entry((changed.kind, &changed.reason)).or_default().push(&changed.test);
-    }
-    let changed = groups.iter().map(|((kind, reason), tests)| {
-        Exception::new(
-            "testsChanged",
-            &format!("{} ({})", words.test_change(*kind, &text::listed(tests, 5)), text::clip(reason, 200)),
-        )
-    });
+    let words = change.words();
+    let changed = proof.changes(words, 3).into_iter().map(|line| Exception::new("testsChanged", &line));
     let doubts = proof.comparison.iter().flat_map(|comparison| &comparison.doubts);
     let doubts = doubts.map(|doubt| Exception::new("uncompared", &fill(words.doubt_noted, &[&words.doubt(doubt)])));
     changed

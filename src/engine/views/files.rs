@@ -5,8 +5,11 @@ use anyhow::Result;
 use crate::{
     model::{Edits, Event},
     proof::edits,
-    run::{Checkout, tree},
-    store::{Change, journal},
+    run::{
+        Checkout,
+        tree::{self, FileChange},
+    },
+    store::{Change, index, journal},
 };
 
 /// Up to now, or up to its end once it is closed.
@@ -30,10 +33,21 @@ pub fn edited(change: &Change, checkout: &mut Checkout) -> Result<Edits> {
     }
 }
 
-/// What has been edited since the change finished, where this clone can tell.
+/// What has been edited since this change and any later one finished, where this clone can tell.
 pub fn edited_since(change: &Change, checkout: &mut Checkout) -> Option<Vec<String>> {
+    let latest = change.state.finished.then(|| index::last_finished(change.workspace, None))??;
     let (work, now) = checkout.tree().ok()?;
-    let last = work.recall(change.last_tree().filter(|_| change.state.finished)?, &change.journal()).ok()?;
+    let last = work.recall(latest.last_tree()?, &latest.journal()).ok()?;
     let all = work.edits(&last, now).ok().filter(|_| last.clean || !last.dirty.is_empty())?;
-    Some(all.into_iter().map(|edit| edit.path).filter(|path| !tree::is_by_tool(path)).collect())
+    // A file that was never committed is in no other clone.
+    let committed = work.committed(&last).ok()?;
+    let is_stray = |edit: &FileChange| {
+        edit.after.is_empty()
+            && committed
+                .as_ref()
+                .is_none_or(|commit| tree::version_in(commit, &work.in_repository(&edit.path)).is_empty())
+    };
+    Some(
+        all.into_iter().filter(|edit| !tree::is_by_tool(&edit.path) && !is_stray(edit)).map(|edit| edit.path).collect(),
+    )
 }

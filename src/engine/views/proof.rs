@@ -1,5 +1,6 @@
 //! What a change has proved. It goes by the record, and takes no scan.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::{
@@ -9,7 +10,7 @@ use crate::{
     },
     checks::old_tests,
     model::{ChangeStatus, CheckResult, Comparison, Evidence, Strength},
-    proof::edits,
+    proof::{naming, undone},
     store::{Change, Step, acceptance::AcceptanceList},
 };
 
@@ -22,6 +23,8 @@ pub struct ProofView {
     #[serde(flatten)]
     pub comparison: Option<Comparison>,
     pub changed_tests: Vec<ChangedTest>,
+    /// A person has accepted them, in the plan or when asked.
+    pub are_changes_accepted: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -73,7 +76,7 @@ impl Words {
 
 /// Says so where work that was checked has been discarded.
 pub fn loss(change: &Change) -> Option<String> {
-    let undone = edits::undone(change);
+    let undone = undone::files(change);
     (!undone.is_empty()).then(|| fill(change.words().proof_lost, &[&change.name, &text::listed(&undone, 5)]))
 }
 
@@ -96,7 +99,7 @@ fn changed_tests(change: &Change) -> Vec<ChangedTest> {
     let rewritten = found.clone().flat_map(|found| &found.rewritten).map(|id| (id, TestChange::Rewritten));
     let lost = found.flat_map(|found| &found.lost).map(|id| (id, TestChange::Lost));
     let reason = |id: &String| match reasons.get(id) {
-        Some(reason) => text::line(reason, 400),
+        Some(reason) => text::line(reason, 200),
         None if is_planned(id) => words.reason_planned.to_owned(),
         None if state.waived.contains(id) => words.result_waived.to_owned(),
         None => words.reason_none.to_owned(),
@@ -120,7 +123,11 @@ impl ProofView {
             items: items.collect(),
             comparison: state.comparison.clone(),
             changed_tests: changed_tests(change),
+            are_changes_accepted: false,
         };
+        let is_planned = old_tests::planned(change);
+        let is_accepted = |changed: &ChangedTest| state.accepted.0.contains(&changed.test) || is_planned(&changed.test);
+        view.are_changes_accepted = !view.changed_tests.is_empty() && view.changed_tests.iter().all(is_accepted);
         view.verdict = view.judged(change);
         view
     }
@@ -173,22 +180,52 @@ impl ProofView {
             _ if shown.is_some() => words.verdict_proved,
             _ => words.verdict_unshown,
         };
-        let old_tests = match counted(self.changed_tests.len(), words.clause_tests_changed) {
-            None if !comparison.unread.is_empty() => words.clause_unread.to_owned(),
-            None if is_blind => words.clause_uncompared.to_owned(),
-            changed => changed.unwrap_or_else(|| words.clause_none_lost.to_owned()),
+        let changed = [
+            (TestChange::Rewritten, words.clause_rewritten),
+            (TestChange::Lost, words.clause_lost),
+            (TestChange::Thawed, words.clause_thawed),
+        ];
+        let changed = changed
+            .map(|(kind, phrase)| counted(self.changed_tests.iter().filter(|test| test.kind == kind).count(), phrase));
+        let old_tests = match () {
+            () if !self.changed_tests.is_empty() => self.are_changes_accepted.then_some(words.clause_accepted),
+            () if !comparison.unread.is_empty() => Some(words.clause_unread),
+            () if is_blind => Some(words.clause_uncompared),
+            () => Some(words.clause_none_lost),
         };
         let others = [
             counted(self.count(&[Some(Strength::Kept)]), words.clause_kept),
             counted(self.count(&[Some(Strength::Manual)]), words.clause_manual),
         ];
         let shown = shown.or_else(|| (head != words.verdict_unshown).then(|| words.clause_not_shown.to_owned()));
-        sentence(head, &[shown].into_iter().chain(others).chain(flaws).flatten().chain([old_tests]).collect::<Vec<_>>())
+        sentence(
+            head,
+            &[shown]
+                .into_iter()
+                .chain(others)
+                .chain(flaws)
+                .chain(changed)
+                .chain([old_tests.map(str::to_owned)])
+                .flatten()
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    /// A line for each kind of change and reason, with up to `most` of its tests.
+    pub fn changes(&self, words: &Words, most: usize) -> Vec<String> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        for changed in &self.changed_tests {
+            groups.entry((changed.kind, &changed.reason)).or_default().push(&changed.test);
+        }
+        let line = |((kind, reason), tests): ((TestChange, &String), Vec<&String>)| {
+            format!("{} ({reason})", words.test_change(kind, &text::listed(&naming::condensed(tests), most)))
+        };
+        groups.into_iter().map(line).collect()
     }
 
     /// The tests that failed on the old tree too, on one line.
     pub fn known_failures(&self, words: &Words) -> Option<String> {
         let failing = &self.comparison.as_ref()?.tests.already_failing;
-        (!failing.is_empty()).then(|| fill(words.already_failing, &[&text::listed(failing, 5)]))
+        (!failing.is_empty()).then(|| fill(words.already_failing, &[&text::listed(&naming::condensed(failing), 5)]))
     }
 }

@@ -203,7 +203,7 @@ impl Driver<'_> {
         let shape = reply::template(
             step.definition.output_hint.as_deref().unwrap_or(words.summary),
             verdicts.as_deref(),
-            &checks::claims::unnamed(step),
+            &checks::outlook::unnamed(step),
         );
         let mut input = tempfile::tempfile_in(project.runtime(""))?;
         input.write_all(

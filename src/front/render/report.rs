@@ -15,14 +15,19 @@ use crate::{
         status::ChangeView,
     },
     model::{CheckResult, Comparison, ScenarioStatus, StageStatus, StepStatus},
+    proof::naming,
 };
 
 const MOST_LISTED: usize = 100;
 
 /// A user's words as one line that Markdown and HTML leave alone.
 fn plain(words: &str) -> String {
+    escaped(&text::line(words, 600))
+}
+
+fn escaped(words: &str) -> String {
     let mut escaped = String::new();
-    for (at, c) in text::line(words, 600).char_indices() {
+    for (at, c) in words.char_indices() {
         if "\\`*[<~".contains(c) || (at == 0 && "#-+=_>".contains(c)) || (c == '>' && words.contains('<')) {
             escaped.push('\\');
         }
@@ -43,7 +48,8 @@ fn all(items: &[String]) -> Vec<String> {
 fn items(words: &Words, proof: &ProofView) -> Vec<String> {
     let cell = |said: &str| plain(said).replace('|', "\\|");
     let rows = proof.items.iter().zip(1..).map(|(item, number): (&ItemView, usize)| {
-        let tests = if item.tests.is_empty() { item.account.clone() } else { text::listed(&item.tests, 3) };
+        let tests =
+            if item.tests.is_empty() { item.account.clone() } else { text::listed(&naming::condensed(&item.tests), 3) };
         format!("| {number} | {} | {} | {} |", cell(&item.text), cell(&tests), words.strength(item.strength))
     });
     let head = [
@@ -58,9 +64,11 @@ fn tests(words: &Words, report: &Report) -> Vec<(&'static str, Vec<String>)> {
     let (proof, none) = (&report.status.proof, Comparison::default());
     let Comparison { tests, before, now, unread, more_shown, .. } = proof.comparison.as_ref().unwrap_or(&none);
     let listed = |phrase: &str, ids: &[String], more: usize| {
-        let rest = ids.len().saturating_sub(10) + more;
-        let rest = if rest > 0 { format!(" (+{rest})") } else { String::new() };
-        (!ids.is_empty()).then(|| fill(phrase, &[&(plain(&text::listed(&ids[..ids.len().min(10)], 10)) + &rest)]))
+        let ids = naming::condensed(ids);
+        let rest = Some(ids.len().saturating_sub(10) + more).filter(|rest| *rest > 0).map(|rest| format!(" (+{rest})"));
+        (!ids.is_empty()).then(|| {
+            fill(phrase, &[&(escaped(&text::listed(&ids[..ids.len().min(10)], 10)) + &rest.unwrap_or_default())])
+        })
     };
     let summary = [
         proof.comparison.as_ref().map(|_| words.counts(*before, *now)),
@@ -70,9 +78,7 @@ fn tests(words: &Words, report: &Report) -> Vec<(&'static str, Vec<String>)> {
         listed(words.tests_moved, &tests.moved, 0),
         listed(words.tests_waived, &tests.broken, 0),
     ];
-    let changed = proof.changed_tests.iter().map(|changed| {
-        format!("⚠ {} ({})", words.test_change(changed.kind, &plain(&changed.test)), plain(&changed.reason))
-    });
+    let changed = proof.changes(words, MOST_LISTED).into_iter().map(|line| format!("⚠ {}", escaped(&line)));
     let commands = report.status.exceptions.iter().filter(|exception| exception.kind == "commandAlreadyFailing");
     vec![
         (words.title_tests, summary.into_iter().flatten().collect()),

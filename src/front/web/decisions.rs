@@ -53,7 +53,8 @@ fn card(frame: &Frame, change: &Change, question: &Question) -> Markup {
         form.card.question data-key=(key) data-change=(change.name) data-question=(question.id) data-shown=(digest(question)) {
             p.quiet { (frame.change_link(&change.name)) @if !question.task.is_empty() { " · " (question.task) } }
             h2 { (question.title) }
-            @if !question.context.is_empty() { p.said { (text::inert(&question.context)) } }
+            @if question.kind == QuestionKind::Tests { figure.code { (patch(question.context.lines())) } }
+            @else if !question.context.is_empty() { p.said { (text::inert(&question.context)) } }
             @if let Some(location) = &question.location { (source(frame, location)) }
             @if let Some(documents) = documents { (approval(frame, change, documents)) }
             fieldset data-key=(digest(question)) aria-label=(question.title) {
@@ -127,10 +128,16 @@ fn difference(title: &str, file: &str, before: &str, after: &str) -> Markup {
     html! {
         figure.code {
             figcaption { (file) " · " (title) }
-            pre tabindex="0" {
-                @for line in text::inert(&patch).lines().skip(2) {
-                    span.added[line.starts_with('+')].removed[line.starts_with('-')] { @if line.starts_with("@@") { "⋯" } @else { (line) } "\n" }
-                }
+            (self::patch(patch.lines().skip(2)))
+        }
+    }
+}
+
+fn patch<'a>(lines: impl Iterator<Item = &'a str>) -> Markup {
+    html! {
+        pre tabindex="0" {
+            @for line in lines {
+                span.added[line.starts_with('+')].removed[line.starts_with('-')] { @if line.starts_with("@@") { "⋯" } @else { (text::inert(line)) } "\n" }
             }
         }
     }

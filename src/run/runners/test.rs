@@ -75,9 +75,13 @@ impl TestResult {
 
     /// The id that it shares with the other cases of a parametrised test.
     pub fn family(&self) -> &str {
-        let name = self.name();
+        Self::family_of(&self.id)
+    }
+
+    pub fn family_of(id: &str) -> &str {
+        let name = id.split_once("::").map_or(id, |(_, name)| name);
         let end = name.find(['[', '/']).filter(|&end| !name[..end].contains(' ')).unwrap_or(name.len());
-        &self.id[..self.id.len() - name.len() + end]
+        &id[..id.len() - name.len() + end]
     }
 
     /// With the message less its stack frames, and the line that the trace gives for the test's own file.

@@ -12,7 +12,7 @@ mod written;
 pub use self::{
     content::{is_prose, line_changes, unified},
     ignored::{Windows, is_cache},
-    outputs::{Span, is_authored, is_by_tool},
+    outputs::{Span, is_authored, is_by_tool, is_source},
     scan::{SUBMODULE, is_linked_worktree, version},
     upstream::shift,
     work::{FileChange, Scan, WorkTree, counts, version_in},

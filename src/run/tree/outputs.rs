@@ -38,9 +38,11 @@ const SOURCE_SUFFIXES: &str = "c cc cjs cpp cs css dart ex exs go h hpp java js 
 
 /// Whether people and agents write such files. However often one changes, it is never learned to be a command's.
 pub fn is_authored(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.starts_with(".env")
-        || name.rsplit_once('.').is_some_and(|(_, suffix)| SOURCE_SUFFIXES.split(' ').any(|known| known == suffix))
+    path.rsplit('/').next().is_some_and(|name| name.starts_with(".env")) || is_source(path)
+}
+
+pub fn is_source(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, suffix)| SOURCE_SUFFIXES.split(' ').any(|known| known == suffix))
 }
 
 /// Whether tools write such files as they go.
