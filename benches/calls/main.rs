@@ -1,4 +1,4 @@
-//! Times whole calls beside `git rev-parse --git-dir`. `cargo bench -- NAME` runs the parts so named.
+//! Times whole calls beside `git rev-parse --git-dir`. `cargo bench --bench calls -- NAME` runs the parts so named.
 
 mod projects;
 mod runs;
