@@ -1,5 +1,7 @@
 //! Comparing the work tree's runs with the old tree, suite by suite.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::{
@@ -14,7 +16,7 @@ use crate::{
     base::{code::Code, problem::has_code},
     formats::config::Command,
     model::{Doubt, Findings, Tree},
-    run::Checkout,
+    run::{Checkout, tree},
     store::Workspace,
 };
 
@@ -65,6 +67,9 @@ pub(super) fn compare(
     mut tests: Vec<String>,
 ) -> Result<Proof> {
     tests.extend(workspace.config.tests.iter().cloned().chain(pairs.iter().flat_map(|pair| scripts(&pair.old))));
+    // A document whose examples run as tests is a test file.
+    let all = pairs.iter().filter_map(|pair| pair.new).flat_map(|run| run.tests(&workspace.project));
+    tests.extend(all.filter_map(|test| test.file).filter(|file| tree::is_prose(file)).collect::<BTreeSet<_>>());
     let trees = match old {
         Some(old) => Some(Trees::of(workspace, checkout.scan()?, old, &tests)?),
         None => None,

@@ -6,6 +6,7 @@ use anyhow::Result;
 use git2::Oid;
 
 use super::{
+    examples,
     findings::Nearness,
     rust_tests::{Parted, is_rust},
 };
@@ -87,8 +88,14 @@ impl DifferingFile {
             let tests = Some([text(old.as_ref()), text(new.as_ref())]);
             return Self { path, versions: [[old.clone(), new.clone()], [old, new]], tests, has_other_code: false };
         }
-        let [before, now] = [&old, &new].map(|content| Parted::of(&text(content.as_ref().filter(|_| is_rust(&path)))));
-        if before.tests() == now.tests() {
+        let sources = [text(old.as_ref()), text(new.as_ref())];
+        let has_examples = sources.iter().all(|source| !examples::of(&path, source).is_empty());
+        let exchanged = [0, 1].map(|age| {
+            if has_examples { examples::crossed(&path, &sources[age], &sources[1 - age]) } else { sources[age].clone() }
+        });
+        let parted = |source: &String| if is_rust(&path) { Parted::of(source) } else { Parted::all_code(source) };
+        let [before, now] = sources.each_ref().map(parted);
+        if before.tests() == now.tests() && exchanged == sources {
             return Self {
                 path,
                 versions: [[old.clone(), old], [new.clone(), new]],
@@ -96,20 +103,18 @@ impl DifferingFile {
                 has_other_code: true,
             };
         }
-        let crossed = |content: &Option<Content>, code: &Parted, tests: &Parted| {
+        let crossed = |content: &Option<Content>, code: &String, tests: &Parted| {
             content
                 .as_ref()
-                .map(|content| Content { bytes: code.with_tests_of(tests).into_bytes(), mode: content.mode })
+                .map(|content| Content { bytes: parted(code).with_tests_of(tests).into_bytes(), mode: content.mode })
         };
-        let (old_code, new_code) = (crossed(&old, &before, &now), crossed(&new, &now, &before));
-        let [old_words, new_words] = [&before, &now].map(|parted| parted.with_tests_of(&Parted::default()));
+        let (old_code, new_code) = (crossed(&old, &exchanged[0], &now), crossed(&new, &exchanged[1], &before));
+        let [old_words, new_words] =
+            [&exchanged[0], &sources[1]].map(|source| parted(source).with_tests_of(&Parted::default()));
         let has_other_code = !old_words.split_whitespace().eq(new_words.split_whitespace());
-        Self {
-            path,
-            versions: [[old, old_code], [new_code, new]],
-            tests: Some([before.tests(), now.tests()]),
-            has_other_code,
-        }
+        let tests = [(&before, &sources[0]), (&now, &sources[1])]
+            .map(|(parted, source)| parted.tests() + &examples::of(&path, source));
+        Self { path, versions: [[old, old_code], [new_code, new]], tests: Some(tests), has_other_code }
     }
 }
 

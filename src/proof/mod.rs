@@ -6,6 +6,7 @@ mod branch;
 mod compare;
 mod difference;
 pub mod edits;
+pub mod examples;
 pub mod findings;
 mod lab;
 mod memo;

@@ -41,10 +41,14 @@ fn attributes(item: &Item) -> &[Attribute] {
 }
 
 impl Parted {
+    pub fn all_code(source: &str) -> Self {
+        Self { source: source.to_owned(), ..Self::default() }
+    }
+
     /// A file that does not parse is all code.
     pub fn of(source: &str) -> Self {
         let source = source.trim_start_matches('\u{feff}');
-        let mut parted = Self { source: source.to_owned(), ..Self::default() };
+        let mut parted = Self::all_code(source);
         // The parser drops a `#!` line, and counts from what is left.
         if let Some(file) = syn::parse_file(source).ok().filter(|file| file.shebang.is_none()) {
             parted.visit(&file.items, &[], source.len());

@@ -69,12 +69,32 @@ impl<'a> Study<'a> {
             self.sighted.on_old_code = self.crossed(Age::Old, patience)?;
         }
         self.sighted.on_new_code = self.crossed(Age::New, patience)?;
+        self.look_past_failures(venue)?;
         if !has_run_in_copy && !self.do_crossed_runs_count()? {
             self.doubts.push(Doubt::NoCopy);
             (self.sighted.on_old_code, self.sighted.on_new_code) = Default::default();
             return Ok(());
         }
         self.check_whose_code_ran()
+    }
+
+    /// A runner that stops at its first failure leaves later tests out of the old tree's results. Those that the old
+    /// tests' run on the new code did reach, and that do not simply pass on, are tried there.
+    fn look_past_failures(&mut self, old_tree: Venue) -> Result<()> {
+        let Sighted { before, now, on_new_code, .. } = &self.sighted;
+        let is_unseen = |test: &&TestResult| {
+            before.of(&test.id).is_none()
+                && test.outcome != TestOutcome::DidNotLoad
+                && !(on_new_code.passes(&test.id) && now.passes(&test.id))
+        };
+        let unseen: Vec<_> = on_new_code.0.values().filter(is_unseen).cloned().collect();
+        if before.failed().next().is_some() && !unseen.is_empty() {
+            let first = self.old.run(old_tree, Some(&Chosen { tests: &unseen, files: &[] }), Reuse::PassOrFailure)?;
+            for (id, test) in self.old.complete(old_tree, first, &unseen)?.0 {
+                self.sighted.before.0.entry(id).or_insert(test);
+            }
+        }
+        Ok(())
     }
 
     /// Where the old tree's results came from the work tree, nothing may yet have shown that a test can pass in the copy.

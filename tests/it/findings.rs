@@ -5,6 +5,7 @@ use steprail::{
     formats::acceptance::{self, Criterion},
     model::Findings,
     proof::{
+        examples,
         findings::{Nearness, Outcomes, Sighted},
         naming,
         rust_tests::Parted,
@@ -126,4 +127,16 @@ fn a_name_picks_one_test_or_one_family() {
         ["Run `pytest -k test_tips`", "See TestFee.", "A tip adds up to zero", "It is \"adds up\""].map(named),
         [2, 2, 0, 0]
     );
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn crossing_examples_changes_no_other_line(files in prop::array::uniform2(prop::collection::vec("(/// ```|/// [ab]|fn [ab]|)\r?\n", 0..10))) {
+        let [code, other] = files.map(|lines| lines.concat());
+        let crossed = examples::crossed("a.rs", &code, &other);
+        let rest = |source: &str| source.lines().filter(|line| !["/// a", "/// b"].contains(line)).map(str::to_owned).collect::<Vec<_>>();
+        prop_assert_eq!(rest(&crossed), rest(&code));
+    }
 }

@@ -470,3 +470,78 @@ fn poetry_and_uv_run_a_copy_in_the_users_environment_and_leave_it_as_it_is() {
         python("import bill, installed; assert bill.TIP");
     }
 }
+
+#[test]
+fn the_users_index_stays_as_it_is_even_where_it_is_out_of_date() {
+    let branch = scripted(&[]);
+    add_tip(&branch);
+    let file = std::fs::File::options().append(true).open(branch.app.root.join("tests/sum.sh")).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    let index = || std::fs::read(branch.app.root.join(".git/index")).unwrap();
+    let before = index();
+    branch.prove("").exits(0);
+    assert!(index() == before);
+}
+
+#[test]
+fn an_example_in_a_doc_comment_is_a_test() {
+    let source = |sign: char, examples: &str| {
+        format!("/// Adds.\n/// ```\n{examples}/// ```\npub fn add(a: i8, b: i8) -> i8 {{ a {sign} b }}\n")
+    };
+    let example = |b: i8, sum: i8| format!("/// assert_eq!(doc::add(2, {b}), {sum});\n");
+    let manifest = "[package]\nname = 'doc'\nversion = '0.1.0'\nedition = '2021'";
+    let branch = Branch::off(&[
+        ("Cargo.toml", manifest),
+        (".gitignore", "target\nCargo.lock"),
+        ("src/lib.rs", &source('+', &example(2, 4))),
+    ]);
+    branch.app.write("src/lib.rs", source('-', &example(2, 0)));
+    branch.prove("").exits(4).says("Rewritten").says("add");
+    branch.app.write("src/lib.rs", source('*', &(example(2, 4) + &example(3, 6))));
+    branch.prove("").exits(0).says("is shown by 1 test");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn so_is_one_in_a_docstring_or_a_document() {
+    let source = |sign: char, sum: i8| {
+        format!("def add(a, b):\n    \"\"\"\n    >>> add(2, 1)\n    {sum}\n    \"\"\"\n    return a {sign} b\n")
+    };
+    let readme = |sum: i8| format!(">>> import doc; doc.add(2, 1)\n{sum}\n");
+    let branch = Branch::off(&[(".gitignore", "__pycache__"), ("doc.py", &source('+', 3)), ("README.md", &readme(3))]);
+    branch.app.write("doc.py", source('-', 1));
+    branch.app.write("README.md", readme(1));
+    let proof =
+        branch.prove("--json --command 'python -m pytest --doctest-modules --doctest-glob=*.md'").exits(4).json();
+    assert_eq!(proof["tests"]["rewritten"].as_array().unwrap().len(), 2, "{proof}");
+}
+
+#[test]
+#[ignore = "needs pytest and Mocha"]
+fn a_runner_that_stops_at_its_first_failure_hides_no_lost_test() {
+    let python = "import unittest, lib\nclass T(unittest.TestCase):\n    def test_it(self): assert lib.n CONDITION\n";
+    let javascript = "it('holds', () => require('assert')(require('../lib').n CONDITION))";
+    let runners = [
+        ("python -m pytest -xq", "test_NAME.py", python, ("lib.py", "n = 1")),
+        ("python -B -m unittest -f", "test_NAME.py", python, ("lib.py", "n = 1")),
+        ("mocha --bail", "test/NAME.js", javascript, ("lib.js", "exports.n = 1")),
+    ];
+    for (command, path, test, lib) in runners {
+        let tests = [("a", "> 0"), ("b", "== 2"), ("c", "== 1")]
+            .map(|(name, condition)| (path.replace("NAME", name), test.replace("CONDITION", condition)));
+        let files: Vec<_> = tests
+            .iter()
+            .map(|(path, test)| (path.as_str(), test.as_str()))
+            .chain([lib, (".gitignore", "__pycache__")])
+            .collect();
+        let branch = Branch::off(&files);
+        branch.app.edit(lib.0, "1", "1 + 1");
+        branch.app.remove(&tests[2].0);
+        let proof = branch.prove(&format!("--json --command '{command}'")).exits(4).json();
+        assert_eq!(
+            [&proof["tests"]["lost"], &proof["tests"]["shown"]].map(|ids| ids.as_array().unwrap().len()),
+            [1, 1],
+            "{proof}"
+        );
+    }
+}

@@ -32,6 +32,7 @@ impl TestRunner for Mocha {
             return Ok(Additions::options("MOCHA_OPTIONS", &format!("--require {}", text::quoted(&listener))));
         }
         let mut additions = Additions::trailing(&[&format!("--require={listener}")]);
+        additions.trailing.extend(start.has(&["--bail", "-b"]).then(|| "--no-bail".to_owned()));
         additions.trailing.extend(start.has(&["--watch", "-w"]).then(|| "--no-watch".to_owned()));
         Ok(additions)
     }

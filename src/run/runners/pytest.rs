@@ -16,7 +16,14 @@ use crate::{
     run::log,
 };
 
+/// A failure that ends the run hides the tests after it.
+const GO_ON: &str = "--maxfail=0";
+
 pub struct Pytest;
+
+fn is_wrapped(start: &RunnerStart) -> bool {
+    start.words.first().is_some_and(|word| word.ends_with("tox") || word.ends_with("nox"))
+}
 
 impl TestRunner for Pytest {
     fn name(&self) -> &'static str {
@@ -32,11 +39,20 @@ impl TestRunner for Pytest {
         }
     }
 
-    fn additions(&self, _: &RunnerStart, report: &Path) -> Result<Additions> {
+    fn additions(&self, start: &RunnerStart, report: &Path) -> Result<Additions> {
         // pytest expands the variable, which gives each of tox's environments a report of its own.
         let report = text::quoted(&format!("{}/${{TOX_ENV_NAME}}.xml", files::slashed(report)));
         let mut additions =
-            Additions::options("PYTEST_ADDOPTS", &format!("--junitxml={report} -o junit_family=xunit1"));
+            Additions::options("PYTEST_ADDOPTS", &format!("--junitxml={report} -o junit_family=xunit1 {GO_ON}"));
+        // The command line outranks the variable.
+        let stops = |word: &String| {
+            word == "--exitfirst"
+                || word.starts_with("--maxfail")
+                || (word.starts_with('-') && !word.starts_with("--") && word.contains('x'))
+        };
+        additions.trailing.extend(
+            (start.takes_arguments && !is_wrapped(start) && start.words.iter().any(stops)).then(|| GO_ON.to_owned()),
+        );
         let overrides = std::env::var("TOX_OVERRIDE")
             .ok()
             .into_iter()
@@ -67,8 +83,7 @@ impl TestRunner for Pytest {
     }
 
     fn select(&self, start: &RunnerStart, chosen: &Chosen) -> Option<Vec<String>> {
-        let is_wrapped = start.words.first().is_some_and(|word| word.ends_with("tox") || word.ends_with("nox"));
-        (!is_wrapped).then(|| chosen.tests.iter().map(|test| &test.id).chain(chosen.files).cloned().collect())
+        (!is_wrapped(start)).then(|| chosen.tests.iter().map(|test| &test.id).chain(chosen.files).cloned().collect())
     }
 
     fn passes(&self, line: &str) -> Option<i64> {

@@ -137,7 +137,9 @@ impl Scanner {
             .include_untracked(true)
             .recurse_untracked_dirs(true)
             .include_typechange(true)
-            .ignore_submodules(true);
+            .ignore_submodules(true)
+            // Left unset, libgit2 writes what it learns into the user's index.
+            .update_index(false);
         let mut unstaged = BTreeMap::new();
         for delta in repository.diff_index_to_workdir(Some(index), Some(&mut options))?.deltas() {
             let path = path_of(&delta);
