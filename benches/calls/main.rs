@@ -111,8 +111,7 @@ fn scan() {
 fn output() {
     let project = repository();
     run(project.path(), "steprail config set commands.test 'yes a line of test output | head -c 1000000000'");
-    run(project.path(), "steprail run archive");
-    println!("\nPeak memory while a test command prints 1 GB: {} MB", peak_megabytes(project.path(), "steprail check"));
+    println!("\nPeak memory while a test command prints 1 GB: {} MB", peak_megabytes(project.path(), "steprail test"));
 }
 
 fn list() {

@@ -98,7 +98,7 @@ fn of_edits(change: &Change, edits: &Edits) -> Vec<Exception> {
 fn of_steps(change: &Change) -> Vec<Exception> {
     let (words, mut all) = (change.words(), IndexMap::new());
     for (step, record) in change.steps().filter_map(|step| Some((step, step.record()?))) {
-        for evidence in &record.evidence {
+        for evidence in record.evidence.iter().filter(|evidence| evidence.result != CheckResult::Passed) {
             let (name, check) = (step.name(), words.check(&evidence.check));
             let (kind, message) = match (evidence.result, &record.submission.no_change) {
                 (CheckResult::Excused, _) if evidence.check.is_about_frozen_tests() => continue,

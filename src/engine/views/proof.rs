@@ -9,6 +9,7 @@ use crate::{
         words::{Words, fill},
     },
     checks::old_tests,
+    formats::acceptance::Criterion,
     model::{ChangeStatus, CheckResult, Comparison, Evidence, Strength},
     proof::{naming, undone},
     store::{Change, Step, acceptance::AcceptanceList},
@@ -109,15 +110,23 @@ fn changed_tests(change: &Change) -> Vec<ChangedTest> {
 }
 
 impl ProofView {
+    /// The acceptance list is read only once a step has tied it to tests.
     pub fn of(change: &Change) -> Self {
+        if change.state.proof.ties.is_empty() { Self::with(change, Vec::new()) } else { Self::whole(change) }
+    }
+
+    pub fn whole(change: &Change) -> Self {
+        Self::with(change, if predates_comparison(change) { Vec::new() } else { AcceptanceList::of_flow(change).items })
+    }
+
+    fn with(change: &Change, items: Vec<Criterion>) -> Self {
         let state = &change.state.proof;
-        let items =
-            AcceptanceList::of_flow(change).items.into_iter().filter(|_| !predates_comparison(change)).map(|item| {
-                let tie = state.tie(&item.key).cloned();
-                let (strength, (tests, account)) =
-                    (tie.as_ref().map(|tie| tie.strength), tie.map(|tie| (tie.tests, tie.account)).unwrap_or_default());
-                ItemView { text: item.text, strength, tests, account }
-            });
+        let items = items.into_iter().map(|item| {
+            let tie = state.tie(&item.key).cloned();
+            let (strength, (tests, account)) =
+                (tie.as_ref().map(|tie| tie.strength), tie.map(|tie| (tie.tests, tie.account)).unwrap_or_default());
+            ItemView { text: item.text, strength, tests, account }
+        });
         let mut view = Self {
             verdict: String::new(),
             items: items.collect(),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{exceptions, files, status::ChangeView};
+use super::{exceptions, files, proof::ProofView, status::ChangeView};
 use crate::{
     base::text,
     checks::scenarios::statuses,
@@ -83,6 +83,7 @@ impl Report {
         let decided =
             answers.iter().filter(|answer| matches!(answer.kind, QuestionKind::Decision | QuestionKind::Packages));
         let (mut status, edits) = (ChangeView::of(change), files::edited(change, checkout).unwrap_or_default());
+        status.proof = ProofView::whole(change);
         status.exceptions = exceptions::of(change, &status.proof, &edits, &answers);
         status.exceptions.extend(exceptions::edited_since(change, checkout));
         Ok(Self {
