@@ -1,5 +1,7 @@
 //! Which branch the work is based on. Git keeps no record of that, so it goes by custom and by the reflog.
 
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
 use git2::{Oid, Repository};
 
 use super::git;
@@ -65,7 +67,7 @@ pub fn likely_targets(repository: &Repository) -> Vec<String> {
 
 /// What a reference's reflog says, newest first.
 fn reflog(repository: &Repository, reference: &str) -> Vec<String> {
-    let log = repository.reflog(reference).ok();
+    let log = git::reflog(repository, reference);
     let messages = log
         .iter()
         .flat_map(git2::Reflog::iter)
@@ -89,6 +91,14 @@ fn parent(repository: &Repository, own: &str) -> Option<String> {
     let (log, arrival) = (reflog(repository, "HEAD"), format!(" to {own}"));
     let left = log.iter().rev().find_map(|said| said.strip_prefix("checkout: moving from ")?.strip_suffix(&arrival))?;
     another_branch(repository, left, own)
+}
+
+/// The same, with when that was.
+pub fn made_from(repository: &Repository, own: &str) -> Option<(String, SystemTime)> {
+    let parent = parent(repository, own)?;
+    let seconds =
+        git::reflog(repository, &format!("refs/heads/{own}"))?.iter().next_back()?.committer().when().seconds();
+    Some((parent, UNIX_EPOCH + Duration::from_secs(seconds.try_into().ok()?)))
 }
 
 /// The branch that this one was last rebased onto.

@@ -16,6 +16,8 @@ use crate::base::{
     problem::fail,
 };
 
+const USUAL_MODE: u32 = 0o666;
+
 /// Turns "not found" into `None`.
 pub fn optional<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
     match result {
@@ -66,6 +68,21 @@ pub fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// A path as git prints it.
+pub fn path_of(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
+}
+
+pub fn is_executable(metadata: &fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0;
+    #[cfg(not(unix))]
+    return false;
+}
+
 /// The names in a folder, sorted; none where the folder is absent.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     let entries = optional(fs::read_dir(folder), folder)?.into_iter().flatten();
@@ -82,27 +99,41 @@ pub fn is_on_path(program: &str) -> bool {
 
 /// Replaces a file so that a reader sees the old content or the new. For what can be rebuilt after a power cut.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    write_through_temporary(path, content, |_| Ok(()))
+    write_through_temporary(path, content, USUAL_MODE, |_| Ok(()))
+}
+
+/// As `replace`, for content that other users of the machine may not be meant to read.
+pub fn replace_privately(path: &Path, content: &[u8]) -> Result<()> {
+    write_through_temporary(path, content, 0o600, |_| Ok(()))
 }
 
 /// As `replace`, and a power cut too leaves the old content or the new.
 pub fn replace_synced(path: &Path, content: &[u8]) -> Result<()> {
-    write_through_temporary(path, content, File::sync_data)
+    write_through_temporary(path, content, USUAL_MODE, File::sync_data)
 }
 
 /// As `replace`, for a user's file: on disk when it returns, with its permissions and any link to it kept.
 pub fn save(path: &Path, content: &[u8]) -> Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    write_through_temporary(&target, content, |file| {
+    write_through_temporary(&target, content, USUAL_MODE, |file| {
         fs::metadata(&target).map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
         file.sync_all()
     })?;
     target.parent().map_or(Ok(()), sync_folder).with_context(|| format!("cannot write {}", label(path)))
 }
 
-fn write_through_temporary(path: &Path, content: &[u8], finish: impl Fn(&File) -> io::Result<()>) -> Result<()> {
+fn write_through_temporary(
+    path: &Path,
+    content: &[u8],
+    mode: u32,
+    finish: impl Fn(&File) -> io::Result<()>,
+) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
-    let create = || tempfile::Builder::new().prefix(".steprail-").make_in(folder, |path| File::create_new(path));
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
+    options.write(true).create_new(true);
+    let create = || tempfile::Builder::new().prefix(".steprail-").make_in(folder, |path| options.open(path));
     let write = || {
         let mut file = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
         file.as_file_mut().write_all(content)?;
@@ -153,6 +184,11 @@ impl Stamp {
     pub fn of(metadata: &fs::Metadata) -> Self {
         let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         Self(metadata.len(), modified.and_then(|since| since.as_nanos().try_into().ok()).unwrap_or_default())
+    }
+
+    /// By a time that no program can set back.
+    pub fn strictly_at(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|metadata| Self(metadata.len(), changed_at(&metadata)))
     }
 
     pub fn at(path: &Path) -> Option<Self> {

@@ -1,26 +1,97 @@
-//! Facts about the enclosing git repository. Nothing here writes.
+//! The enclosing git repository. git2 reads its objects and references. Whatever involves the index or the work tree
+//! is the `git` program's job, since only that knows every layout and runs the user's filters.
 
-use std::path::Path;
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Output, Stdio},
+};
 
 use anyhow::Result;
-use git2::{BranchType, ErrorCode, Repository};
+use git2::{BranchType, ErrorCode, Oid, Repository};
 
 use super::code::Code;
-use crate::base::problem::fail;
+use crate::base::{problem::fail, text};
+
+/// A git hook sets these for its own repository, and they must not follow a call into another.
+const LOCAL_VARIABLES: [&str; 6] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"];
+const MAKE_IT_WORK: &str = "Make `git status` work in this folder, then try again.";
+
+/// The top of the enclosing work tree, and its git folder. It costs next to nothing.
+pub fn locate(folder: &Path) -> Option<(&Path, PathBuf)> {
+    folder.ancestors().find_map(|top| {
+        let own = top.join(".git");
+        if fs::metadata(&own).ok()?.is_dir() {
+            return Some((top, own));
+        }
+        Some((top, top.join(fs::read_to_string(own).ok()?.strip_prefix("gitdir:")?.trim())))
+    })
+}
 
 pub fn open(folder: &Path) -> Result<Repository> {
-    match Repository::discover(folder) {
-        Ok(repository) if !repository.is_bare() => Ok(repository),
-        Err(error) if error.code() != ErrorCode::NotFound => {
-            let fix = "Make `git status` work in this folder, then try again.";
-            fail(Code::Git, format!("the git repository cannot be read: {}", error.message()), fix)
+    let Some((top, own)) = locate(folder) else {
+        let message = "this needs git, and the project is not in a git repository";
+        return fail(Code::NoGit, message, "Run `git init` at its root.");
+    };
+    let opened = Repository::open(top).or_else(|error| {
+        if error.code() != ErrorCode::Owner {
+            return Err(error);
         }
-        _ => fail(
-            Code::NoGit,
-            "this needs git, and the project is not in a git repository",
-            "Run `git init` at its root.",
-        ),
+        // git2 runs nothing that a repository names. Whether to trust one is left to the program, which does.
+        let mut repository = Repository::open_bare(own)?;
+        repository.set_workdir(top, false).map(|()| repository)
+    });
+    opened.or_else(|error| {
+        fail(Code::Git, format!("the git repository cannot be read: {}", error.message()), MAKE_IT_WORK)
+    })
+}
+
+pub fn program(folder: &Path) -> Command {
+    let mut git = Command::new("git");
+    for name in LOCAL_VARIABLES {
+        git.env_remove(name);
     }
+    git.current_dir(folder).env("GIT_OPTIONAL_LOCKS", "0");
+    git
+}
+
+/// What it printed, however it ended.
+pub fn attempt(git: &mut Command, input: &[u8]) -> Result<Output> {
+    let mut child = match git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn() {
+        Ok(child) => child,
+        Err(error) => return fail(Code::Git, format!("cannot run git: {error}"), "Put `git` on the PATH."),
+    };
+    let pipe = child.stdin.take().filter(|_| !input.is_empty());
+    Ok(std::thread::scope(|scope| {
+        if let Some(mut pipe) = pipe {
+            scope.spawn(move || pipe.write_all(input));
+        }
+        child.wait_with_output()
+    })?)
+}
+
+pub fn run(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+    let output = attempt(git, input)?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let job = git.get_args().next().unwrap_or_default().display();
+    let said = text::line(&String::from_utf8_lossy(&[output.stderr, output.stdout].concat()), 400);
+    fail(Code::Git, format!("`git {job}` failed: {said}"), MAKE_IT_WORK)
+}
+
+pub fn id(repository: &Repository, digits: &str) -> Option<Oid> {
+    Oid::from_str_ext(digits, repository.object_format()).ok()
+}
+
+pub fn blob_by_prefix<'r>(repository: &'r Repository, digits: &str) -> Option<git2::Blob<'r>> {
+    repository.find_object_by_prefix(digits, None).ok()?.into_blob().ok()
+}
+
+pub fn head(repository: &Repository) -> Option<Oid> {
+    repository.head().ok()?.target()
 }
 
 /// The checked-out branch, also before its first commit.
@@ -33,8 +104,14 @@ fn target_of(repository: &Repository, reference: &str, prefix: &str) -> Option<S
     Some(reference.symbolic_target().ok()??.strip_prefix(prefix)?.to_owned())
 }
 
+/// The same, quickly enough for every call.
 pub fn branch_at(folder: &Path) -> Option<String> {
-    branch(&open(folder).ok()?)
+    let head = fs::read_to_string(locate(folder)?.1.join("HEAD")).ok()?;
+    match head.trim_end().strip_prefix("ref: refs/heads/")? {
+        // The references are kept in a table.
+        ".invalid" => branch(&open(folder).ok()?),
+        name => Some(name.to_owned()),
+    }
 }
 
 /// Each name that the default branch may have: without a remote, git has no record of which it is.
@@ -77,4 +154,24 @@ fn commits(repository: &Repository, hide: impl Fn(&mut git2::Revwalk) -> Result<
         )
     };
     walk.flatten().take(100).filter_map(|id| repository.find_commit(id).ok()).map(describe).collect()
+}
+
+/// Whether the repository that the file lies in leaves it out.
+pub fn ignores(file: &Path) -> bool {
+    let asked = || open(file.parent()?).ok()?.is_path_ignored(file.strip_prefix(locate(file.parent()?)?.0).ok()?).ok();
+    asked().unwrap_or(false)
+}
+
+/// Asking git2 for a reflog that is not there would create it.
+pub fn reflog<'r>(repository: &'r Repository, reference: &str) -> Option<git2::Reflog<'r>> {
+    repository.reference_has_log(reference).ok()?.then(|| repository.reflog(reference).ok())?
+}
+
+/// Whether the file is committed, and absent only because the checkout is sparse.
+pub fn is_left_out(file: &Path) -> bool {
+    let is_skipped = |top: &Path| {
+        run(program(top).args(["ls-files", "-t", "--"]).arg(file), b"").is_ok_and(|said| said.starts_with(b"S "))
+    };
+    locate(file)
+        .is_some_and(|(top, own)| own.join("info/sparse-checkout").exists() && !file.exists() && is_skipped(top))
 }

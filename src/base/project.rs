@@ -9,12 +9,14 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{code::Code, invocation::Invocation, phrase::say};
-use crate::base::{files, problem::fail};
+use crate::base::{files, git, problem::fail};
 
 pub const FOLDER: &str = ".steprail";
 pub const JOURNAL: &str = "journal.jsonl";
+/// The folder beside it, in which the journal goes on once git has stored that file.
+pub const SEGMENTS: &str = "journal";
 
-/// Lets git keep both sides' events when two branches extend one journal.
+/// Lets git keep both sides' events when two branches each start a change of one name.
 const ATTRIBUTES: &str = "journal.jsonl merge=union text eol=lf\n";
 
 #[derive(Debug, Clone)]
@@ -52,6 +54,14 @@ impl Project {
         Self { root: folder.to_owned(), exists: false, depth: 0, away: None }
     }
 
+    /// A call that names its change also finds it from within a repository that is inside its project.
+    pub fn holding(self, change: Option<&str>) -> Self {
+        let Some(change) = change.filter(|_| !self.exists) else { return self };
+        let holds = |(_, root): &(usize, &Path)| root.join(FOLDER).join("changes").join(change).is_dir();
+        let outer = self.root.ancestors().enumerate().find(holds);
+        outer.map(|(up, root)| Self { depth: self.depth + up, ..Self::at(root.to_owned(), None) }).unwrap_or(self)
+    }
+
     /// The project whose root this is, for a process that another has told so.
     pub fn at(root: PathBuf, away: Option<Away>) -> Self {
         Self { root, exists: true, depth: 0, away }
@@ -85,10 +95,6 @@ impl Project {
         self.path("changes").join(change)
     }
 
-    pub fn journal(&self, change: &str) -> PathBuf {
-        self.change_folder(change).join(JOURNAL)
-    }
-
     /// A path in the project as the caller would type it.
     pub fn shown(&self, path: &Path) -> String {
         let relative = path.strip_prefix(&self.root);
@@ -109,6 +115,10 @@ impl Project {
 
     /// Makes the project's folder, where it is missing. The lock is still held, for `config::set_up` to add the settings.
     pub fn create(&self) -> Result<(Self, Lock)> {
+        if ["config.toml", ".gitattributes"].iter().any(|file| git::is_left_out(&self.path(file))) {
+            let fix = format!("Run `git sparse-checkout add {}`.", self.shown(&self.root.join(FOLDER)));
+            return fail(Code::Git, format!("this sparse checkout leaves out the project's {FOLDER} folder"), fix);
+        }
         let folder = self.path("changes");
         fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", files::label(&folder)))?;
         let project = Self { exists: true, ..self.clone() };

@@ -23,11 +23,15 @@ pub fn baseline(step: Step, since: Option<&str>, work: &WorkTree) -> Result<Tree
     let tree = match since {
         None => began,
         Some(SINCE_COMMIT) => None,
-        // A rebase can take away the commit that a change started from.
-        Some(SINCE_START) => step.change.state.base.iter().chain(began).find(|tree| work.has_commit_of(tree)),
+        // A shallow clone may lack the commit that a change started from.
+        Some(SINCE_START) => {
+            let mut trees =
+                step.change.state.base.iter().chain(began).filter_map(|tree| work.recall(tree, step.change).ok());
+            return Ok(trees.find(|tree| work.has_commit_of(tree)).unwrap_or_else(|| work.last_commit()));
+        }
         Some(earlier) => ended(earlier).or(began),
     };
-    tree.map_or_else(|| Ok(work.last_commit()), |tree| work.recall(tree, &step.change.journal()))
+    tree.map_or_else(|| Ok(work.last_commit()), |tree| work.recall(tree, step.change))
 }
 
 /// The baseline, and the agent's edits since then to files that match.

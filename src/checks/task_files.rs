@@ -65,10 +65,7 @@ fn faults(step: Step, checkout: &mut Checkout) -> Result<Vec<String>> {
         .earlier()
         .filter(|other| other.is_repeated() && !other.has_tasks_of(step) && other.status() == StepStatus::Completed);
     let ended = before.filter_map(|other| other.state().spans.last()).map(|(_, ended)| ended).next_back();
-    let ended = ended
-        .filter(|ended| work.has_commit_of(ended))
-        .map(|ended| work.recall(ended, &change.journal()))
-        .transpose()?;
+    let ended = ended.map(|ended| work.recall(ended, change)).transpose()?.filter(|ended| work.has_commit_of(ended));
     let old = old.unwrap_or_else(|| work.last_commit());
     let (edits, all_edits) = (work.changes(ended.as_ref().unwrap_or(&old), now)?, work.changes(&old, now)?);
     let (project, present) = (&change.workspace.project, std::cell::OnceCell::new());

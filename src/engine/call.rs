@@ -5,9 +5,9 @@ use std::fmt;
 use anyhow::Result;
 use indexmap::IndexSet;
 
-use super::{Action, Outcome, Request, claims, request::Guard};
+use super::{Action, Outcome, Request, claims, recovery, request::Guard};
 use crate::{
-    base::{code::Code, invocation::Invocation, phrase::say, problem::fail, text, words::fill},
+    base::{code::Code, invocation::Invocation, phrase::say, problem::fail, project::Lock, text, words::fill},
     model::{Entry, Event},
     run::Checkout,
     store::{Change, Transaction, Workspace, cursor, index, pins},
@@ -52,7 +52,8 @@ impl<'w> Call<'w> {
     }
 
     pub fn begin(&mut self) -> Result<Transaction<'w>> {
-        let mut change = self.workspace.store().begin(self.change.as_deref(), self.workspace.project.lock()?)?;
+        let lock = self.lock()?;
+        let mut change = self.workspace.store().begin(self.change.as_deref(), lock)?;
         self.admit(&change)?;
         let tests = self.newly_flaky(&change);
         if !tests.is_empty() {
@@ -61,6 +62,12 @@ impl<'w> Call<'w> {
             change.save()?;
         }
         Ok(change)
+    }
+
+    fn lock(&mut self) -> Result<Lock> {
+        let lock = self.workspace.project.lock()?;
+        self.warnings.extend(recovery::before_writing(&self.workspace.project, &lock));
+        Ok(lock)
     }
 
     fn newly_flaky(&self, change: &Change) -> Vec<String> {
@@ -75,7 +82,7 @@ impl<'w> Call<'w> {
 
     /// Takes the lock for a change that does not exist yet. `prepare` writes its documents and says how it starts.
     pub fn create(&mut self, name: &str, prepare: impl FnOnce() -> Result<Entry>) -> Result<Transaction<'w>> {
-        let lock = self.workspace.project.lock()?;
+        let lock = self.lock()?;
         require_free(self.workspace, name)?;
         self.change = Some(name.to_owned());
         self.workspace.store().create(name, prepare()?, lock)
@@ -88,6 +95,9 @@ impl<'w> Call<'w> {
 
     fn admit(&mut self, change: &Change) -> Result<()> {
         self.change = Some(change.name.clone());
+        let is_parting = matches!(self.request.action, Action::Rename(_) | Action::Remove);
+        let twin = (change.has_twin() && !is_parting).then(|| twin_warning(change));
+        self.warnings.extend(twin.filter(|warning| !self.warnings.contains(warning)));
         for guard in self.request.action.guards() {
             let held = match guard {
                 Guard::NotAbandoned if change.state.abandoned => return abandoned(change),
@@ -109,6 +119,19 @@ impl<'w> Call<'w> {
     }
 }
 
+pub(super) fn twin_warning(change: &Change) -> String {
+    let (rename, start) =
+        (Invocation::of("change").word("rename").word(&change.name).blank("new name"), &change.state.start);
+    let origin = text::line(start.branch.as_ref().unwrap_or(&text::time(change.state.started_at)), 80);
+    say!(
+        "a merge has put two changes named {0} into one folder, and this is the one from {1}. Part them: `{2}`",
+        &change.name,
+        origin,
+        rename
+    )
+    .to_string()
+}
+
 fn abandoned(change: &Change) -> Result<()> {
     let stage = &change.stages[change.current_stage().unwrap_or(0)].name;
     let fix = say!("Start another, or take it up again: `{0}`", Invocation::run(stage).flag("reset"));
@@ -116,7 +139,7 @@ fn abandoned(change: &Change) -> Result<()> {
 }
 
 /// Refuses a name that is taken, in any case: some file systems cannot tell `Login` from `login`.
-fn require_free(workspace: &Workspace, name: &str) -> Result<()> {
+pub(super) fn require_free(workspace: &Workspace, name: &str) -> Result<()> {
     cursor::read(&cursor::path(&workspace.project))?;
     match index::summaries(workspace)?.iter().find(|other| other.name.to_lowercase() == name.to_lowercase()) {
         Some(other) => {

@@ -69,7 +69,7 @@ fn news(step: Step, established: Established, checkout: &mut Checkout) -> Result
     let (change, known) = (step.change, &step.change.state.proof);
     let has_moved =
         step.definition.needs_old_tree() && checkout.fingerprint().is_ok_and(|tree| tree != known.edits.tree);
-    let edits = has_moved.then(|| edits::now(change, checkout)).transpose()?;
+    let edits = has_moved.then(|| edits::to_record(change, checkout)).transpose()?;
     Ok(Established {
         comparison: established.comparison.filter(|comparison| Some(comparison) != known.comparison.as_ref()),
         ties: established.ties.filter(|ties| *ties != known.ties),

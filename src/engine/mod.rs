@@ -12,6 +12,7 @@ pub mod notice;
 mod outcome;
 mod present;
 pub mod prove;
+mod recovery;
 mod reopening;
 mod request;
 mod settle;
@@ -24,6 +25,7 @@ use anyhow::Result;
 pub use self::{
     actions::start::preview,
     outcome::{Outcome, OutcomeKind, Response},
+    recovery::recover,
     request::{Action, GivenAnswer, NewChange, Request},
 };
 use self::{
@@ -80,7 +82,10 @@ fn attempt(workspace: &Workspace, request: &Request) -> Result<Response> {
     let result = act(call).or_else(|error| error.downcast().map(|Held(outcome)| outcome.into()));
     let result = result.map(|response| match response {
         Response::Outcome(outcome) => outcome.warning(call.warnings.drain(..)).into(),
-        notice @ Response::Notice(_) => notice,
+        Response::Notice(mut notice) => {
+            notice.warnings.extend(call.warnings.drain(..).map(Into::into));
+            notice.into()
+        }
     });
     let Some(change) = &call.change else { return result };
     result.map(|response| response.addressed(change)).map_err(|error| {
@@ -118,6 +123,8 @@ fn act(call: &mut Call) -> Result<Response> {
         Action::Release => changes::release(call)?.into(),
         Action::AddNeeds(others) => changes::add_needs(call, others)?.into(),
         Action::DropNeeds(others) => changes::drop_needs(call, others)?.into(),
+        Action::Rename(name) => changes::rename(call, name)?.into(),
+        Action::Remove => changes::remove(call)?.into(),
         Action::Abandon(reason) => changes::abandon(call, reason)?.into(),
     })
 }

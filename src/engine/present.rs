@@ -99,7 +99,9 @@ fn parting(change: &Change) -> Phrase {
     let (words, proof) = (change.words(), ProofView::of(change));
     let verdict = proof.comparison.is_some().then(|| proof.verdict.clone());
     let lines = verdict.into_iter().chain(proof.known_failures(words)).map(Phrase::from);
-    Phrase::lines(lines.chain([say!(words.see_report, Invocation::of("report"))]))
+    let folder = || change.workspace.project.shown(&change.folder());
+    let commit = change.wants_commit().then(|| fill(words.commit_record, &[&folder()]).into());
+    Phrase::lines(lines.chain(commit).chain([say!(words.see_report, Invocation::of("report"))]))
 }
 
 fn complete(change: &Change, stage: Option<usize>) -> Outcome {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::{
-    base::{code::Code, git, invocation::Invocation, phrase::say, problem::fail},
+    base::{code::Code, invocation::Invocation, phrase::say, problem::fail},
     formats::config::{self, Command, Purpose, detect},
     proof::{self, BranchProof, base::Base},
     run::{Checkout, Reuse, copy},
@@ -34,6 +34,7 @@ pub fn prove(workspace: Workspace, base: Option<&str>, command: Option<&str>) ->
         let fix = say!("Name it: `{0}`", Invocation::of("prove").flag("command").blank("command"));
         return fail(Code::NoCommand, "no command that runs this project's tests is set, and none was detected", fix);
     };
-    let base = Base::of(&git::open(&workspace.project.root)?, base)?;
-    proof::prove(workspace, &mut Checkout::new(workspace), (&suites, command.is_some()), base, Reuse::Pass)
+    let checkout = &mut Checkout::new(workspace);
+    let base = Base::of(checkout.tree()?.0, base)?;
+    proof::prove(workspace, checkout, (&suites, command.is_some()), base, Reuse::Pass)
 }

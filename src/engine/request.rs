@@ -62,6 +62,8 @@ pub enum Action {
     AddNeeds(Vec<String>),
     DropNeeds(Vec<String>),
     Abandon(String),
+    Rename(String),
+    Remove,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -101,7 +103,13 @@ impl Action {
             // A person answers, and a helper reads its brief, whoever holds the change.
             Self::Answer(_) | Self::Brief | Self::Claim { takeover: true } => &[NotAbandoned],
             // These take an abandoned change up again, or tidy up after it.
-            Self::Reset | Self::Back { .. } | Self::Release | Self::DropNeeds(_) | Self::Abandon(_) => &[Unclaimed],
+            Self::Reset
+            | Self::Back { .. }
+            | Self::Release
+            | Self::DropNeeds(_)
+            | Self::Abandon(_)
+            | Self::Rename(_)
+            | Self::Remove => &[Unclaimed],
             Self::Check | Self::RunScenarios(_) => &[NotAbandoned, Unclaimed, SettingsAccepted],
             _ => &[NotAbandoned, Unclaimed],
         }

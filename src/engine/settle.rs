@@ -4,11 +4,10 @@ use anyhow::Result;
 
 use super::{call::Call, reopening};
 use crate::{
-    base::git,
     formats::stage::StepDefinition,
     model::Event,
     proof::old_tree,
-    run::Checkout,
+    run::{Checkout, tree::WorkTree},
     store::{Change, Step, Transaction, acceptance, schedule},
 };
 
@@ -74,7 +73,7 @@ pub fn settled<'w>(call: &mut Call<'w>) -> Result<Change<'w>> {
     let change = call.open()?;
     call.stage(&change)?;
     let is_freed = !change.state.needs.is_empty() && lacks_origin(&change);
-    let can_begin = |step| (must_begin(step) || is_freed) && git::open(&change.workspace.project.root).is_ok();
+    let can_begin = |step| (must_begin(step) || is_freed) && WorkTree::open(&change.workspace.project).is_ok();
     let has_moved = |step| has_overtaken(step) || can_begin(step) || to_verify_again(&change).is_some();
     if !change.current().map_or_else(|| has_just_finished(&change), has_moved) {
         return Ok(change);

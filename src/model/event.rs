@@ -104,6 +104,9 @@ pub enum Event {
     },
     Claimed(Worker),
     Released,
+    Renamed {
+        from: String,
+    },
     Abandoned {
         reason: String,
     },

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Counts, Fingerprint, StepKey, Tree};
+use super::{Counts, Fingerprint, StepKey, Tree, is_veiled};
 use crate::base::{
     syntax::is_default,
     text,
@@ -193,7 +193,7 @@ impl ProofState {
     pub(super) fn add(&mut self, step: &StepKey, Established { comparison, edits, red, ties }: Established) {
         self.comparison = comparison.or(self.comparison.take());
         if let Some(mut edits) = edits {
-            edits.files.retain(|file| !file.predates);
+            edits.files.retain(|file| !file.predates && !is_veiled(&file.path));
             edits.files.truncate(WITNESSES);
             self.edits = edits;
         }

@@ -141,7 +141,7 @@ impl State {
         let at = entry.at;
         self.last_active = self.last_active.max(at);
         match entry.event {
-            // Two branches may each have started a change of this name; the first start stands.
+            // In format 1, a merge joined two changes of one name. The first start stands.
             Event::Started(_) if !self.start.stages.is_empty() => self.started_twice = true,
             Event::Started(start) => (self.start, self.started_at, self.format) = (start, at, entry.v),
             Event::Based { .. } if self.proof.origin.is_some() => {}
@@ -215,7 +215,7 @@ impl State {
             Event::Finished { stages } if stages == self.stages_taken() => {
                 (self.finished, self.claim, self.commit_base) = (true, None, None);
             }
-            Event::Finished { .. } => {}
+            Event::Finished { .. } | Event::Renamed { .. } => {}
         }
     }
 

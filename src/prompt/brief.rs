@@ -18,11 +18,8 @@ use crate::{
         stage::{Context, check::SINCE_START},
     },
     model::Tree,
-    run::{
-        Checkout,
-        tree::{FileChange, WorkTree},
-    },
-    store::{Change, Step, journal},
+    run::{Checkout, tree::FileChange},
+    store::{Change, Step},
 };
 
 const MOST_BYTES: usize = 24_000;
@@ -118,8 +115,7 @@ fn supply(context: &Context, step: Step, tasks: &[Task], checkout: &mut Checkout
         Context::Goal => Layer::quoted(words.title_goal, change.state.start.goal.clone()),
         Context::Decisions => {
             let state = &change.state;
-            let answers =
-                if state.has_older_answers { journal::answers(&change.journal())? } else { state.answers.clone() };
+            let answers = if state.has_older_answers { change.answers()? } else { state.answers.clone() };
             Layer::own(words.title_decisions, bulleted(&sources::decisions(change, answers.iter()), 600))
         }
         Context::Summaries => Layer::own(words.title_summaries, bulleted(&sources::summaries(change), 600)),
@@ -173,15 +169,15 @@ fn supply(context: &Context, step: Step, tasks: &[Task], checkout: &mut Checkout
 
 /// What a step changed over all the times that it was done, or what the whole change has.
 fn diff(step: Step, source: Option<&str>, checkout: &mut Checkout) -> Result<String> {
+    let (work, now) = checkout.tree()?;
     let Some(source) = source else {
-        let (work, now) = checkout.tree()?;
         let then = comparison::baseline(step, Some(SINCE_START), work)?;
         return work.edits(&then, now)?.iter().map(|edit| work.patch(edit, &then)).collect();
     };
-    let (work, journal) = (WorkTree::open(&step.change.workspace.project)?, step.change.journal());
+
     let mut net: IndexMap<String, (FileChange, &Tree)> = IndexMap::new();
     for (began, ended) in step.route(source).into_iter().flat_map(|source| &source.state().spans) {
-        for edit in work.edits(&work.recall(began, &journal)?, &work.recall(ended, &journal)?)? {
+        for edit in work.edits(&work.recall(began, step.change)?, &work.recall(ended, step.change)?)? {
             net.entry(edit.path.clone())
                 .and_modify(|(first, _)| first.after.clone_from(&edit.after))
                 .or_insert((edit, began));

@@ -142,7 +142,7 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
         "git" => Fact::Exact(checkout.tree().map_or_else(
             |_| String::new(),
             |(work, tree)| {
-                let branch = git::branch(&work.repository).unwrap_or_else(|| "HEAD".to_owned());
+                let branch = work.repository.as_ref().and_then(git::branch).unwrap_or_else(|| "HEAD".to_owned());
                 fill(change.words().git_state, &[&text::line(&branch, 80), &tree.dirty.len().to_string()])
             },
         )),

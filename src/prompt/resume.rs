@@ -61,7 +61,10 @@ fn begun(change: &Change, checkout: &mut Checkout) -> Option<String> {
     if edits.is_empty() {
         return Some(fill(words.begun_untouched, &[&at]));
     }
-    let commits = git::commits_since(&work.repository, began.tree.head.as_deref());
+    let commits: Vec<_> = work
+        .repositories()
+        .flat_map(|(folder, repository)| git::commits_since(repository, began.tree.head_in(folder).map(String::as_str)))
+        .collect();
     let commits =
         if commits.is_empty() { String::new() } else { fill(words.with_commits, &[&text::listed(&commits, 3)]) };
     Some(fill(

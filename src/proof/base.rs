@@ -1,17 +1,18 @@
 //! The commit that a branch's work is compared with.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use git2::Repository;
 use serde::Serialize;
 
 use crate::base::{
     branches::{self, commit_of, likely_targets, with_remotes},
     code::Code,
+    git,
     invocation::Invocation,
     phrase::say,
     problem::fail,
 };
-use crate::model::Tree;
+use crate::{model::Tree, run::tree::WorkTree};
 
 /// Where GitHub, GitLab, Bitbucket and Jenkins name a pull request's target.
 const TARGET_VARIABLES: [&str; 4] =
@@ -22,16 +23,37 @@ pub struct Base {
     pub name: String,
     /// The merge base.
     pub commit: String,
+    #[serde(skip)]
+    tree: Tree,
 }
 
 impl Base {
     pub fn tree(&self) -> Tree {
-        Tree { head: Some(self.commit.clone()), ..Tree::default() }
+        self.tree.clone()
     }
 
-    /// The merge base with the named revision, or else with the branch that the work will merge into.
-    pub fn of(repository: &Repository, named: Option<&str>) -> Result<Self> {
-        let Some(head) = repository.head().ok().and_then(|head| head.target()) else {
+    /// The merge base with the named revision, or else with the branch that the work will merge into. A submodule
+    /// follows the repository around it, and any other inside has a base of its own.
+    pub fn of(work: &WorkTree, named: Option<&str>) -> Result<Self> {
+        let (mut tree, mut first) = (Tree::default(), None);
+        for (folder, repository) in work.repositories() {
+            if work.committed(&tree)?.submodule(folder).is_some() {
+                continue;
+            }
+            let found = Self::of_one(repository, named);
+            let found = if first.is_none() {
+                Some(found?)
+            } else {
+                found.or_else(|_| Self::of_one(repository, Some("HEAD"))).ok()
+            };
+            found.as_ref().inspect(|base| tree.set_head(folder, &base.commit));
+            first = first.or(found);
+        }
+        Ok(Self { tree, ..first.context("there is no repository")? })
+    }
+
+    fn of_one(repository: &Repository, named: Option<&str>) -> Result<Self> {
+        let Some(head) = git::head(repository) else {
             return fail(
                 Code::NoBase,
                 "there is no commit to compare with",
@@ -47,7 +69,7 @@ impl Base {
             (None, None) => likely_targets(repository),
         };
         if let Some((commit, name)) = branches::nearest(repository, head, names) {
-            return Ok(Self { name, commit: commit.to_string() });
+            return Ok(Self { name, commit: commit.to_string(), tree: Tree::default() });
         }
         let message = named.or(target.as_deref()).map_or_else(
             || "no branch that this work would merge into was found".to_owned(),

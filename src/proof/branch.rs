@@ -38,7 +38,7 @@ pub struct BranchProof {
 /// The work may have changed the settings too, and so left tests out.
 fn old_settings(work: &WorkTree, old: &Tree) -> Option<Config> {
     let path = work.in_repository(&format!("{FOLDER}/{}", config::FILE));
-    let content = Content::committed(&work.repository, &work.committed(old).ok()??, &path)?;
+    let content = Content::committed(&work.committed(old).ok()?, &path)?;
     Config::parse(&String::from_utf8_lossy(&content.bytes), &path).ok()
 }
 

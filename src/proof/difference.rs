@@ -123,22 +123,21 @@ impl Difference {
     pub fn between(work: &WorkTree, old: &Tree, new: &Tree, tests: &[String]) -> Result<Self> {
         let committed = work.committed(old)?;
         let is_listed = |path: &str| pattern::matches(tests, path.strip_prefix(&work.prefix).unwrap_or(path));
-        let in_commit = |path: &str| Content::committed(&work.repository, committed.as_ref()?, path);
+        let in_commit = |path: &str| Content::committed(&committed, path);
         let old_of = |path: &str| match old.dirty.get(path) {
             Some(version) if version.is_empty() => None,
             version => version.and_then(|version| Content::remembered(work, version)).or_else(|| in_commit(path)),
         };
-        let both = |path: &str| [old_of(path), Content::on_disk(&work.top.join(path)).ok().flatten()];
+        let both = |path: &str| [old_of(path), Content::on_disk(&work.top.join(path))];
         let mut files = Vec::new();
         for (path, ..) in work.differences(old, new)? {
-            let versions = [old_of(&path), Content::on_disk(&work.top.join(&path))?];
+            let versions = [old_of(&path), Content::on_disk(&work.top.join(&path))];
             let is_test = is_listed(&path) || (is_rust(&path) && is_test_module(&path, &both));
             files.push(DifferingFile::of(path, versions, is_test));
         }
         let differing: HashSet<_> = files.iter().map(|file| &file.path).collect();
         let shared = old.dirty.keys().filter(|path| !differing.contains(path));
-        let shared =
-            shared.map(|path| Ok((path.clone(), Content::on_disk(&work.top.join(path))?))).collect::<Result<_>>()?;
+        let shared = shared.map(|path| (path.clone(), Content::on_disk(&work.top.join(path)))).collect();
         let tooling = TOOLING.map(str::to_owned);
         let present = work.files(new)?.into_iter().filter(|(_, version)| !version.is_empty()).map(|(path, _)| path);
         let sources =
@@ -208,7 +207,7 @@ impl Difference {
 
     /// The new tree with no source file that any language can read, bar the scripts that `command` names.
     pub fn spoiled(&self, copy: &TreeCopy, command: &str) -> Result<Option<Oid>> {
-        let nonsense = Content { bytes: b")]} steprail".to_vec(), mode: 0o100_644 };
+        let nonsense = Content { bytes: b")]} steprail".to_vec(), mode: tree::version::PLAIN };
         let is_script = |path: &String| {
             command.contains(&files::slashed(Path::new(Path::new(path).file_name().unwrap_or_default())))
         };

@@ -6,7 +6,7 @@ use super::old_tree;
 use crate::{
     base::{pattern, text},
     formats::plan::Task,
-    model::{EditedFile, Edits, Fingerprint, Tree},
+    model::{EditedFile, Edits, Fingerprint, Tree, is_veiled, veiled},
     run::{
         Checkout,
         tree::{self, FileChange, WorkTree},
@@ -50,6 +50,10 @@ pub fn between(work: &WorkTree, old: &Tree, new: &Tree) -> Result<Vec<FileChange
     Ok(work.changes(old, new)?.into_iter().filter(|edit| !edit.by_command).collect())
 }
 
+fn first_look(change: &Change, work: &WorkTree) -> Result<Option<Tree>> {
+    change.state.base.as_ref().map(|tree| work.recall(tree, change)).transpose()
+}
+
 pub fn of(change: &Change, work: &WorkTree, old: &Tree, new: &Tree, tree: Fingerprint) -> Result<Edits> {
     let all = between(work, old, new)?;
     let first = &all[..all.len().min(MOST_FILES)];
@@ -62,10 +66,9 @@ pub fn of(change: &Change, work: &WorkTree, old: &Tree, new: &Tree, tree: Finger
                 || tree::is_prose(path)
                 || tree::is_by_tool(path))
     };
-    let first_look =
-        change.state.base.as_ref().map(|tree| work.recall(tree, &change.journal())).transpose()?.unwrap_or_default();
+    let first_look = first_look(change, work)?.unwrap_or_default();
     let predates = |edit: &FileChange| first_look.dirty.get(&work.in_repository(&edit.path)) == Some(&edit.after);
-    // These lines go into the journal, where a stray file's content must not.
+    // These lines are shown and recorded, which a stray file's content must not be.
     let searched: Vec<_> =
         first.iter().filter(|edit| !predates(edit) || tree::is_source(&edit.path)).cloned().collect();
     let markers = work.marked_lines(&searched, old, &MARKERS)?;
@@ -87,4 +90,39 @@ pub fn now(change: &Change, checkout: &mut Checkout) -> Result<Edits> {
     let fingerprint = checkout.fingerprint()?;
     let (work, now) = checkout.tree()?;
     of(change, work, &old, now, fingerprint)
+}
+
+/// The same for the journal, which names no untracked file unless the change is known to have made it.
+pub fn to_record(change: &Change, checkout: &mut Checkout) -> Result<Edits> {
+    let mut edits = now(change, checkout)?;
+    let Ok((work, _)) = checkout.tree() else { return Ok(edits) };
+    let (first_look, tracked) = (first_look(change, work)?, work.committed(&work.last_commit())?);
+    let old = first_look.as_ref().and_then(|tree| work.committed(tree).ok());
+    for file in &mut edits.files {
+        let path = work.in_repository(&file.path);
+        let was_there = first_look.as_ref().is_none_or(|tree| tree.dirty.contains_key(&path));
+        let was_tracked = old.as_ref().map_or(file.after.is_empty(), |old| !old.version(&path).is_empty());
+        if was_there && !was_tracked && tracked.version(&path).is_empty() {
+            edits.unplanned.retain(|other| *other != file.path);
+            edits.markers.retain(|line| !line.starts_with(&format!("{}:", file.path)));
+            file.path = veiled(&path);
+        }
+    }
+    Ok(edits)
+}
+
+/// Recorded edits with the names that this clone knows, and without the other veiled files.
+pub fn unveiled(mut edits: Edits, checkout: &mut Checkout) -> Result<Edits> {
+    if edits.files.iter().any(|file| is_veiled(&file.path)) {
+        let ((work, now), listed) = (checkout.tree()?, edits.files.len());
+        let names = work.veiled_names(now)?;
+        for file in &mut edits.files {
+            if let Some(path) = names.get(&file.path).and_then(|path| path.strip_prefix(&work.prefix)) {
+                path.clone_into(&mut file.path);
+            }
+        }
+        edits.files.retain(|file| !is_veiled(&file.path));
+        edits.count = edits.count.saturating_sub(listed - edits.files.len());
+    }
+    Ok(edits)
 }

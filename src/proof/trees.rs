@@ -19,7 +19,7 @@ pub struct Trees<'a> {
     workspace: &'a Workspace,
     work: &'a WorkTree,
     scan: &'a Scan,
-    commit: Option<Oid>,
+    old: Tree,
     pub difference: Difference,
     copy: OnceCell<TreeCopy<'a>>,
 }
@@ -32,9 +32,8 @@ impl<'a> Trees<'a> {
         old: &Tree,
         tests: &[String],
     ) -> Result<Self> {
-        let commit = old.head.as_deref().map(Oid::from_str).transpose()?;
         let difference = Difference::between(work, old, &scan.tree, tests)?;
-        Ok(Self { workspace, work, scan, commit, difference, copy: OnceCell::new() })
+        Ok(Self { workspace, work, scan, old: old.without_files(), difference, copy: OnceCell::new() })
     }
 
     /// The copy, and the old tree as a commit of it.
@@ -42,7 +41,7 @@ impl<'a> Trees<'a> {
         let copy = if let Some(copy) = self.copy.get() {
             copy
         } else {
-            let copy = TreeCopy::open(self.workspace, self.work, self.commit)?;
+            let copy = TreeCopy::open(self.workspace, self.work, &self.old)?;
             copy.furnish(self.work, self.scan, self.difference.tree(&copy, Age::New, Age::New)?)?;
             self.copy.get_or_init(|| copy)
         };

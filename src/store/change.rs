@@ -3,13 +3,18 @@
 use std::{path::PathBuf, rc::Rc};
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Workspace, journal::Position};
+use super::{
+    Workspace,
+    journal::{self, Committed, Position, segment},
+};
 use crate::{
     base::{
         code::Code,
         files::{self, Stamp},
+        git,
         invocation::Invocation,
         phrase::say,
         problem::{Problem, fail},
@@ -20,7 +25,7 @@ use crate::{
         plan::{self, Plan, Task},
         stage::{Rule, Stage, StepDefinition},
     },
-    model::{Entry, Place, State, lay_out},
+    model::{Answer, Entry, Event, Place, State, lay_out},
 };
 
 pub struct Change<'w> {
@@ -45,6 +50,8 @@ pub struct Selection {
     /// No other change is open.
     pub alone: bool,
     pub branch: Option<String>,
+    /// The change that was current on each of the last other branches.
+    pub elsewhere: IndexMap<String, String>,
 }
 
 impl<'w> Change<'w> {
@@ -135,8 +142,60 @@ impl<'w> Change<'w> {
             .collect()
     }
 
-    pub fn journal(&self) -> PathBuf {
-        self.workspace.project.journal(&self.name)
+    pub fn folder(&self) -> PathBuf {
+        self.workspace.project.change_folder(&self.name)
+    }
+
+    /// It stays through a rename, and tells the change from another of its name.
+    pub fn id(&self) -> &str {
+        &self.position.change
+    }
+
+    /// Whether a merge has put another change of this name into its folder.
+    pub fn has_twin(&self) -> bool {
+        self.position.twins > 0
+    }
+
+    /// Whether its journal is still as it was read.
+    pub fn is_unmoved(&self) -> bool {
+        self.position.identity.holds(&self.folder())
+    }
+
+    /// Calls `visit` with each of its events in order.
+    pub fn replay(&self, mut visit: impl FnMut(Entry)) -> Result<()> {
+        let mut own = (!self.has_twin()).then_some(0);
+        let visit = |change, entry: Entry, _: &[u8]| {
+            if own.is_none() && segment::change_id(&entry.id) == self.id() {
+                own = Some(change);
+            }
+            if own == Some(change) {
+                visit(entry);
+            }
+        };
+        journal::replay(&self.folder(), visit).map(drop)
+    }
+
+    /// Every answer, whole. The cursor keeps only the latest.
+    pub fn answers(&self) -> Result<Vec<Answer>> {
+        let mut answers = Vec::new();
+        self.replay(|entry| {
+            if let Event::Answered(answer) = entry.event {
+                answers.push(answer);
+            }
+        })?;
+        Ok(answers)
+    }
+
+    /// Whether its last events are in no commit yet, and git would take them.
+    pub fn wants_commit(&self) -> bool {
+        let (folder, file) = (self.folder(), &self.position.last.file);
+        let Ok(repository) = git::open(&folder) else { return false };
+        let is_committed = || Some(Committed::of(&repository, &folder)?.has(git::head(&repository)?, file));
+        is_committed() != Some(true) && !git::ignores(&folder.join(file))
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.selection.is_some()
     }
 
     /// False only where it is known, without a look at the others.

@@ -20,7 +20,7 @@ use crate::{
     },
     formats::plan::Plan,
     model::{StageStatus, State, StepStatus, Time},
-    store::journal::{self, Position},
+    store::journal::{Position, lines},
 };
 
 pub const FILE: &str = "progress.json";
@@ -107,13 +107,13 @@ pub fn read(path: &Path) -> Result<Option<Cursor>> {
     if let Ok(Versioned { version }) = serde_json::from_str(&source)
         && version > u64::from(VERSION)
     {
-        return journal::refuse_newer(&file, version, VERSION);
+        return lines::refuse_newer(&file, version, VERSION);
     }
     match serde_json::from_str::<Cursor<IgnoredAny>>(&source) {
         Ok(Cursor { version, current_change, .. }) => {
             Ok(Some(Cursor { version, current_change, _stages: IndexMap::new(), folded: None }))
         }
-        Err(error) => fail(Code::BadCursor, format!("{file} is malformed: {error}"), journal::REPAIR),
+        Err(error) => fail(Code::BadCursor, format!("{file} is malformed: {error}"), lines::REPAIR),
     }
 }
 
@@ -138,7 +138,7 @@ pub(super) fn layout_digest(change: &Change) -> String {
     format!("{:x}", hasher.digest())
 }
 
-pub(super) fn write<'c>(change: &'c Change, journal: Position, _held: &Lock) -> Result<()> {
+pub(super) fn write<'c>(change: &'c Change, journal: &Position, _held: &Lock) -> Result<()> {
     let progress = |step: Step<'c>| {
         let (status, record) = (step.status(), step.record());
         let at = record.map_or(change.state.started_at, |record| record.at);
@@ -170,7 +170,7 @@ pub(super) fn write<'c>(change: &'c Change, journal: Position, _held: &Lock) -> 
     serde_json::to_writer(
         &mut bytes,
         &Folded {
-            journal,
+            journal: journal.clone(),
             layout: layout_digest(change),
             selection,
             plan: change.readable_plan().map(|plan| (change.plan_digest.clone(), plan)),

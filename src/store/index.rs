@@ -5,13 +5,16 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Workspace, read};
+use super::{
+    Change, Workspace,
+    journal::{self, Identity},
+    read,
+};
 use crate::{
     base::{
         files::{self, Cache, Stamp},
         name,
         problem::Problem,
-        project::JOURNAL,
         syntax::is_default,
         text,
     },
@@ -47,6 +50,9 @@ pub struct Summary {
     #[serde(skip_serializing_if = "is_default")]
     pub claimed_by: Option<String>,
     pub last_active: Time,
+    /// A merge has put another change of this name into its folder.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_twin: bool,
     /// Why it cannot be read.
     #[serde(skip_serializing_if = "is_default")]
     pub error: Option<String>,
@@ -89,6 +95,7 @@ impl Summary {
             branch: state.start.branch.clone(),
             claimed_by: state.claim.as_ref().map(|claim| claim.name.clone()),
             last_active: state.last_active,
+            has_twin: change.has_twin(),
             error: None,
         }
     }
@@ -103,7 +110,7 @@ struct Index {
 
 #[derive(Serialize, Deserialize)]
 struct Row {
-    journal: Stamp,
+    journal: Identity,
     /// The plan and the approved documents.
     documents: Vec<(String, Option<Stamp>)>,
     summary: Summary,
@@ -124,15 +131,15 @@ pub fn summaries(workspace: &Workspace) -> Result<Vec<Summary>> {
     let changes = project.path("changes");
     for name in files::names_in(&changes)?.into_iter().filter(|name| name::is_valid(name)) {
         let folder = changes.join(&name);
-        let Some(journal) = Stamp::at(&folder.join(JOURNAL)) else { continue };
+
         while cached.next_if(|row| row.summary.name < name).is_some() {}
         let is_fresh = |row: &Row| {
             let documents_kept = || row.documents.iter().all(|(file, stamp)| Stamp::at(&folder.join(file)) == *stamp);
-            row.journal == journal && row.summary.error.is_none() && documents_kept()
+            row.summary.error.is_none() && !row.summary.has_twin && row.journal.holds(&folder) && documents_kept()
         };
         let row = cached.next_if(|row| row.summary.name == name).filter(is_fresh);
         reused += usize::from(row.is_some());
-        rows.push(row.unwrap_or_else(|| read_row(workspace, name, journal)));
+        rows.extend(row.or_else(|| journal::exists(&folder).then(|| read_row(workspace, name))));
     }
     cache.value = Index { settings, rows };
     if (reused != known || reused != cache.value.rows.len()) && project.prepare_runtime().is_ok() {
@@ -151,18 +158,18 @@ pub fn last_finished<'w>(workspace: &'w Workspace, except: Option<&str>) -> Opti
     latest.find(|other| other.last_tree().is_some())
 }
 
-fn read_row(workspace: &Workspace, name: String, journal: Stamp) -> Row {
+fn read_row(workspace: &Workspace, name: String) -> Row {
     match read::peek(workspace, &name) {
         Ok(change) => {
             let plans = plan::FILES.iter().filter(|_| change.stages.iter().any(|stage| stage.needs_plan()));
             let watched = plans.map(|file| (*file).to_owned()).chain(change.state.approvals.keys().cloned());
             let watched = watched.filter(|_| change.state.is_open());
             let documents = watched.map(|file| (file.clone(), Stamp::at(&change.document(&file)))).collect();
-            Row { journal, documents, summary: Summary::of(&change) }
+            Row { journal: change.position.identity.clone(), documents, summary: Summary::of(&change) }
         }
         Err(error) => {
             let summary = Summary { name, error: Some(Problem::from(error).message.to_string()), ..Summary::default() };
-            Row { journal, documents: Vec::new(), summary }
+            Row { journal: Identity::default(), documents: Vec::new(), summary }
         }
     }
 }

@@ -51,33 +51,33 @@ fn load<'w>(
     let mut folded = folded.take().flatten();
     let mut selection = folded.as_ref().map(|folded| folded.selection.clone());
     let mut name = wanted.or(recorded.as_deref()).unwrap_or_default().to_owned();
-    let identify = |name: &str| read::identify(project, name);
-    let mut identity = identify(&name)?;
-    if wanted.is_some() && identity.is_none() {
+    let exists = read::exists(project, &name);
+    if wanted.is_some() && !exists {
         return read::unknown(workspace, &name);
     }
     let is_current = wanted.is_none() || wanted == recorded.as_deref();
-    let is_fresh =
-        identity.is_some() && selection.as_ref().is_some_and(|selection| selection::is_fresh(selection, project));
+    let is_fresh = exists && selection.as_ref().is_some_and(|selection| selection::is_fresh(selection, project));
     let surveyed = is_current && (!is_fresh || stale == Stale::Resurvey);
     if surveyed {
         if stale == Stale::GiveUp {
             return if project.exists { Ok(None) } else { no_change() };
         }
-        let (chosen, survey) = selection::survey(workspace, identity.map(|_| name.as_str()), selection.as_ref())?;
+        let (chosen, survey) =
+            selection::survey(workspace, Some(name.as_str()).filter(|name| !name.is_empty()), selection.as_ref())?;
         selection = Some(survey).filter(|_| wanted.is_none_or(|wanted| wanted == chosen));
         if wanted.is_none() && chosen != name {
-            (identity, name, folded) = (identify(&chosen)?, chosen, None);
+            (folded, name) = (read::side_cursor(workspace, &chosen), chosen);
         }
     } else if !is_current {
         (selection, folded) = (None, read::side_cursor(workspace, &name));
     }
     let plan = folded.as_mut().and_then(|folded| folded.plan.take());
-    let (state, position, layout) = match folded.filter(|folded| Some(folded.journal.identity) == identity) {
-        Some(Folded { state, journal, layout, .. }) => (state, journal, Some(layout)),
-        None if stale == Stale::GiveUp => return Ok(None),
-        None => read::replay(workspace, &name).map(|(state, position)| (state, position, None))?,
-    };
+    let (state, position, layout) =
+        match folded.filter(|folded| folded.journal.is_current(&project.change_folder(&name))) {
+            Some(Folded { state, journal, layout, .. }) => (state, journal, Some(layout)),
+            None if stale == Stale::GiveUp => return Ok(None),
+            None => read::replay(workspace, &name).map(|(state, position)| (state, position, None))?,
+        };
     let change = Change { selection, ..Change::assemble(workspace, &name, state, position, plan)? };
     if surveyed || layout != Some(cursor::layout_digest(&change)) {
         if stale == Stale::GiveUp {
@@ -85,7 +85,7 @@ fn load<'w>(
         }
         if let Some(lock) = lock {
             // Looking must work on a full disk; a write reports the fault itself.
-            cursor::write(&change, position, lock).ok();
+            cursor::write(&change, &change.position, lock).ok();
         }
     }
     Ok(Some(change))

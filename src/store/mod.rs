@@ -7,11 +7,13 @@ pub mod cursor;
 pub mod index;
 pub mod journal;
 mod load;
+mod moving;
 pub mod pins;
 mod progress;
 mod read;
 pub mod schedule;
 mod selection;
+pub mod spare;
 mod step;
 mod transaction;
 mod workspace;
@@ -50,6 +52,20 @@ impl<'w> Store<'w> {
     pub fn replay(self, name: &str) -> Result<Change<'w>> {
         let (state, position) = read::replay(self.0, name)?;
         Change::assemble(self.0, name, state, position, None)
+    }
+
+    /// As `replay`, for each change that has this name.
+    pub fn replay_twins(self, name: &str) -> Result<Vec<Change<'w>>> {
+        let all = read::replay_twins(self.0, name)?.into_iter();
+        all.map(|(state, position)| Change::assemble(self.0, name, state, position, None)).collect()
+    }
+
+    pub fn names(self) -> Result<Vec<String>> {
+        read::names(&self.0.project)
+    }
+
+    pub fn has(self, name: &str) -> bool {
+        read::exists(&self.0.project, name)
     }
 
     pub fn begin(self, name: Option<&str>, lock: Lock) -> Result<Transaction<'w>> {

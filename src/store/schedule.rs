@@ -111,12 +111,11 @@ impl Schedule {
 
 /// The changes that this one needs and that are not finished. One that cannot be read is not finished.
 pub fn blockers<'c>(change: &'c Change) -> Vec<(&'c str, &'static str)> {
-    let reason =
-        |name: &str| match change.workspace.project.journal(name).exists().then(|| state_of(change.workspace, name)) {
-            Some(Ok((state, _))) if state.abandoned => Some("abandoned"),
-            Some(Ok((state, _))) => (!state.finished).then_some("unfinished"),
-            _ => Some("not in this checkout"),
-        };
+    let reason = |name: &str| match state_of(change.workspace, name) {
+        Ok((state, _)) if state.abandoned => Some("abandoned"),
+        Ok((state, _)) => (!state.finished).then_some("unfinished"),
+        Err(_) => Some("not in this checkout"),
+    };
     change.state.needs.iter().filter_map(|name| Some((name.as_str(), reason(name)?))).collect()
 }
 

@@ -1,10 +1,14 @@
 //! The only way to add to a journal. A transaction owns the project's lock, and reads like the change that it holds.
 
-use std::ops::Deref;
+use std::{ops::Deref, path::PathBuf};
 
 use anyhow::Result;
 
-use super::{Change, change::Selection, cursor, journal, load, selection};
+use super::{
+    Change, cursor,
+    journal::{self, Position},
+    load, moving, selection, spare,
+};
 use crate::{
     base::{git, project::Lock},
     model::{Entry, Event},
@@ -46,8 +50,11 @@ impl<'w> Transaction<'w> {
         if self.unsaved.is_empty() {
             return Ok(());
         }
-        let publish = |position| cursor::write(&self.change, position, &self.lock);
-        self.change.position = journal::append(&self.journal(), self.position, &self.unsaved, publish)?;
+        let publish = |position: &Position| cursor::write(&self.change, position, &self.lock);
+        let position = journal::append(&self.folder(), &self.position, &self.unsaved, publish)?;
+        let before = std::mem::replace(&mut self.change.position, position);
+        // The events are on record, whether or not there is room for a spare.
+        spare::keep(&self.change, &before, &self.lock).ok();
         self.unsaved.clear();
         let is_open = self.state.is_open();
         if std::mem::replace(&mut self.was_open, is_open) != is_open && self.selection.is_none() {
@@ -63,12 +70,31 @@ impl<'w> Transaction<'w> {
         Ok(self.change)
     }
 
+    /// Moves the change to a folder of another name, and leaves any twin where it is. Gives the lock back.
+    pub fn rename(self, name: &str) -> Result<Lock> {
+        moving::rename(&self.change, name, &self.lock).map(|()| self.lock)
+    }
+
+    /// Takes the change's folder out of the project, and says where it went.
+    pub fn remove(self) -> Result<PathBuf> {
+        moving::remove(&self.change, &self.lock)
+    }
+
+    /// Saves, and hands the lock on.
+    pub fn into_lock(mut self) -> Result<Lock> {
+        self.save().map(|()| self.lock)
+    }
+
     /// Saves, and makes this the current change.
     pub fn make_current(&mut self) -> Result<()> {
         self.save()?;
-        cursor::read(&cursor::path(&self.workspace.project))?;
-        let former = Selection { branch: git::branch_at(&self.workspace.project.root), ..Selection::default() };
+        let (left, former) = cursor::read(&cursor::path(&self.workspace.project))?
+            .map(|cursor| (cursor.current_change, cursor.folded))
+            .unzip();
+        let mut former = former.flatten().map(|folded| folded.selection).unwrap_or_default();
+        let branch = git::branch_at(&self.workspace.project.root);
+        former.elsewhere.extend(std::mem::replace(&mut former.branch, branch).zip(left));
         self.change.selection = Some(selection::survey(self.workspace, Some(&self.name), Some(&former))?.1);
-        cursor::write(&self.change, self.position, &self.lock)
+        cursor::write(&self.change, &self.position, &self.lock)
     }
 }

@@ -37,7 +37,13 @@ fn a_commit_holds_the_steps_own_files_and_the_journal() {
     assert_eq!(app.git("status --porcelain"), "A  staged.txt\n M state.txt\n?? cache.out\n");
     app.write("moved.txt", "edited again");
     app.ok("run work --done");
-    assert_eq!(app.git("show --name-only --format="), ".steprail/changes/demo/journal.jsonl\nmoved.txt\n");
+    let shown = app.git("show --name-status --format=");
+    assert!(
+        shown.starts_with("A\t.steprail/changes/demo/journal/0002-")
+            && shown.ends_with(".jsonl\nM\tmoved.txt\n")
+            && shown.lines().count() == 2,
+        "{shown}"
+    );
 }
 
 #[test]

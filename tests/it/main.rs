@@ -1,6 +1,7 @@
 //! Tests of the real binary in real git repositories, built as one program so that they link once.
 
 mod acceptance;
+mod afternoon;
 mod audit;
 mod branch_audit;
 mod changed_tests;
@@ -35,7 +36,9 @@ mod projects;
 mod prompts;
 mod prove;
 mod questions;
+mod record;
 mod red_green;
+mod repositories;
 mod resume;
 mod run;
 mod runners;

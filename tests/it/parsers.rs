@@ -15,7 +15,7 @@ use steprail::{
     run::runners::{
         Suite, shell, {self},
     },
-    store::journal,
+    store::journal::lines,
 };
 
 use crate::support::{dialects::DIALECTS, samples, seeded};
@@ -96,10 +96,10 @@ proptest! {
     fn a_salvaged_journal_always_replays(bytes in damaged(include_str!("../fixtures/format-1/changes/add-helpers/journal.jsonl").to_owned())) {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, &bytes).unwrap();
-        if let Ok((kept, _)) = journal::salvage(file.path()) {
+        if let Ok((kept, _)) = lines::salvage(file.path()) {
             std::fs::write(&file, kept).unwrap();
             let mut state = steprail::model::State::default();
-            prop_assert!(journal::replay(file.path(), |entry| state.apply(entry)).is_ok());
+            prop_assert!(lines::read(file.path(), |entry, _| state.apply(entry)).is_ok());
         }
     }
 }

@@ -80,45 +80,28 @@ fn a_branch_switch_resumes_that_branchs_change_and_step() {
 }
 
 #[test]
-fn both_sides_of_a_merge_survive_with_or_without_conflict_markers() {
+fn a_merge_of_two_changes_of_one_name_drops_no_question_with_or_without_conflict_markers() {
     for with_markers in [false, true] {
-        let app = Sandbox::with_stage("one\ntwo\nthree");
-        app.ok("run work");
-        if with_markers {
-            app.remove(".steprail/.gitattributes");
-        }
-        app.commit();
+        let app = Sandbox::with_stage("one");
         app.git("switch --create theirs");
-        app.ok("run work --done");
+        app.ok("run work");
+        app.ask(1, "Theirs?");
+        app.answer("a").exits(0);
         app.ok("run work --done");
         app.commit();
         app.git("switch main");
-        app.ok("note ours");
-        app.ok("run work --done");
+        app.ok("run brainstorm");
+        app.ask(1, "Ours?");
+        if with_markers {
+            app.remove(".steprail/.gitattributes");
+        }
         app.commit();
         assert_eq!(Ran::of(app.program("git").args(["merge", "theirs"])).code, i32::from(with_markers));
         if with_markers {
             app.rejects("run").remarks("conflict markers").remarks("doctor --fix");
             app.ok("doctor --fix");
         }
-        assert_eq!((app.current().as_str(), app.events("noted").len(), app.events("done").len()), ("work/three", 1, 3));
+        app.run("run").exits(4).says("Ours?").says("step: 1/10").omits("Theirs?");
+        app.run("audit").exits(3).says("unfinished: brainstorm");
     }
-}
-
-#[test]
-fn a_merge_of_two_changes_of_one_name_finishes_nothing_and_drops_no_question() {
-    let app = Sandbox::with_stage("one");
-    app.git("switch --create theirs");
-    app.ok("run work");
-    app.ask(1, "Theirs?");
-    app.answer("a").exits(0);
-    app.ok("run work --done");
-    app.commit();
-    app.git("switch main");
-    app.ok("run brainstorm");
-    app.ask(1, "Ours?");
-    app.commit();
-    app.git("merge theirs");
-    app.run("run").exits(4).says("Ours?").says("step: 1/10");
-    app.run("audit").exits(3).says("unfinished: brainstorm").says("each started a change of this name");
 }

@@ -29,7 +29,8 @@ fn a_whole_stage_as_a_transcript() {
     );
     assert_eq!(
         app.ok("run work --skip --step two").stdout,
-        "✓ two skipped\n✓ Change demo is finished.\nFor its reviewer: `steprail report --change demo`\n"
+        "✓ two skipped\n✓ Change demo is finished.\nCommit .steprail/changes/demo with the work: its last events are not in git yet.\n\
+         For its reviewer: `steprail report --change demo`\n"
     );
     app.ok("run work --status").says("[██████████] 2/2");
     app.run("run work").exits(2);

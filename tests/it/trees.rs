@@ -162,15 +162,20 @@ fn what_the_default_branch_brings_is_not_the_agents_work() {
 }
 
 #[test]
-fn a_rewritten_starting_commit_leaves_a_way_on() {
+fn a_rewritten_starting_commit_hides_no_edit_and_leaves_a_way_on() {
     let app = Sandbox::with_stage("one checks = [{ changed = '**' }, { unchanged = '@tests' }]");
     app.ok("run work");
     app.write("work.txt", "");
+    app.write("tests/frozen.rs", "");
     app.git("add --all");
     app.git("commit --amend --message rewritten");
-    let clone = app.at("../clone");
-    clone.git("clone --no-local ../app .");
-    clone.run("run work --done").exits(3).says("is not in this clone").says("--blocked");
-    clone.run("run work --blocked 'It was amended'").exits(4).says("Waive the test files unchanged check");
-    clone.answer("waive").exits(0).says("is finished");
+    let [whole, shallow] = ["../whole", "../shallow"].map(|folder| app.at(folder));
+    whole.git("clone --no-local ../app .");
+    whole.run("run work --done").exits(3).says("tests/frozen.rs");
+    whole.remove("tests");
+    whole.ok("run work --done");
+    shallow.git("clone --no-local --depth 1 ../app .");
+    shallow.run("run work --done").exits(3).says("is not in this clone").says("--blocked");
+    shallow.run("run work --blocked 'It was amended'").exits(4).says("Waive the test files unchanged check");
+    shallow.answer("waive").exits(0).says("is finished");
 }

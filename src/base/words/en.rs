@@ -74,6 +74,7 @@ words! {
     stage_complete: "✓ Stage {0} is complete.",
     stage_passed_over: "✓ Stage {0} was passed over: this change began after it.",
     change_finished: "✓ Change {0} is finished.",
+    commit_record: "Commit {0} with the work: its last events are not in git yet.",
     see_report: "For its reviewer: `{0}`",
     unblocked: "That unblocks {0}:",
     still_open: "Still open: {0}. See `{1}`",

@@ -72,6 +72,7 @@ pub const ZH: Words = Words {
     stage_complete: "✓ 阶段 {0} 已完成。",
     stage_passed_over: "✓ 阶段 {0} 已略过：本变更从它之后开始。",
     change_finished: "✓ 变更 {0} 已完成。",
+    commit_record: "请把 {0} 和代码一起提交：它最新的事件还不在 git 中。",
     see_report: "给评审者看：`{0}`",
     unblocked: "{0} 因此可以开始了：",
     still_open: "仍在进行：{0}。见 `{1}`",

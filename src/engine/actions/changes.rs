@@ -9,13 +9,19 @@ use crate::{
         code::Code,
         git,
         invocation::Invocation,
-        phrase::say,
+        name,
+        phrase::{Phrase, say},
         problem::{fail, suggest},
         text,
     },
-    engine::{call::Call, claims, notice::Notice, views::reading},
+    engine::{
+        call::{Call, require_free},
+        claims,
+        notice::Notice,
+        views::reading,
+    },
     model::{Event, Worker},
-    store::{Transaction, index, schedule},
+    store::{Change, Transaction, index, schedule},
 };
 
 pub fn switch(call: &mut Call) -> Result<Notice> {
@@ -57,11 +63,49 @@ pub fn abandon(call: &mut Call, reason: &str) -> Result<Notice> {
     if !change.state.abandoned {
         change.record(Event::Abandoned { reason: reason.to_owned() });
     }
-    let all = index::summaries(call.workspace)?;
-    let waiting = all.iter().filter(|other| other.is_open() && other.needs.contains(&change.name));
-    let warnings = waiting.map(|other| say!("{0} still waits for it", &other.name)).collect();
+    let warnings = still_waiting(&change)?;
     change.save()?;
     Ok(Notice { warnings, ..Notice::new(format!("✓ Abandoned {}. Its journal and documents stay.", change.name)) })
+}
+
+pub fn rename(call: &mut Call, name: &str) -> Result<Notice> {
+    name::require("change", name)?;
+    let (change, store) = (call.begin()?, call.workspace.store());
+    let (from, had_twin, was_current) = (change.name.clone(), change.has_twin(), change.is_current());
+    if from == name || from.to_lowercase() != name.to_lowercase() || had_twin {
+        require_free(call.workspace, name)?;
+    }
+    let mut change = store.begin(Some(name), change.rename(name)?)?;
+    call.change = Some(name.to_owned());
+    change.record(Event::Renamed { from: from.clone() });
+    if was_current {
+        change.make_current()?;
+    }
+    let mut lock = change.into_lock()?;
+    for other in index::summaries(call.workspace)?
+        .iter()
+        .filter(|other| !had_twin && other.is_open() && other.needs.contains(&from))
+    {
+        let mut waiting = store.begin(Some(&other.name), lock)?;
+        let needs = other.needs.iter().map(|need| if *need == from { name.to_owned() } else { need.clone() });
+        waiting.record(Event::Needs { changes: needs.collect() });
+        lock = waiting.into_lock()?;
+    }
+    let twin = if had_twin { " Its twin keeps the old name, and both have the documents." } else { "" };
+    Ok(Notice::new(format!("✓ {from} is now {name}.{twin}")))
+}
+
+pub fn remove(call: &mut Call) -> Result<Notice> {
+    let change = call.begin()?;
+    let (name, warnings) = (change.name.clone(), still_waiting(&change)?);
+    let kept = call.workspace.project.shown(&change.remove()?);
+    Ok(Notice { warnings, ..Notice::new(format!("✓ Removed {name}. Its files are in {kept}, which git ignores.")) })
+}
+
+fn still_waiting(change: &Change) -> Result<Vec<Phrase>> {
+    let all = index::summaries(change.workspace)?;
+    let waiting = all.iter().filter(|other| other.is_open() && other.needs.contains(&change.name));
+    Ok(waiting.map(|other| say!("{0} still waits for it", &other.name)).collect())
 }
 
 pub fn add_needs(call: &mut Call, others: &[String]) -> Result<Notice> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::change::{Audit, OnBranch};
 use crate::{
-    base::{code::Code, files, git, name, problem::Problem, text},
+    base::{code::Code, git, problem::Problem, project::FOLDER, text},
     checks,
     engine::{
         notice::Exit,
@@ -19,10 +19,12 @@ use crate::{
     proof::{self, BranchProof, SuiteRun, base::Base, edits},
     run::{
         Checkout, Reuse,
-        copy::Content,
         tree::{self, WorkTree},
     },
-    store::{Change, Workspace},
+    store::{
+        Change, Workspace,
+        journal::{Committed, Segment, lines, segment},
+    },
 };
 
 #[derive(Debug, Serialize)]
@@ -43,21 +45,36 @@ pub struct BranchAudit {
     pub exit: Exit,
 }
 
-/// Those whose journal is not as the base has it.
+/// Those that have events which the base lacks.
 fn changes_on_branch<'w>(workspace: &'w Workspace, work: &WorkTree, base: &Tree) -> Result<Vec<Change<'w>>> {
-    let (project, committed) = (&workspace.project, work.committed(base)?);
-    let is_new = |name: &String| {
-        let Ok(now) = fs::read(project.journal(name)) else { return false };
-        let path = work
-            .in_repository(&files::slashed(project.journal(name).strip_prefix(&project.root).unwrap_or(&project.root)));
-        committed
-            .as_ref()
-            .and_then(|tree| Content::committed(&work.repository, tree, &path))
-            .is_none_or(|then| then.bytes != now)
-    };
-    let names =
-        files::names_in(&project.path("changes"))?.into_iter().filter(|name| name::is_valid(name)).filter(is_new);
-    names.map(|name| workspace.store().replay(&name)).collect()
+    let (committed, mut changes) = (work.committed(base)?, Vec::new());
+    for name in workspace.store().names()? {
+        let folder = workspace.project.change_folder(&name);
+        let is_new = |segment: &Segment| {
+            let then = committed.content(&work.in_repository(&format!("{FOLDER}/changes/{name}/{}", segment.file)));
+            then.map(|(bytes, _)| bytes) != fs::read(folder.join(&segment.file)).ok()
+        };
+        let mut fresh = segment::all(&folder)?;
+        fresh.retain(is_new);
+        if fresh.is_empty() {
+            continue;
+        }
+        // The new files may be a twin's, or another branch's that git has carried over.
+        let record = work.repository.as_ref().and_then(|repository| {
+            Some((Committed::of(repository, &folder)?, git::id(repository, base.head.as_ref()?)?))
+        });
+        let mut ids = HashSet::new();
+        for segment in &fresh {
+            lines::read(&folder.join(&segment.file), |entry, _| _ = ids.insert(entry.id))?;
+        }
+        for change in workspace.store().replay_twins(&name)? {
+            let mut last = None;
+            change.replay(|entry| last = Some(entry.id).filter(|id| ids.contains(id)).or(last.take()))?;
+            let is_in_base = |id: &String| record.as_ref().is_some_and(|(record, base)| record.mentions(*base, id));
+            changes.extend(last.filter(|id| !is_in_base(id)).map(|_| change));
+        }
+    }
+    Ok(changes)
 }
 
 /// Whether changes, one after another, lead from the file's old version to its new one, or one made the same edit
@@ -87,8 +104,8 @@ fn outside(changes: &[Change], checkout: &mut Checkout, base: &Tree) -> Result<V
 impl BranchAudit {
     pub fn of(workspace: Workspace, base: &str, is_strict: bool) -> Result<Self> {
         let workspace = &prove::leaving_no_trace(workspace)?;
-        let (base, checkout) =
-            (Base::of(&git::open(&workspace.project.root)?, Some(base))?, &mut Checkout::new(workspace));
+        let checkout = &mut Checkout::new(workspace);
+        let base = Base::of(checkout.tree()?.0, Some(base))?;
         let all = changes_on_branch(workspace, checkout.tree()?.0, &base.tree())?;
         let (abandoned, changes): (Vec<_>, Vec<_>) = all.into_iter().partition(|change| change.state.abandoned);
         let (outside, mut failures) = (outside(&changes, checkout, &base.tree())?, Vec::new());

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::record;
 use crate::{
-    base::{code::Code, name, problem::Problem, text},
+    base::{code::Code, problem::Problem, text},
     checks::{self, Assessment, Runs, scenarios},
     engine::views::{
         exceptions::{self, Exception},
@@ -17,7 +17,7 @@ use crate::{
     model::{CheckId, CheckResult, Evidence, Submission},
     proof::{self, SuiteRun, old_tree},
     run::{Checkout, Job, Reuse, RunResult, runners::TestOutcome},
-    store::{Change, Step, Workspace, acceptance::AcceptanceList, journal, pins},
+    store::{Change, Step, Workspace, acceptance::AcceptanceList, pins},
 };
 
 #[derive(Debug, Serialize)]
@@ -45,7 +45,7 @@ fn recorded(step: Step, id: &CheckId) -> Option<CheckResult> {
 
 impl Audit {
     pub fn of(workspace: &Workspace, name: Option<&str>, through: Option<&str>) -> Result<Self> {
-        let name = match name.filter(|name| name::is_valid(name) && workspace.project.journal(name).exists()) {
+        let name = match name.filter(|name| workspace.store().has(name)) {
             Some(name) => name.to_owned(),
             None => workspace.store().open(name)?.name,
         };
@@ -60,7 +60,7 @@ impl Audit {
         checkout: &mut Checkout,
         branch: Option<&OnBranch>,
     ) -> Result<Self> {
-        let answers = journal::answers(&change.journal())?;
+        let answers = change.answers()?;
         let mut audit = Self {
             change: change.name.clone(),
             passed: false,

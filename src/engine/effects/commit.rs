@@ -1,21 +1,13 @@
 //! The opt-in commit after a step. It goes through the `git` program, so that hooks and signing apply.
 
-use std::{
-    io::{Seek, Write},
-    path::Path,
-    process::{Command, Stdio},
-};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
+use git2::Repository;
 
 use super::Finished;
 use crate::{
-    base::{
-        files, git,
-        project::{FOLDER, Project},
-        text,
-        words::fill,
-    },
+    base::{files, git, project::FOLDER, text, words::fill},
     model::Tree,
     run::{Checkout, tree::WorkTree},
     store::{Change, Step},
@@ -29,15 +21,12 @@ pub fn is_due(step: Step) -> bool {
 pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout) -> Result<()> {
     let (project, step) = (&change.workspace.project, finished.last(change)?);
     let (work, now) = checkout.tree()?;
-    match git::branch(&work.repository) {
-        Some(branch) if git::is_default_branch(&work.repository, &branch) => bail!("{branch} is the default branch"),
-        Some(_) => {}
-        None => bail!("no branch is checked out"),
+    if let Some(reason) = work.repository.as_ref().and_then(hindrance) {
+        bail!(reason);
     }
-    let mut paths = match &finished.base {
-        Some(base) if work.has_commit_of(base) => {
-            own_files(work, &work.recall(base, &change.journal())?, now, &mut finished.warnings)?
-        }
+    let base = finished.base.as_ref().map(|base| work.recall(base, change)).transpose()?;
+    let mut paths = match &base {
+        Some(base) if work.has_commit_of(base) => own_files(work, base, now, &mut finished.warnings)?,
         Some(_) => bail!("the commit that the change began on is not in this clone"),
         None => Vec::new(),
     };
@@ -45,15 +34,11 @@ pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout)
     let settings = ["config.toml", ".gitattributes", "flows.toml", "stages"].map(|file| format!("{FOLDER}/{file}"));
     let settings = settings.into_iter().filter(|path| !work.is_tracked(&work.in_repository(path)));
     let records = [format!("{FOLDER}/knowledge"), files::slashed(change.document("").strip_prefix(&project.root)?)];
-    let unfiltered = git::open(&project.root)?;
+
     let has_content = |path: &Path| path.is_file() || path.read_dir().is_ok_and(|mut entries| entries.next().is_some());
-    let is_wanted = |path: &String| {
-        has_content(&project.root.join(path)) && unfiltered.is_path_ignored(work.in_repository(path)) != Ok(true)
-    };
+    let is_wanted = |path: &String| has_content(&project.root.join(path)) && !git::ignores(&project.root.join(path));
     paths.extend(settings.chain(records).filter(is_wanted));
-    if paths.is_empty() {
-        return Ok(());
-    }
+
     let summary = step.record().and_then(|record| record.submission.output.clone());
     let titles: Vec<_> = step.tasks().map(|task| task.title.clone()).collect();
     let subject = if titles.is_empty() { step.name() } else { titles.join("; ") };
@@ -62,29 +47,55 @@ pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout)
         text::line(&format!("{}: {subject}", change.name), 72),
         text::clip(&text::inert(&summary.unwrap_or_default()), 4000)
     );
-    // `git add` refuses a path that is already staged as deleted, and the commit takes deletions by itself.
-    let present: Vec<_> =
-        paths.iter().filter(|path| project.root.join(path).symlink_metadata().is_ok()).cloned().collect();
-    if !present.is_empty() {
-        run_git(project, &["add", "--all"], &present)?;
+    let (mut paths, last): (Vec<_>, _) =
+        (paths.iter().map(|path| work.in_repository(path)).collect(), work.committed(&work.last_commit())?);
+    for (folder, repository) in work.repositories().rev() {
+        let inside = paths.extract_if(.., |path| path.starts_with(folder));
+        let inside: Vec<_> = inside.map(|path| path[folder.len()..].to_owned()).collect();
+        match hindrance(repository) {
+            _ if inside.is_empty() => {}
+            Some(reason) => finished.warnings.push(format!("nothing was committed in {folder}: {reason}")),
+            None => {
+                commit_paths(&work.top.join(folder), &inside, &message)?;
+                let id = git::head(repository).map(|id| format!("{folder}{:.7}", id.to_string()));
+                finished.proof.extend(id.map(|id| fill(change.words().committed, &[&id])));
+            }
+        }
+        // A submodule that the change has moved is a file of the repository around it.
+        let head = git::head(repository);
+        let has_moved =
+            base.as_ref().is_some_and(|base| base.head_in(folder) != head.map(|id| id.to_string()).as_ref());
+        if has_moved && last.submodule(folder).is_some_and(|recorded| Some(recorded) != head) {
+            paths.push(folder.trim_end_matches('/').to_owned());
+        }
     }
-    run_git(project, &["commit", "--quiet", "--only", "--message", &message], &paths)?;
-    finished.proof.extend(work.last_commit().head.map(|id| fill(change.words().committed, &[&format!("{id:.7}")])));
     Ok(())
 }
 
-fn run_git(project: &Project, arguments: &[&str], paths: &[String]) -> Result<()> {
-    let mut listed = tempfile::tempfile_in(project.runtime(""))?;
-    listed.write_all(paths.iter().map(|path| format!(":(literal){path}")).collect::<Vec<_>>().join("\0").as_bytes())?;
-    listed.rewind()?;
-    let mut git = Command::new("git");
-    git.args(arguments).args(["--pathspec-from-file=-", "--pathspec-file-nul"]).current_dir(&project.root);
-    let output = git.stdin(Stdio::from(listed)).output().context("cannot run git")?;
-    if !output.status.success() {
-        let said = [output.stderr, output.stdout].concat();
-        bail!("`git {}` failed: {}", arguments[0], text::line(&String::from_utf8_lossy(&said), 400));
+/// Why no commit is made in this repository.
+fn hindrance(repository: &Repository) -> Option<String> {
+    match git::branch(repository) {
+        Some(branch) => git::is_default_branch(repository, &branch).then(|| format!("{branch} is the default branch")),
+        None => Some("no branch is checked out".to_owned()),
     }
-    Ok(())
+}
+
+fn commit_paths(top: &Path, paths: &[String], message: &str) -> Result<()> {
+    let run = |arguments: &[&str], paths: Vec<&String>| {
+        let listed: Vec<_> = paths.iter().map(|path| format!(":(literal){path}")).collect();
+        let mut git = git::program(top);
+        git::run(
+            git.args(arguments).args(["--pathspec-from-file=-", "--pathspec-file-nul"]),
+            listed.join("\0").as_bytes(),
+        )
+    };
+    // `git add` refuses a path that is already staged as deleted, and the commit takes deletions by itself.
+    let present: Vec<_> = paths.iter().filter(|path| top.join(path).symlink_metadata().is_ok()).collect();
+    if !present.is_empty() {
+        // The record lies outside the cone of most sparse checkouts.
+        run(&["add", "--all", "--sparse"], present)?;
+    }
+    run(&["commit", "--quiet", "--only", "--message", message], paths.iter().collect()).map(drop)
 }
 
 fn own_files(work: &WorkTree, base: &Tree, now: &Tree, warnings: &mut Vec<String>) -> Result<Vec<String>> {

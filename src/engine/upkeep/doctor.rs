@@ -15,40 +15,61 @@ use crate::{
         project::{Lock, Project},
         text,
     },
-    engine::notice::{Exit, Notice},
+    engine::{
+        call::twin_warning,
+        notice::{Exit, Notice},
+        recovery,
+    },
     formats::config::{self, Command, Purpose},
     run::{results::Ledger, runners::Suite},
-    store::{Workspace, cursor, index, journal},
+    store::{
+        Workspace, cursor, index,
+        journal::{self, lines, segment},
+    },
 };
 
 pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
     if !project.exists {
         return Ok(Notice::new("✓ There is no project here yet, so nothing to check."));
     }
-    let (mut failures, mut repairs, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut failures, mut repairs) = (Vec::new(), Vec::new());
+    let mut warnings: Vec<_> = recovery::recover_fully(project).into_iter().map(Phrase::from).collect();
     if repair {
         config::set_up(project)?;
     }
     let mut lock = repair.then(|| project.lock()).transpose()?;
     for name in files::names_in(&project.path("changes"))? {
-        let path = project.journal(&name);
-        match path.is_file().then(|| journal::replay(&path, drop).map_err(Problem::from)) {
-            Some(Err(problem)) if repair && problem.code == Code::BadJournal => {
-                let (kept, dropped) = journal::salvage(&path)?;
-                let copy = keep_copy(project, &path, &format!("{name}.journal.jsonl"))?;
-                files::save(&path, &kept)?;
-                repairs.push(format!(
-                    "✓ Kept every event of {name}, and took out {dropped} other line(s). The damaged file is {copy}"
-                ));
+        let folder = project.change_folder(&name);
+        for path in segment::all(&folder).unwrap_or_default().into_iter().map(|segment| folder.join(segment.file)) {
+            match lines::read(&path, |_, _| ()).map_err(Problem::from) {
+                Err(problem) if repair && problem.code == Code::BadJournal => {
+                    let (kept, dropped) = lines::salvage(&path)?;
+                    let copy = keep_copy(
+                        project,
+                        &path,
+                        &format!("{name}.{}", path.file_name().unwrap_or_default().display()),
+                    )?;
+                    files::save(&path, &kept)?;
+                    repairs.push(format!(
+                        "✓ Kept every event of {name}, and took out {dropped} other line(s). The damaged file is {copy}"
+                    ));
+                }
+                Err(problem) => failures.push(problem),
+                Ok(_) => {}
             }
-            Some(Err(problem)) => failures.push(problem),
-            _ => {}
         }
+        let dormant = journal::replay(&folder, |_, _, _| ()).unwrap_or_default().dormant.into_iter();
+        warnings.extend(dormant.take(3).map(|segment| {
+            say!(
+                "{0} follows events that this branch lacks, so its own do not apply here",
+                project.shown(&folder.join(segment.file))
+            )
+        }));
     }
     match Workspace::of(project.clone()) {
         Ok(workspace) => {
             failures.extend(definitions(&workspace));
-            warnings = unread_suites(&workspace);
+            warnings.extend(unread_suites(&workspace));
             match (cursor::read(&cursor::path(&workspace.project)).map_err(Problem::from), lock.take()) {
                 (Err(problem), Some(lock)) if problem.code == Code::BadCursor => {
                     repairs.push(rebuild_cursor(&workspace, lock)?);
@@ -56,7 +77,13 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
                 (Err(problem), _) => failures.push(problem),
                 (Ok(_), _) => {}
             }
-            let unreadable = index::summaries(&workspace)?.into_iter().filter(|change| change.error.is_some());
+            let all = index::summaries(&workspace)?;
+            let twins = all
+                .iter()
+                .filter(|change| change.has_twin)
+                .filter_map(|change| workspace.store().peek(&change.name).ok());
+            warnings.extend(twins.map(|change| twin_warning(&change).into()));
+            let unreadable = all.iter().filter(|change| change.error.is_some());
             failures
                 .extend(unreadable.filter_map(|change| workspace.store().peek(&change.name).err()).map(Problem::from));
         }

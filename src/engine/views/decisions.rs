@@ -10,7 +10,7 @@ use crate::{
     model::{Decision, QuestionKind, QuestionView},
     prompt::waiting,
     run::Ticker,
-    store::{Change, Workspace, journal::Identity},
+    store::{Change, Workspace},
 };
 
 #[derive(Debug, Serialize)]
@@ -35,11 +35,11 @@ impl Decisions {
 
     /// Returns once all are answered, or when the workspace's observer gives up.
     pub fn awaited(workspace: &Workspace, change: &str) -> Result<Self> {
-        let (path, mut ticker) = (workspace.project.journal(change), Ticker::new(workspace, "waiting"));
+        let mut ticker = Ticker::new(workspace, "waiting");
         loop {
-            let seen = Identity::at(&path)?;
-            let decisions = Self::of(&workspace.store().open(Some(change))?);
-            while !decisions.questions.is_empty() && Identity::at(&path)? == seen {
+            let seen = workspace.store().open(Some(change))?;
+            let decisions = Self::of(&seen);
+            while !decisions.questions.is_empty() && seen.is_unmoved() {
                 sleep(Duration::from_millis(25));
                 if !ticker.tick() {
                     return Ok(decisions);

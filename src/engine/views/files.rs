@@ -9,7 +9,7 @@ use crate::{
         Checkout,
         tree::{self, FileChange},
     },
-    store::{Change, index, journal},
+    store::{Change, index},
 };
 
 /// Up to now, or up to its end once it is closed.
@@ -18,7 +18,7 @@ pub fn edited(change: &Change, checkout: &mut Checkout) -> Result<Edits> {
     if state.is_open() && (state.proof.origin.is_some() || state.base.is_some()) {
         return edits::now(change, checkout);
     }
-    journal::replay(&change.journal(), |entry| {
+    change.replay(|entry| {
         if let Event::Done(completion) = entry.event {
             recorded = completion.proof.edits.or(recorded.take());
         }
@@ -26,10 +26,10 @@ pub fn edited(change: &Change, checkout: &mut Checkout) -> Result<Edits> {
     match (recorded, &state.base, change.last_tree()) {
         (None, Some(first), Some(last)) => {
             let (work, _) = checkout.tree()?;
-            let (first, last) = (work.recall(first, &change.journal())?, work.recall(last, &change.journal())?);
+            let (first, last) = (work.recall(first, change)?, work.recall(last, change)?);
             edits::of(change, work, &first, &last, last.id.clone())
         }
-        (recorded, ..) => Ok(recorded.unwrap_or_default()),
+        (recorded, ..) => edits::unveiled(recorded.unwrap_or_default(), checkout),
     }
 }
 
@@ -37,16 +37,12 @@ pub fn edited(change: &Change, checkout: &mut Checkout) -> Result<Edits> {
 pub fn edited_since(change: &Change, checkout: &mut Checkout) -> Option<Vec<String>> {
     let latest = change.state.finished.then(|| index::last_finished(change.workspace, None))??;
     let (work, now) = checkout.tree().ok()?;
-    let last = work.recall(latest.last_tree()?, &latest.journal()).ok()?;
+    let last = work.recall(latest.last_tree()?, &latest).ok()?;
     let all = work.edits(&last, now).ok().filter(|_| last.clean || !last.dirty.is_empty())?;
     // A file that was never committed is in no other clone.
     let committed = work.committed(&last).ok()?;
-    let is_stray = |edit: &FileChange| {
-        edit.after.is_empty()
-            && committed
-                .as_ref()
-                .is_none_or(|commit| tree::version_in(commit, &work.in_repository(&edit.path)).is_empty())
-    };
+    let is_stray =
+        |edit: &FileChange| edit.after.is_empty() && committed.version(&work.in_repository(&edit.path)).is_empty();
     Some(
         all.into_iter().filter(|edit| !tree::is_by_tool(&edit.path) && !is_stray(edit)).map(|edit| edit.path).collect(),
     )

@@ -5,10 +5,7 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::{
-    model::Entry,
-    store::{Change, journal},
-};
+use crate::{model::Entry, store::Change};
 
 #[derive(Debug, Serialize)]
 pub struct History {
@@ -19,7 +16,7 @@ pub struct History {
 impl History {
     pub fn of(change: &Change, last: Option<usize>) -> Result<Self> {
         let mut events = VecDeque::new();
-        journal::replay(&change.journal(), |entry| {
+        change.replay(|entry| {
             events.push_back(entry);
             if last.is_some_and(|last| events.len() > last) {
                 events.pop_front();

@@ -35,7 +35,9 @@ impl Changes {
         let mut changes = index::summaries(workspace)?;
         let (blocked, overlaps) = (schedule::blocked(&changes), schedule::overlaps(&changes));
         changes.retain(|change| all || change.is_open());
-        let recorded = cursor::read(&cursor::path(&workspace.project))?.map(|cursor| cursor.current_change);
+        // A switch of branch may have made another current.
+        let now = |then: String| workspace.store().open(None).map_or(then, |change| change.name);
+        let recorded = cursor::read(&cursor::path(&workspace.project))?.map(|cursor| now(cursor.current_change));
         let only = || (changes.len() == 1).then(|| changes[0].name.clone());
         Ok(Self { current: recorded.or_else(only), changes, blocked, overlaps, language: workspace.config.language })
     }

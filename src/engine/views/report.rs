@@ -11,7 +11,7 @@ use crate::{
     checks::scenarios::statuses,
     model::{Case, Event, Fingerprint, NoteKind, QuestionKind, Scenario, ScenarioStatus},
     run::Checkout,
-    store::{Change, Step, journal},
+    store::{Change, Step},
 };
 
 #[derive(Debug, Serialize)]
@@ -60,7 +60,7 @@ pub fn scenarios(change: &Change, checkout: &mut Checkout) -> Vec<ScenarioView> 
 impl Report {
     pub fn of(change: &Change, checkout: &mut Checkout) -> Result<Self> {
         let (mut answers, mut issues, mut obstacles) = (Vec::new(), Vec::<String>::new(), HashMap::<_, usize>::new());
-        journal::replay(&change.journal(), |entry| match entry.event {
+        change.replay(|entry| match entry.event {
             Event::Answered(answer) => {
                 if let Some(&at) = obstacles.get(&answer.question.to_string()) {
                     issues[at] = format!("{} → {}", issues[at], answer.value);

@@ -25,6 +25,7 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub struct ChangeView {
     pub change: String,
+    pub id: String,
     pub flow: String,
     pub goal: String,
     pub status: ChangeStatus,
@@ -142,6 +143,7 @@ impl ChangeView {
             change.current_stage().filter(|_| !state.abandoned).map(|stage| change.stages[stage].name.clone());
         Self {
             change: change.name.clone(),
+            id: change.id().to_owned(),
             flow: state.start.flow.clone(),
             goal: state.start.goal.clone(),
             status: change.status(),

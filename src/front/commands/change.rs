@@ -60,6 +60,17 @@ pub enum Command {
         #[arg(long, value_name = "WHY", allow_hyphen_values = true)]
         reason: Option<String>,
     },
+    /// Give the change another name, and part it from any twin that a merge brought
+    Rename {
+        /// With one name, the new one; with two, the old and the new
+        #[arg(required = true, num_args = 1..=2, value_name = "NAME", add = completions::changes())]
+        names: Vec<String>,
+    },
+    /// Take a change out of the project, so that it is not restored
+    Remove {
+        #[arg(add = completions::changes())]
+        name: String,
+    },
 }
 
 pub fn change(command: Command, session: &Session) -> Result<Output> {
@@ -71,6 +82,11 @@ pub fn change(command: Command, session: &Session) -> Result<Output> {
         Command::Needs { others, remove: false } => (None, Action::AddNeeds(others)),
         Command::Switch { name } => (Some(name), Action::Switch),
         Command::Claim { name, takeover } => (name, Action::Claim { takeover }),
+        Command::Rename { mut names } => {
+            let new = names.pop().unwrap_or_default();
+            (names.pop(), Action::Rename(new))
+        }
+        Command::Remove { name } => (Some(name), Action::Remove),
         Command::Release { name } => (name, Action::Release),
         Command::Abandon { name, reason } => (name, Action::Abandon(reason.unwrap_or_default())),
     };

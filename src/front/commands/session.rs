@@ -48,7 +48,11 @@ pub fn project() -> Result<Project> {
 impl Session<'_> {
     /// The project's settings and stages, for commands that concern no change.
     pub fn settings(&self) -> Result<Workspace> {
-        Ok(Workspace { observer: self.caller.observer(), ..Workspace::of(project()?)? })
+        let project = project()?.holding(self.change());
+        for line in engine::recover(&project) {
+            self.caller.remark(&format!("⚠ {line}"));
+        }
+        Ok(Workspace { observer: self.caller.observer(), ..Workspace::of(project)? })
     }
 
     pub fn workspace(&self) -> Result<Workspace> {

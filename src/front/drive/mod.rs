@@ -93,6 +93,9 @@ fn ended(outcome: Outcome) -> Outcome {
 impl Driver<'_> {
     /// Settings and stages are read afresh for each call, as they would be by a new process.
     fn send(&mut self, step: Option<&Outcome>, action: Action) -> Result<Outcome> {
+        for line in engine::recover(&self.workspace.project) {
+            (self.options.report)(&format!("⚠ {line}"));
+        }
         self.workspace.reload()?;
         let (stage, id) =
             step.map(|step| (step.stage.clone(), step.step.as_ref().map(|step| step.id.clone()))).unwrap_or_default();

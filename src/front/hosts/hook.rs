@@ -17,7 +17,7 @@ use crate::{
         invocation::Invocation,
         phrase::say,
         problem::{fail, suggest},
-        project::{FOLDER, JOURNAL, Project},
+        project::{FOLDER, JOURNAL, Project, SEGMENTS},
         syntax, text,
         words::fill,
     },
@@ -64,8 +64,10 @@ fn resume_view(project: Project) -> Result<Option<String>> {
     if Workspace::is_driven() {
         return Ok(None);
     }
+    let losses = engine::recover(&project).iter().map(|line| format!("⚠ {line}\n")).collect::<Vec<_>>().concat();
     let outcome = engine::perform(&mut Workspace::of(project)?, &Request::default())?.into_outcome();
-    Ok((outcome.exit != Exit::Complete).then(|| Output::of(&outcome, Format::SHELL).stdout))
+    let step = (outcome.exit != Exit::Complete).then(|| Output::of(&outcome, Format::SHELL).stdout);
+    Ok(Some(losses + &step.unwrap_or_default()).filter(|view| !view.is_empty()))
 }
 
 fn nudge(project: Project, input: &Value) -> Result<Option<String>> {
@@ -142,7 +144,9 @@ fn guard(project: Project, paths: &[String], folder: &Path) -> Result<Option<Str
     let change = workspace.store().open(None)?;
     let words = change.words();
     let refusal = |path: &String| match path.split('/').collect::<Vec<_>>()[..] {
-        [FOLDER, "changes", _, JOURNAL] | [FOLDER, ".runtime", cursor::FILE | "cursors", ..] => {
+        [FOLDER, "changes", _, JOURNAL]
+        | [FOLDER, "changes", _, SEGMENTS, _]
+        | [FOLDER, ".runtime", cursor::FILE | "cursors", ..] => {
             Some(say!(words.guard_record, path, Invocation::resume()))
         }
         _ => change.current().and_then(|step| {

@@ -72,6 +72,7 @@ fn describe(event: &Event) -> String {
         Event::Focused { .. } => "picked a task to run alone".to_owned(),
         Event::Needs { changes } => format!("needs [{}]", changes.join(", ")),
         Event::Claimed(worker) => format!("claimed by {}", worker.name),
+        Event::Renamed { from } => format!("renamed from {from}"),
         Event::Released => "released".to_owned(),
         Event::Abandoned { reason } => format!("abandoned {reason}"),
         Event::Finished { .. } => "✓ finished".to_owned(),

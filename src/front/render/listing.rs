@@ -58,7 +58,11 @@ impl Render for Changes {
     }
 
     fn remarks(&self) -> Vec<Phrase> {
-        overlap_warnings(&self.overlaps)
+        let twins = self.changes.iter().filter(|change| change.has_twin).map(|change| {
+            let rename = Invocation::of("change").word("rename").word(&change.name).blank("new name");
+            say!("⚠ another change is also named {0}. Part them: `{1}`", &change.name, rename)
+        });
+        twins.chain(overlap_warnings(&self.overlaps)).collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Bringing into a copy what no commit holds: installed packages, `.env`, generated files and submodules.
+//! Bringing into a copy what no commit holds: installed packages, `.env` and generated files.
 //! Installs are linked. The rest is copied, since a run may write to it.
 
 use std::{
@@ -19,7 +19,7 @@ use crate::{
     run::{
         job,
         results::Ledger,
-        tree::{self, SUBMODULE, Scan, WorkTree},
+        tree::{self, Scan, WorkTree},
     },
 };
 
@@ -42,17 +42,14 @@ pub struct Furnishing<'a> {
 }
 
 impl<'a> Furnishing<'a> {
-    pub fn of(work: &'a WorkTree, scan: &Scan, top: &'a Path, is_prepared: bool) -> Result<Self> {
-        let index = work.repository.index()?;
-        let submodules = index.iter().filter(|entry| entry.mode == SUBMODULE);
-        let submodules = submodules.map(|entry| String::from_utf8_lossy(&entry.path).into_owned());
+    pub fn of(work: &'a WorkTree, scan: &Scan, top: &'a Path, is_prepared: bool) -> Self {
         let is_wanted = |path: &&String| {
             let found = work.top.join(path);
             let is_output = found.join("CACHEDIR.TAG").exists() && !is_environment(&found);
             !is_prepared && !is_output && !tree::is_linked_worktree(&found)
         };
-        let ignored = WorkTree::inputs(&scan.ignored).filter(is_wanted).cloned().chain(submodules).collect();
-        Ok(Self { work, top, scan: Scan { ignored, tree: scan.tree.clone() } })
+        let ignored = WorkTree::inputs(&scan.ignored).filter(is_wanted).cloned().collect();
+        Self { work, top, scan: Scan { ignored, tree: scan.tree.clone() } }
     }
 
     /// Nothing is touched while the originals are as they were, so results from the copy stay good.

@@ -1,6 +1,7 @@
 //! A copy of the project, in which other trees than the user's are run. It is a git repository of its own, outside
 //! the project, that borrows the project's objects.
 
+mod content;
 mod furnish;
 mod shelf;
 mod variables;
@@ -11,68 +12,47 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use git2::{Index, IndexEntry, IndexTime, Oid, Repository, Signature, Time, build::CheckoutBuilder};
+use git2::{Index, IndexEntry, IndexTime, Oid, Repository, RepositoryInitOptions, Signature, Time};
 
-pub use self::shelf::shelf;
+pub use self::{content::Content, shelf::shelf};
 use super::{
     Checkout, Ticker, job, results,
-    tree::{SUBMODULE, Scan, WorkTree},
+    tree::{self, Commits, Scan, WorkTree, version::SUBMODULE},
 };
 use crate::{
-    base::{files, project::Lock},
+    base::{files, git, project::Lock},
     formats::{
         config::{Purpose, TEST},
         stage::Library,
     },
+    model::Tree,
     store::Workspace,
 };
 
-/// One version of a file.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Content {
-    pub bytes: Vec<u8>,
-    pub mode: u32,
-}
-
-impl Content {
-    pub fn on_disk(file: &Path) -> Result<Option<Self>> {
-        let Some(metadata) = fs::symlink_metadata(file).ok().filter(|found| !found.is_dir()) else { return Ok(None) };
-        if metadata.is_symlink() {
-            return Ok(Some(Self { bytes: files::slashed(&fs::read_link(file)?).into_bytes(), mode: 0o120_000 }));
-        }
-        #[cfg(unix)]
-        let is_executable = std::os::unix::fs::MetadataExt::mode(&metadata) & 0o100 != 0;
-        #[cfg(not(unix))]
-        let is_executable = false;
-        let bytes = fs::read(file).with_context(|| format!("cannot read {}", files::label(file)))?;
-        Ok(Some(Self { bytes, mode: if is_executable { 0o100_755 } else { 0o100_644 } }))
-    }
-
-    /// A version of a file that was never committed, where this clone has kept it.
-    pub fn remembered(work: &WorkTree, version: &str) -> Option<Self> {
-        Some(Self { bytes: work.content(version)?, mode: if version.ends_with('x') { 0o100_755 } else { 0o100_644 } })
-    }
-
-    pub fn committed(repository: &Repository, tree: &git2::Tree, path: &str) -> Option<Self> {
-        let entry = tree.get_path(Path::new(path)).ok()?;
-        let bytes = repository.find_blob(entry.id()).ok()?.content().to_vec();
-        Some(Self { bytes, mode: entry.filemode().cast_unsigned() })
-    }
-}
+/// Nothing may be written into the project's git folder, or started on the copy's behalf.
+const SETTINGS: [&str; 5] = [
+    "core.splitIndex=false",
+    "index.sparse=false",
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "submodule.recurse=false",
+];
 
 pub struct TreeCopy<'w> {
     original: &'w Workspace,
     pub workspace: Workspace,
     repository: Repository,
     top: PathBuf,
+    /// The git folder whose filters and sparse patterns say how files are written.
+    ruled_by: PathBuf,
     base: Oid,
     variables: Vec<(String, String)>,
     _lock: Lock,
 }
 
 impl<'w> TreeCopy<'w> {
-    /// There is one for a project, and one call uses it at a time. Its trees all grow from the commit `base`, if there is one.
-    pub fn open(original: &'w Workspace, work: &WorkTree, base: Option<Oid>) -> Result<Self> {
+    /// There is one for a project, and one call uses it at a time. Its trees all grow from the commits of `old`.
+    pub fn open(original: &'w Workspace, work: &WorkTree, old: &Tree) -> Result<Self> {
         let (lock, shelf) = (original.project.lock_named("copy.lock")?, shelf(&original.project)?);
         let top = shelf.join("copy").join(work.top.file_name().unwrap_or("project".as_ref()));
         let project = original.project.copied_to(top.join(&work.prefix), shelf.join("copy-runtime"));
@@ -86,46 +66,47 @@ impl<'w> TreeCopy<'w> {
         // A call that was cut off may have left a run going in there.
         job::wait_for(&workspace, TEST, None, &mut Ticker::new(original, TEST))?;
         let repository = borrowing(&top, work)?;
-        let base = base.map_or_else(|| empty_commit(&repository), Ok)?;
-        // With no commit to start from, a checkout would write every file again.
-        repository.set_head_detached(base)?;
+        let base = joined(&repository, &work.committed(old)?, old)?;
+        let ruled_by = work.repository.as_ref().unwrap_or(&repository).path().to_owned();
         let variables = variables::of(work, &top, &shelf)?;
-        Ok(Self { original, workspace, repository, top, base, variables, _lock: lock })
+        Ok(Self { original, workspace, repository, top, ruled_by, base, variables, _lock: lock })
     }
 
     /// The base with these files put in or taken out, as a commit of the copy's.
     pub fn commit<'a>(&self, files: impl IntoIterator<Item = (&'a str, Option<&'a Content>)>) -> Result<Oid> {
-        let (base, mut index) = (self.repository.find_commit(self.base)?, Index::new()?);
+        let (base, mut index) =
+            (self.repository.find_commit(self.base)?, Index::new_ext(self.repository.object_format())?);
         index.read_tree(&base.tree()?)?;
-        // Submodules come with what git ignores, as they are now.
-        let submodules: Vec<_> = index.iter().filter(|entry| entry.mode == SUBMODULE).map(|entry| entry.path).collect();
-        for path in submodules {
-            index.remove(Path::new(&*String::from_utf8_lossy(&path)), 0)?;
-        }
         for (path, content) in files {
             match content {
                 Some(content) => index.add(&entry(path, self.repository.blob(&content.bytes)?, content.mode))?,
                 None => index.remove_path(Path::new(path))?,
             }
         }
-        let tree = self.repository.find_tree(index.write_tree_to(&self.repository)?)?;
-        let author = Signature::new("steprail", "steprail", &Time::new(base.time().seconds(), 0))?;
-        Ok(self.repository.commit(None, &author, &author, "A tree to test", &tree, &[&base])?)
+        commit(&self.repository, &mut index, Some(&base))
     }
 
     /// Brings in what git ignores, beside the tree that it belongs to. A project that prepares its copies needs none.
     pub fn furnish(&self, work: &WorkTree, scan: &Scan, present: Oid) -> Result<()> {
         let is_prepared = self.original.config.command_for(Purpose::Prepare).is_some();
-        let furnishing = furnish::Furnishing::of(work, scan, &self.top, is_prepared)?;
+        let furnishing = furnish::Furnishing::of(work, scan, &self.top, is_prepared);
         furnishing.renew(&self.original.project, &self.workspace.project, || self.show(present).map(drop))
     }
 
     /// Puts that commit's files in place. Only those that differ are written, so builds stay incremental.
     pub fn show(&self, commit: Oid) -> Result<Checkout<'_>> {
-        let mut options = CheckoutBuilder::new();
-        let object = self.repository.find_object(commit, None)?;
-        self.repository.checkout_tree(&object, Some(options.force().remove_untracked(true)))?;
+        let own = self.repository.path();
+        let mut write = git::program(&self.top);
+        write.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args([
+            "read-tree",
+            "--reset",
+            "-u",
+            &commit.to_string(),
+        ]);
+        write.env("GIT_DIR", &self.ruled_by).env("GIT_WORK_TREE", &self.top).env("GIT_INDEX_FILE", own.join("index"));
+        git::run(write.env("GIT_OBJECT_DIRECTORY", own.join("objects")), b"")?;
         self.repository.set_head_detached(commit)?;
+        git::run(git::program(&self.top).args(["clean", "-ffdq"]), b"")?;
         fs::create_dir_all(&self.workspace.project.root)?;
         Ok(self.show_as_it_is())
     }
@@ -141,21 +122,43 @@ impl<'w> TreeCopy<'w> {
 }
 
 /// The copy's `.git` is made anew each time, so that nothing depends on what an earlier call or a clean-up left of it.
+/// Only its index stays, so that files which are in place are not written again.
 fn borrowing(top: &Path, work: &WorkTree) -> Result<Repository> {
-    let (own, theirs) = (top.join(".git"), work.repository.commondir());
-    for stale in ["objects", "HEAD", "index.lock", "HEAD.lock", "config.lock", "shallow"].map(|name| own.join(name)) {
-        furnish::remove(&stale);
+    let (own, (_, first)) = (top.join(".git"), work.repositories().next().context("there is no repository")?);
+    let is_index_sound = Index::open_ext(&own.join("index"), first.object_format()).is_ok();
+    for name in files::names_in(&own)?.into_iter().filter(|name| name != "index" || !is_index_sound) {
+        furnish::remove(&own.join(name));
     }
-    Repository::init(top).with_context(|| format!("cannot create {}", files::label(top)))?;
-    files::replace(&own.join("objects/info/alternates"), files::slashed(&theirs.join("objects")).as_bytes())?;
-    fs::copy(theirs.join("shallow"), own.join("shallow")).ok();
+    Repository::init_opts(
+        top,
+        RepositoryInitOptions::new().external_template(false).object_format(first.object_format()),
+    )
+    .with_context(|| format!("cannot create {}", files::label(top)))?;
+    let objects = work.repositories().map(|(_, theirs)| files::slashed(&theirs.commondir().join("objects")) + "\n");
+    files::replace(&own.join("objects/info/alternates"), objects.collect::<String>().as_bytes())?;
+    fs::copy(first.commondir().join("shallow"), own.join("shallow")).ok();
     Ok(Repository::open(top)?)
 }
 
-fn empty_commit(repository: &Repository) -> Result<Oid> {
-    let tree = repository.find_tree(repository.treebuilder(None)?.write()?)?;
-    let author = Signature::new("steprail", "steprail", &Time::new(0, 0))?;
-    Ok(repository.commit(None, &author, &author, "No file yet", &tree, &[])?)
+/// One commit with the files of all the repositories.
+fn joined(copy: &Repository, commits: &Commits, old: &Tree) -> Result<Oid> {
+    let head = old.head.as_ref().and_then(|head| copy.find_commit(git::id(copy, head)?).ok());
+    if let (Some(head), [_]) = (&head, &commits.0[..]) {
+        return Ok(head.id());
+    }
+    let (mut index, mut entries) = (Index::new_ext(copy.object_format())?, Vec::new());
+    for (folder, files) in commits.0.iter().filter_map(|part| Some((part.folder, part.files.as_ref()?))) {
+        tree::walk(files, folder, &mut |path, id, mode| entries.push(entry(&path, id, mode)))?;
+    }
+    entries.iter().filter(|entry| entry.mode != SUBMODULE).try_for_each(|entry| index.add(entry))?;
+    commit(copy, &mut index, head.as_ref())
+}
+
+fn commit(copy: &Repository, index: &mut Index, parent: Option<&git2::Commit>) -> Result<Oid> {
+    let tree = copy.find_tree(index.write_tree_to(copy)?)?;
+    let author =
+        Signature::new("steprail", "steprail", &Time::new(parent.map_or(0, |parent| parent.time().seconds()), 0))?;
+    Ok(copy.commit(None, &author, &author, "A tree to test", &tree, parent.as_slice())?)
 }
 
 fn entry(path: &str, id: Oid, mode: u32) -> IndexEntry {

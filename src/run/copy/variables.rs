@@ -41,8 +41,7 @@ fn python_path(work: &WorkTree, top: &Path) -> Result<Option<String>> {
     let given = env::var_os("PYTHONPATH").unwrap_or_default();
     let mut folders: IndexSet<_> =
         env::split_paths(&given).filter(|_| !given.is_empty()).map(|folder| moved(&folder)).collect();
-    for entry in work.repository.index()?.iter() {
-        let path = String::from_utf8_lossy(&entry.path);
+    for (path, _) in work.files(&work.last_commit())? {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
         if PYTHON_MANIFESTS.contains(&name) && !pattern::matches(&[SAMPLES.to_owned()], &path) {
             let (folder, source) = (work.top.join(folder), work.top.join(folder).join("src"));

@@ -1,13 +1,13 @@
 //! The text of what changed.
 
-use std::{fs, path::Path};
+use std::{fs, path::PathBuf};
 
 use anyhow::Result;
-use git2::Patch;
+use git2::{Patch, Repository};
 
-use super::{FileChange, WorkTree, scan};
+use super::{FileChange, WorkTree, version::ID_DIGITS};
 use crate::{
-    base::{limits, text},
+    base::{git, limits, text},
     model::Tree,
 };
 
@@ -17,26 +17,27 @@ impl WorkTree {
         if version.is_empty() {
             return Some(Vec::new());
         }
-        let from_git = || {
-            Some(
-                self.repository
-                    .find_object_by_prefix(version.get(..scan::ID_DIGITS)?, None)
-                    .ok()?
-                    .as_blob()?
-                    .content()
-                    .to_vec(),
-            )
+        let from_git = |(_, repository): (&str, &Repository)| {
+            Some(git::blob_by_prefix(repository, version.get(..ID_DIGITS)?)?.content().to_vec())
         };
-        fs::read(self.copy(version)).ok().or_else(from_git)
+        fs::read(self.copy(version)).ok().or_else(|| self.repositories().find_map(from_git))
+    }
+
+    /// Where this clone keeps a version that was not committed.
+    pub fn copy(&self, version: &str) -> PathBuf {
+        self.project.runtime("copies").join(version.replace(|c: char| !c.is_ascii_alphanumeric(), ""))
+    }
+
+    pub(super) fn on_disk(&self, path: &str, most: u64) -> Option<Vec<u8>> {
+        let file = self.top.join(path);
+        fs::symlink_metadata(&file).ok().filter(|metadata| metadata.is_file() && metadata.len() <= most)?;
+        fs::read(file).ok()
     }
 
     /// A changed file's text before and after. Content that this clone never saw gives way to the nearest it has.
     pub fn texts(&self, change: &FileChange, old: &Tree) -> (String, String) {
         let path = self.in_repository(&change.path);
-        let in_commit = || {
-            let entry = self.committed(old).ok()??.get_path(Path::new(&path)).ok()?;
-            Some(self.repository.find_blob(entry.id()).ok()?.content().to_vec())
-        };
+        let in_commit = || Some(self.committed(old).ok()?.content(&path)?.0);
         let before = self.content(&change.before).or_else(in_commit);
         let after = self.content(&change.after).or_else(|| self.on_disk(&path, limits::DOCUMENT.bytes as u64));
         let text =

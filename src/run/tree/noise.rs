@@ -25,9 +25,9 @@ const NAMES: [&str; 15] = [
 
 /// Build folders have common names, so each counts only beside the manifest of the tool that fills it.
 const BUILD_FOLDERS: [(&str, &str); 4] =
-    [("Cargo.toml", "target/"), ("pom.xml", "target/"), ("build.gradle", "build/"), ("build.gradle.kts", "build/")];
+    [("Cargo.toml", "target"), ("pom.xml", "target"), ("build.gradle", "build"), ("build.gradle.kts", "build")];
 
-#[derive(Default)]
+#[derive(Debug)]
 pub struct Noise {
     folders: Vec<String>,
 }
@@ -44,12 +44,16 @@ impl Noise {
     }
 
     pub fn covers(&self, path: &str) -> bool {
-        path.split('/').any(|part| NAMES.contains(&part)) || self.folders.iter().any(|folder| path.starts_with(folder))
+        self.root_of(path).is_some()
     }
 
-    /// The same, as ignore rules, so that a scan does not descend into them.
-    pub fn rules(&self) -> String {
-        let folders = self.folders.iter().map(|folder| format!("/{folder}"));
-        NAMES.iter().map(|name| (*name).to_owned()).chain(folders).collect::<Vec<_>>().join("\n")
+    /// The start of the path that is left out as a whole.
+    pub fn root_of<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let mut end = 0;
+        path.split('/').find_map(|part| {
+            let start = &path[..end + part.len()];
+            end += part.len() + 1;
+            (NAMES.contains(&part) || self.folders.iter().any(|folder| folder == start)).then_some(start)
+        })
     }
 }

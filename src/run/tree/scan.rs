@@ -1,75 +1,48 @@
-//! Fingerprinting a work tree. The fingerprint is a sum over files, so it is the same before and after a commit.
+//! Fingerprinting a work tree, with the repositories inside it: the sum for each commit, and what differs from that.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::Path,
-    time::Duration,
 };
 
-use anyhow::{Context, Result};
-use git2::{Commit, Delta, DiffDelta, DiffOptions, Index, ObjectType, Odb, Oid, Repository};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use anyhow::Result;
+use git2::{Oid, Repository};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
-use super::noise::Noise;
+use super::{
+    commits,
+    hashes::Hashes,
+    noise::Noise,
+    status::{Standing, Status, Stored},
+    version::{self, EXECUTABLE, PLAIN, SUBMODULE},
+};
 use crate::{
     base::{
-        files::{self, Stamp},
+        files::{self, Cache},
+        git,
+        project::Project,
         text,
     },
     model::Tree,
 };
 
-pub const ID_DIGITS: usize = 16;
-const EXECUTABLE: u32 = 0o100_755;
-pub const SUBMODULE: u32 = 0o160_000;
-const CONFLICT_FLAGS: u16 = 0x3000;
-/// Larger files are hashed as a stream, and so without git's line-ending filter.
-const FILTERED_BYTES: u64 = 4 << 20;
+const KEPT_SUMS: usize = 64;
 
-/// The content id of each uncommitted file, with the stamp that it had.
-pub type Hashes = HashMap<String, (Stamp, String)>;
-
-pub fn version(id: Oid, mode: u32) -> String {
-    with_mode(short(id), mode)
+/// The work tree at one moment.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Scan {
+    pub tree: Tree,
+    /// The topmost paths in the repository that git ignores, less steprail's own and well-known caches.
+    pub ignored: Vec<String>,
 }
 
-fn short(id: Oid) -> String {
-    let mut head = [0; ID_DIGITS / 2];
-    head.copy_from_slice(&id.as_bytes()[..ID_DIGITS / 2]);
-    format!("{:016x}", u64::from_be_bytes(head))
-}
-
-fn with_mode(id: String, mode: u32) -> String {
-    if mode == EXECUTABLE { id + "x" } else { id }
-}
-
-pub fn path_of(delta: &DiffDelta) -> String {
-    String::from_utf8_lossy(delta.new_file().path_bytes().unwrap_or_default()).trim_end_matches('/').to_owned()
-}
-
-/// A file's share of the fingerprint.
-pub fn term(path: &str, version: &str) -> u64 {
-    if version.is_empty() { 0 } else { xxh3_64_with_seed(version.as_bytes(), xxh3_64_with_seed(path.as_bytes(), 0)) }
-}
-
-/// The version of each file whose entry in the index differs from the commit.
-fn staged(repository: &Repository, index: &mut Index, head: Option<&Commit>) -> Result<BTreeMap<String, String>> {
-    // The index remembers its tree until something is staged. Asked for it with nowhere to store a new one, it
-    // answers or fails at once, and the usual scan reads no tree object.
-    let remembered = index.write_tree_to(&Repository::from_odb(Odb::new()?)?).ok();
-    if remembered.is_some() && remembered == head.map(Commit::tree_id) {
-        return Ok(BTreeMap::new());
-    }
-    let committed = head.map(Commit::tree).transpose()?;
-    let options = &mut DiffOptions::new();
-    let diff =
-        repository.diff_tree_to_index(committed.as_ref(), Some(index), Some(options.include_typechange(true)))?;
-    let staged_version = |delta: DiffDelta| {
-        let file = delta.new_file();
-        (path_of(&delta), if file.exists() { version(file.id(), file.mode().into()) } else { String::new() })
-    };
-    Ok(diff.deltas().map(staged_version).collect())
+/// A commit's share of the fingerprint, and the version of each of its submodules.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Sum {
+    files: u64,
+    submodules: BTreeMap<String, String>,
 }
 
 /// Another checkout inside this one, as hosts make for their helpers. What is edited there is not what runs here.
@@ -78,118 +51,147 @@ pub fn is_linked_worktree(folder: &Path) -> bool {
         .is_ok_and(|link| link.replace('\\', "/").contains("/worktrees/") && !link.contains("/modules/"))
 }
 
-pub struct Scanner {
-    known: Hashes,
-    used: Hashes,
-    learned: bool,
-    /// The topmost paths that git ignores, or that are noise.
-    pub ignored: Vec<String>,
+pub struct Scanner<'a> {
+    project: &'a Project,
+    top: &'a Path,
+    noise: &'a Noise,
+    hashes: Hashes,
+    sums: Cache<IndexMap<String, Sum>>,
+    sum: u64,
+    heads: Tree,
+    dirty: Vec<(String, String)>,
+    pub ignored: BTreeSet<String>,
+    /// Each by its folder, which ends in a slash. One comes before those inside it.
+    inner: Vec<(String, Repository)>,
 }
 
-impl Scanner {
-    pub fn new(known: Hashes) -> Self {
-        Self { known, used: Hashes::new(), learned: false, ignored: Vec::new() }
+impl<'a> Scanner<'a> {
+    pub fn new(project: &'a Project, top: &'a Path, noise: &'a Noise) -> Self {
+        Self {
+            project,
+            top,
+            noise,
+            hashes: Hashes::load(project),
+            sums: Cache::load(project.runtime("sums.json")),
+            sum: 0,
+            heads: Tree::default(),
+            dirty: Vec::new(),
+            ignored: BTreeSet::new(),
+            inner: Vec::new(),
+        }
     }
 
-    pub fn into_learned(self) -> Option<Hashes> {
-        self.learned.then_some(self.used)
+    pub fn finish(self) -> (Scan, Vec<(String, Repository)>) {
+        self.hashes.store(self.project);
+        let (id, clean, dirty) = (self.sum.into(), self.dirty.is_empty(), self.dirty.into_iter().collect());
+        let is_input = |path: &String| Noise::is_installed(path) || !self.noise.covers(path);
+        let ignored = self.ignored.into_iter().filter(is_input).collect();
+        (Scan { tree: Tree { id, clean, dirty, ..self.heads }, ignored }, self.inner)
     }
 
-    pub fn scan(&mut self, repository: &Repository, noise: &Noise) -> Result<Tree> {
-        let top = repository.workdir().context("the repository has no work tree")?;
-        let mut index = repository.index()?;
-        index.read(false)?;
-        let mut unstaged = self.unstaged(repository, &index, top, noise)?;
-        let mut sum = 0_u64;
-        for entry in index.iter().filter(|entry| entry.flags & CONFLICT_FLAGS == 0) {
-            let path = String::from_utf8_lossy(&entry.path);
-            if noise.covers(&path) {
-                continue;
+    pub fn scan_inner(&mut self, path: &str) -> Result<()> {
+        let (folder, repository, at) = (format!("{path}/"), git::open(&self.top.join(path))?, self.inner.len());
+        self.scan(&repository, &folder)?;
+        self.inner.insert(at, (folder, repository));
+        Ok(())
+    }
+
+    pub fn scan(&mut self, repository: &Repository, folder: &str) -> Result<()> {
+        let top = self.top.join(folder);
+        let (status, head) = (Status::of(&top)?, git::head(repository));
+        let Sum { files, submodules } = self.sum_of(repository, head, folder)?;
+        self.sum = self.sum.wrapping_add(files);
+        head.inspect(|head| self.heads.set_head(folder, head));
+        let mut repositories: BTreeSet<_> = submodules.keys().cloned().collect();
+        let (mut wanted, mut unread, mut unindexed) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for (bytes, standing) in status.entries() {
+            let path = [folder, String::from_utf8_lossy(bytes).trim_end_matches('/')].concat();
+            match (standing, self.noise.root_of(&path)) {
+                (Standing::Tracked { .. }, Some(_)) => {}
+                (_, Some(root)) => self.ignore(root),
+                (Standing::Ignored, None) => self.ignore(&path),
+                (Standing::Tracked { committed, indexed, mode }, None) => {
+                    let committed = if committed.1 == SUBMODULE { (0, 0) } else { committed };
+                    match (indexed, mode) {
+                        (_, SUBMODULE) => {
+                            self.differ(path.clone(), committed, (0, 0));
+                            repositories.insert(path);
+                        }
+                        // A file that is only out of the index comes again below, as untracked.
+                        (_, 0) => drop(unindexed.insert(path, committed)),
+                        (Some(id), _) => self.differ(path, committed, (id, mode)),
+                        (None, _) => {
+                            wanted.push((bytes, committed));
+                            unread.push((path, Some(mode)));
+                        }
+                    }
+                }
+                (Standing::Untracked, None) if bytes.ends_with(b"/") => drop(repositories.insert(path)),
+                (Standing::Untracked, None) => {
+                    wanted.push((bytes, unindexed.remove(&path).unwrap_or_default()));
+                    unread.push((path, None));
+                }
             }
-            sum = sum.wrapping_add(term(&path, &version(entry.id, entry.mode)));
-            if entry.mode == SUBMODULE && top.join(&*path).join(".git").exists() {
-                unstaged.insert(path.to_string(), self.hash(repository, &top.join(&*path))?);
+        }
+        for (path, committed) in unindexed {
+            self.differ(path, committed, (0, 0));
+        }
+        let found = self.hashes.of(repository, &top, &wanted)?;
+        let has_modes = || repository.config().and_then(|config| config.get_bool("core.fileMode")).unwrap_or(true);
+        let is_executable_lost = found.iter().any(|&(_, mode)| mode == EXECUTABLE) && !has_modes();
+        for (((path, tracked_as), (_, committed)), (id, mode)) in unread.into_iter().zip(wanted).zip(found) {
+            let new_as = if mode == EXECUTABLE && is_executable_lost { PLAIN } else { mode };
+            self.differ(path, committed, (id, tracked_as.filter(|_| mode != 0).unwrap_or(new_as)));
+        }
+        for path in repositories {
+            let place = self.top.join(&path);
+            if place.join(".git").exists() && !is_linked_worktree(&place) {
+                self.scan_inner(&path)?;
+            } else if let Some(version) = submodules.get(&path) {
+                self.sum = self.sum.wrapping_add(version::term(&path, version));
             }
         }
-        for (path, now) in &unstaged {
-            let indexed = index.get_path(Path::new(path), 0).map(|entry| version(entry.id, entry.mode));
-            sum = sum.wrapping_sub(term(path, &indexed.unwrap_or_default())).wrapping_add(term(path, now));
-        }
-        let head = repository.head().ok().and_then(|head| head.peel_to_commit().ok());
-        let mut dirty = staged(repository, &mut index, head.as_ref())?;
-        dirty.retain(|path, _| !noise.covers(path));
-        dirty.extend(unstaged);
-        Ok(Tree { id: sum.into(), head: head.map(|head| head.id().to_string()), clean: dirty.is_empty(), dirty })
+        Ok(())
     }
 
-    /// The version of each file that differs from the index.
-    fn unstaged(
-        &mut self,
-        repository: &Repository,
-        index: &Index,
-        top: &Path,
-        noise: &Noise,
-    ) -> Result<BTreeMap<String, String>> {
-        repository.add_ignore_rule(&noise.rules())?;
-        let mut options = DiffOptions::new();
-        options
-            .include_ignored(true)
-            .include_untracked(true)
-            .recurse_untracked_dirs(true)
-            .include_typechange(true)
-            .ignore_submodules(true)
-            // Left unset, libgit2 writes what it learns into the user's index.
-            .update_index(false);
-        let mut unstaged = BTreeMap::new();
-        for delta in repository.diff_index_to_workdir(Some(index), Some(&mut options))?.deltas() {
-            let path = path_of(&delta);
-            let file = delta.new_file().path().map(|path| top.join(path)).unwrap_or_default();
-            if delta.status() == Delta::Ignored {
-                self.ignored.push(path);
-            } else if !(noise.covers(&path) || (delta.status() == Delta::Untracked && is_linked_worktree(&file))) {
-                let id = if delta.status() == Delta::Deleted { String::new() } else { self.hash(repository, &file)? };
-                unstaged.insert(path, with_mode(id, delta.new_file().mode().into()));
-            }
+    /// A Python environment ignores its own content, and counts as a whole.
+    fn ignore(&mut self, path: &str) {
+        if let Some(environment) = path.strip_suffix("/pyvenv.cfg") {
+            self.ignored.retain(|other| !Path::new(other).starts_with(environment));
+            self.ignored.insert(environment.to_owned());
+        } else if !self.ignored.contains(path)
+            && !self.ignored.contains(&files::slashed(Path::new(path).parent().unwrap_or(Path::new(""))))
+        {
+            self.ignored.insert(path.to_owned());
         }
-        Ok(unstaged)
     }
 
-    /// The id that the file would have in a commit. A nested repository goes by its own fingerprint.
-    fn hash(&mut self, repository: &Repository, file: &Path) -> Result<String> {
-        let Ok(metadata) = fs::symlink_metadata(file) else { return Ok(String::new()) };
-        if metadata.is_dir() {
-            let outer = std::mem::take(&mut self.ignored);
-            let inner = self.scan(&Repository::open(file)?, &Noise::default());
-            self.ignored = outer;
-            return Ok(inner?.id.to_string());
+    fn differ(&mut self, path: String, committed: Stored, now: Stored) {
+        let [before, now] = [committed, now].map(|(id, mode)| version::of_short(id, mode));
+        if before != now {
+            self.sum = self.sum.wrapping_sub(version::term(&path, &before)).wrapping_add(version::term(&path, &now));
+            self.dirty.push((path, now));
         }
-        let (key, stamp) = (text::digest(file.as_os_str().as_encoded_bytes()), Stamp::of(&metadata));
-        let known = self.known.remove(&key).filter(|(then, _)| *then == stamp).map(|(_, id)| id);
-        // A file written just now could change again without its stamp changing.
-        let settled = metadata.modified()?.elapsed().is_ok_and(|age| age > Duration::from_secs(2));
-        self.learned |= settled && known.is_none();
-        let computed =
-            || content_id(repository, file, &metadata).with_context(|| format!("cannot read {}", file.display()));
-        let id = known.map_or_else(|| computed().map(short), Ok)?;
-        if settled {
-            self.used.insert(key, (stamp, id.clone()));
-        }
-        Ok(id)
     }
-}
 
-fn content_id(repository: &Repository, file: &Path, metadata: &fs::Metadata) -> Result<Oid> {
-    if metadata.len() > FILTERED_BYTES {
-        return Ok(Oid::hash_file(ObjectType::Blob, file)?);
+    fn sum_of(&mut self, repository: &Repository, head: Option<Oid>, folder: &str) -> Result<Sum> {
+        let Some(head) = head else { return Ok(Sum::default()) };
+        let key = text::digest(format!("{head}{folder}{:?}", self.noise));
+        if let Some(sum) = self.sums.value.get(&key) {
+            return Ok(sum.clone());
+        }
+        let mut sum = Sum::default();
+        commits::walk(&repository.find_commit(head)?.tree()?, folder, &mut |path, id, mode| match mode {
+            _ if self.noise.covers(&path) => {}
+            SUBMODULE => drop(sum.submodules.insert(path, version::of(id, mode))),
+            _ => sum.files = sum.files.wrapping_add(version::term(&path, &version::of(id, mode))),
+        })?;
+        let all = &mut self.sums.value;
+        all.insert(key, sum.clone());
+        all.drain(..all.len().saturating_sub(KEPT_SUMS));
+        if self.project.prepare_runtime().is_ok() {
+            self.sums.store();
+        }
+        Ok(sum)
     }
-    let content =
-        if metadata.is_symlink() { files::slashed(&fs::read_link(file)?).into_bytes() } else { fs::read(file)? };
-    if !content.contains(&b'\r') {
-        return Ok(Oid::hash_object(ObjectType::Blob, &content)?);
-    }
-    // libgit2 applies its filters only while storing a blob, so this one is stored in memory.
-    let (scratch, memory) = (Repository::open(repository.path())?, Odb::new()?);
-    memory.add_new_mempack_backend(1)?;
-    scratch.set_odb(&memory)?;
-    Ok(scratch.blob_path(file)?)
 }

@@ -2,15 +2,13 @@
 
 use git2::{Oid, Repository};
 
-use crate::{
-    base::{branches, git},
-    model::Tree,
-};
+use crate::base::{branches, git};
 
-/// The commits of the underlying branch that the old tree had, and that the new one has, where those differ.
-pub fn shift(repository: &Repository, old: &Tree, new: &Tree) -> Option<[Oid; 2]> {
-    let [old, new] = [old, new].map(|tree| Oid::from_str(tree.head.as_ref()?).ok());
-    let (old, new) = old.zip(new).filter(|(old, new)| old != new)?;
+/// The commits of the underlying branch that the old commit had, and that the new one has, where those differ.
+pub fn shift(repository: &Repository, old: Oid, new: Oid) -> Option<[Oid; 2]> {
+    if old == new {
+        return None;
+    }
     let own = git::branch(repository);
     let is_shared = own.as_deref().is_none_or(|own| branches::is_shared(repository, own));
     let names = if is_shared {

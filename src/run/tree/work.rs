@@ -1,53 +1,39 @@
 //! The work tree: its fingerprint, and what changed between two of them.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    cell::OnceCell,
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
 
 use anyhow::Result;
-use git2::{Oid, Repository};
-use serde::{Deserialize, Serialize};
+use git2::Repository;
 
-use super::{noise::Noise, scan, upstream, written::Written};
+use super::{
+    commits::Commits,
+    members::Members,
+    noise::Noise,
+    scan::{Scan, Scanner},
+    upstream, version,
+    written::Written,
+};
 use crate::{
-    base::{
-        code::Code,
-        files::{self, Cache},
-        git,
-        invocation::Invocation,
-        pattern,
-        phrase::say,
-        problem::fail,
-        project::Project,
-        text,
-    },
-    model::{Event, Fingerprint, Tree},
-    store::journal,
+    base::{code::Code, files, git, pattern, problem::has_code, project::Project},
+    model::{Fingerprint, Tree},
 };
 
-/// How many differing files a journal line carries, for a fresh clone to compare with.
-const JOURNALLED_FILES: usize = 64;
-/// How much uncommitted content is kept to show diffs from.
-const COPIED_FILES: usize = 500;
-const COPIED_BYTES: u64 = 512 << 10;
-
 pub struct WorkTree {
-    pub repository: Repository,
+    /// There is none around a project that is a folder of repositories.
+    pub repository: Option<Repository>,
+    members: Members,
+    /// The repositories inside it, which the first scan finds.
+    inner: OnceCell<Vec<(String, Repository)>>,
     pub(super) project: Project,
     pub top: PathBuf,
     /// The project's folder within the repository: empty, or ending in a slash.
     pub prefix: String,
     noise: Noise,
-}
-
-/// The work tree at one moment.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Scan {
-    pub tree: Tree,
-    /// The topmost paths in the repository that git ignores, less steprail's own and well-known caches.
-    pub ignored: Vec<String>,
 }
 
 /// A file's version is a short content id, or empty where the file is absent.
@@ -65,105 +51,69 @@ pub struct FileChange {
 
 impl WorkTree {
     pub fn open(project: &Project) -> Result<Self> {
-        let repository = git::open(&project.root)?;
-        let top = fs::canonicalize(repository.workdir().unwrap_or(&project.root))?;
-        let inside = files::slashed(fs::canonicalize(&project.root)?.strip_prefix(&top)?);
+        let root = fs::canonicalize(&project.root)?;
+        let top = git::locate(&root).map_or(root.as_path(), |(top, _)| top).to_owned();
+        let inside = files::slashed(root.strip_prefix(&top)?);
         let prefix = if inside.is_empty() { inside } else { inside + "/" };
-        Ok(Self { noise: Noise::of(&project.root, &prefix), repository, project: project.clone(), top, prefix })
+        let noise = Noise::of(&root, &prefix);
+        let (repository, members) = match git::open(&root) {
+            Err(error) if has_code(&error, Code::NoGit) => match Members::of(&root, &noise) {
+                members if members.repositories.is_empty() => return Err(error),
+                members => (None, members),
+            },
+            opened => (Some(opened?), Members::default()),
+        };
+        Ok(Self { repository, members, inner: OnceCell::new(), project: project.clone(), top, prefix, noise })
     }
 
     pub fn scan(&self) -> Result<Scan> {
-        let mut hashes = Cache::load(self.project.runtime("hashes.json"));
-        let mut scanner = scan::Scanner::new(std::mem::take(&mut hashes.value));
-        let tree = scanner.scan(&self.repository, &self.noise)?;
-        let is_input = |path: &String| Noise::is_installed(path) || !self.noise.covers(path);
-        let ignored = std::mem::take(&mut scanner.ignored).into_iter().filter(is_input).collect();
-        if let Some(learned) = scanner.into_learned().filter(|_| self.project.prepare_runtime().is_ok()) {
-            hashes.value = learned;
-            hashes.store();
-        }
-        Ok(Scan { tree, ignored })
+        let mut scanner = Scanner::new(&self.project, &self.top, &self.noise);
+        self.repository.iter().try_for_each(|repository| scanner.scan(repository, ""))?;
+        self.members.repositories.iter().try_for_each(|path| scanner.scan_inner(path))?;
+        scanner.ignored.extend(self.members.loose.iter().cloned());
+        let (scan, inner) = scanner.finish();
+        self.inner.get_or_init(|| inner);
+        Ok(scan)
+    }
+
+    /// Each with its folder, outermost first. Those inside are known once it was scanned.
+    pub fn repositories(&self) -> impl DoubleEndedIterator<Item = (&str, &Repository)> {
+        let inner = self.inner.get().into_iter().flatten().map(|(folder, repository)| (folder.as_str(), repository));
+        self.repository.iter().map(|repository| ("", repository)).chain(inner)
     }
 
     /// Each file of the tree just scanned, by its path in the repository, with its version.
     pub fn files(&self, tree: &Tree) -> Result<Vec<(String, String)>> {
-        let index = self.repository.index()?;
-        let indexed = index
-            .iter()
-            .map(|entry| (String::from_utf8_lossy(&entry.path).into_owned(), scan::version(entry.id, entry.mode)));
-        let clean = indexed.filter(|(path, _)| !tree.dirty.contains_key(path) && !self.noise.covers(path));
-        Ok(clean.chain(tree.dirty.clone()).collect())
+        let mut files = Vec::new();
+        self.committed(tree)?.walk(|path, version| {
+            if !tree.dirty.contains_key(&path) && !self.noise.covers(&path) {
+                files.push((path, version));
+            }
+        })?;
+        files.extend(tree.dirty.clone());
+        Ok(files)
     }
 
     /// The fingerprint of just the project's files that match.
     pub fn fingerprint_of(&self, tree: &Tree, globs: &[String]) -> Result<Fingerprint> {
-        let is_inside = |path: &str| path.strip_prefix(&self.prefix).is_some_and(|path| pattern::matches(globs, path));
-        let files = self.files(tree)?.into_iter().filter(|(path, _)| is_inside(path));
-        Ok(files.fold(0_u64, |sum, (path, version)| sum.wrapping_add(scan::term(&path, &version))).into())
+        self.sum(tree, |path| path.strip_prefix(&self.prefix).is_some_and(|path| pattern::matches(globs, path)))
+    }
+
+    pub(super) fn sum(&self, tree: &Tree, is_wanted: impl Fn(&str) -> bool) -> Result<Fingerprint> {
+        let files = self.files(tree)?.into_iter().filter(|(path, _)| is_wanted(path));
+        Ok(files.fold(0_u64, |sum, (path, version)| sum.wrapping_add(version::term(&path, &version))).into())
     }
 
     pub fn last_commit(&self) -> Tree {
-        let head = self.repository.head().ok().and_then(|head| head.target());
-        Tree { head: head.map(|id| id.to_string()), ..Tree::default() }
-    }
-
-    fn stored(&self, tree: &Tree) -> PathBuf {
-        self.project.runtime(format!("trees/{}", text::digest(format!("{}{:?}", tree.id, tree.head))))
-    }
-
-    /// Keeps what a later comparison with the tree just scanned will need, and returns the form for the journal.
-    pub fn remember(&self, tree: &Tree) -> Result<Tree> {
-        if !tree.dirty.is_empty() && !self.stored(tree).exists() {
-            for (path, version) in tree.dirty.iter().filter(|(_, version)| !version.is_empty()).take(COPIED_FILES) {
-                if let Some(content) = self.on_disk(path, COPIED_BYTES).filter(|_| !self.copy(version).exists()) {
-                    files::replace(&self.copy(version), &content)?;
-                }
-            }
-            files::replace(&self.stored(tree), &serde_json::to_vec(&tree.dirty)?)?;
+        let mut tree = Tree::default();
+        for (folder, repository) in self.repositories() {
+            git::head(repository).inspect(|head| tree.set_head(folder, head));
         }
-        Ok(if tree.dirty.len() <= JOURNALLED_FILES { tree.clone() } else { tree.without_files() })
+        tree
     }
 
-    /// A remembered tree with its files: from this clone's store, or else from the journal.
-    pub fn recall(&self, tree: &Tree, journal: &Path) -> Result<Tree> {
-        let mut dirty = Cache::<BTreeMap<_, _>>::load(self.stored(tree)).value;
-        if dirty.is_empty() && !tree.clean {
-            journal::replay(journal, |entry| {
-                let other = match entry.event {
-                    Event::Began { tree, .. } => Some(tree),
-                    Event::Done(completion) => completion.tree,
-                    _ => None,
-                };
-                let same = other.filter(|other| other.id == tree.id && other.head == tree.head);
-                dirty.extend(same.into_iter().flat_map(|same| same.dirty));
-            })?;
-        }
-        Ok(Tree { dirty, ..tree.clone() })
-    }
-
-    pub fn copy(&self, version: &str) -> PathBuf {
-        self.project.runtime("copies").join(version.replace(|c: char| !c.is_ascii_alphanumeric(), ""))
-    }
-
-    pub(super) fn on_disk(&self, path: &str, most: u64) -> Option<Vec<u8>> {
-        let file = self.top.join(path);
-        fs::symlink_metadata(&file).ok().filter(|metadata| metadata.is_file() && metadata.len() <= most)?;
-        fs::read(file).ok()
-    }
-
-    pub fn committed(&self, tree: &Tree) -> Result<Option<git2::Tree<'_>>> {
-        let Some(head) = &tree.head else { return Ok(None) };
-        match Oid::from_str(head).and_then(|id| self.repository.find_commit(id)?.tree()) {
-            Ok(tree) => Ok(Some(tree)),
-            Err(_) => {
-                let fix = say!(
-                    "Fetch it from a clone that has it. If it was rewritten, send `{0}` in place of `{1}`, for the user to decide.",
-                    Invocation::blocked(),
-                    Invocation::flagged("done")
-                );
-                fail(Code::LostCommit, format!("commit {head:.12}, where this work began, is not in this clone"), fix)
-            }
-        }
+    pub fn committed(&self, tree: &Tree) -> Result<Commits<'_>> {
+        Commits::of(self.repositories(), tree)
     }
 
     pub fn has_commit_of(&self, tree: &Tree) -> bool {
@@ -175,21 +125,17 @@ impl WorkTree {
         if old.id == new.id {
             return Ok(Vec::new());
         }
-        let (old_commit, new_commit) = (self.committed(old)?, self.committed(new)?);
-        let mut paths: BTreeSet<String> =
-            old.dirty.keys().chain(new.dirty.keys()).filter(|path| !self.noise.covers(path)).cloned().collect();
-        if old.head != new.head {
-            let between = self.repository.diff_tree_to_tree(old_commit.as_ref(), new_commit.as_ref(), None)?;
-            paths.extend(between.deltas().map(|delta| scan::path_of(&delta)).filter(|path| !self.noise.covers(path)));
-        }
-        let version = |tree: &Tree, commit: &Option<git2::Tree>, path: &str| {
-            tree.dirty
-                .get(path)
-                .cloned()
-                .unwrap_or_else(|| commit.as_ref().map(|commit| version_in(commit, path)).unwrap_or_default())
+        let (old_commits, new_commits) = (self.committed(old)?, self.committed(new)?);
+        let [old_files, new_files] = [old, new].map(|tree| tree.dirty.iter().collect::<BTreeSet<_>>());
+        let mut paths: BTreeSet<_> =
+            old_files.symmetric_difference(&new_files).map(|&(path, _)| path.clone()).collect();
+        paths.extend(old_commits.differing_from(&new_commits)?);
+        paths.retain(|path| !self.noise.covers(path) && !new_commits.is_repository(path));
+        let version = |tree: &Tree, commits: &Commits, path: &str| {
+            tree.dirty.get(path).cloned().unwrap_or_else(|| commits.version(path))
         };
         let versions =
-            paths.into_iter().map(|path| (version(old, &old_commit, &path), version(new, &new_commit, &path), path));
+            paths.into_iter().map(|path| (version(old, &old_commits, &path), version(new, &new_commits, &path), path));
         Ok(versions
             .filter(|(before, after, _)| before != after)
             .map(|(before, after, path)| (path, before, after))
@@ -213,16 +159,29 @@ impl WorkTree {
         Ok(inside.collect())
     }
 
-    /// The same, less what came from the underlying branch meanwhile.
+    /// The underlying branches as the old tree had them and as the new one has, where merges, rebases or pulls moved one.
+    pub fn shift(&self, old: &Tree, new: &Tree) -> Option<[Tree; 2]> {
+        let (mut trees, commits) = ([Tree::default(), Tree::default()], self.committed(new).ok()?);
+        // A submodule follows the repository around it.
+        for (folder, repository) in self.repositories().filter(|(folder, _)| commits.submodule(folder).is_none()) {
+            let [old, new] = [old, new].map(|tree| git::id(repository, tree.head_in(folder)?));
+            let moved = old.zip(new).and_then(|(old, new)| upstream::shift(repository, old, new));
+            for (tree, commit) in trees.iter_mut().zip(moved.or(old.map(|old| [old; 2])).into_iter().flatten()) {
+                tree.set_head(folder, &commit);
+            }
+        }
+        (trees[0] != trees[1]).then_some(trees)
+    }
+
+    /// What differs inside the project, less what came from the underlying branch meanwhile.
     pub fn own_changes(&self, old: &Tree, new: &Tree) -> Result<Vec<FileChange>> {
         let mut changes = self.changes(old, new)?;
-        if let Some(commits) = upstream::shift(&self.repository, old, new) {
-            let tree = |commit| self.repository.find_commit(commit)?.tree();
-            let (before, after) = (tree(commits[0])?, tree(commits[1])?);
+        if let Some([before, after]) = self.shift(old, new) {
+            let (before, after) = (self.committed(&before)?, self.committed(&after)?);
             for change in &mut changes {
                 let path = self.in_repository(&change.path);
-                if change.before == version_in(&before, &path) {
-                    change.before = version_in(&after, &path);
+                if change.before == before.version(&path) {
+                    change.before = after.version(&path);
                 }
             }
         }
@@ -236,7 +195,11 @@ impl WorkTree {
 
     /// By its path in the repository.
     pub fn is_tracked(&self, path: &str) -> bool {
-        self.repository.head().and_then(|head| head.peel_to_tree()?.get_path(Path::new(path))).is_ok()
+        self.repositories().any(|(folder, repository)| {
+            let entry =
+                || repository.head().ok()?.peel_to_tree().ok()?.get_path(Path::new(path.strip_prefix(folder)?)).ok();
+            entry().is_some()
+        })
     }
 
     /// Where a path lies in a copy at `top`. One outside the repository stays as it is.
@@ -254,15 +217,7 @@ impl WorkTree {
     }
 }
 
-pub fn version_in(commit: &git2::Tree, path: &str) -> String {
-    commit
-        .get_path(Path::new(path))
-        .map(|entry| scan::version(entry.id(), entry.filemode().cast_unsigned()))
-        .unwrap_or_default()
-}
-
 /// Whether a path in the project is part of its fingerprint.
 pub fn counts(project: &Project, path: &str) -> bool {
-    let is_ignored = |work: WorkTree| work.repository.is_path_ignored(work.in_repository(path)).unwrap_or(false);
-    !Noise::of(&project.root, "").covers(path) && !WorkTree::open(project).is_ok_and(is_ignored)
+    !Noise::of(&project.root, "").covers(path) && !git::ignores(&project.root.join(path))
 }

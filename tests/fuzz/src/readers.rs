@@ -11,7 +11,7 @@ use steprail::{
     },
     front::drive::reply,
     model::State,
-    store::journal,
+    store::journal::lines,
 };
 
 static READER: LazyLock<String> = LazyLock::new(|| env::var("READER").expect("READER is set"));
@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "journal" => {
             let (path, mut state) = (env::temp_dir().join(format!("steprail-fuzz-{}", std::process::id())), State::default());
             fs::write(&path, bytes).unwrap();
-            journal::replay(&path, |entry| state.apply(entry)).ok();
+            lines::read(&path, |entry, _| state.apply(entry)).ok();
         }
         "questions" => drop(questions::read(&text, &Project::locate(&env::current_dir().unwrap()), "")),
         "reply" => drop(reply::parse(&text).map(|reply| (reply.choices(), reply.reason()))),

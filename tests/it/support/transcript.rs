@@ -17,7 +17,7 @@ const VARYING: [(&str, &str); 10] = [
     (r#""durationMs":\d+"#, r#""durationMs":0"#),
     (r"-[0-9a-f]{6}\.log", "-ID.log"),
     (r"(commits?|提交有?) [0-9a-f]{7,12}\b", "$1 ID"),
-    (r#""(id|head|worker)":"[0-9a-f]{12,}""#, r#""$1":"ID""#),
+    (r#""(id|head|worker)":"[0-9a-f]{8,}""#, r#""$1":"ID""#),
     (r"\b(approve|drive)-[0-9a-f]{6}\b", "$1-ID"),
     (r"127\.0\.0\.1:\d+/\w+", "ADDRESS"),
 ];

@@ -1,0 +1,9 @@
+//! A spare copy of each change, as it was last written on each branch. git ignores it, so a clean leaves it, and what
+//! that removed can be put back.
+
+mod keep;
+mod restore;
+mod watch;
+
+pub(super) use self::keep::{documents, forget, keep};
+pub use self::restore::{Loss, is_due, restore};
