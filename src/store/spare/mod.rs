@@ -2,8 +2,12 @@
 //! that removed can be put back.
 
 mod keep;
+mod rescue;
 mod restore;
 mod watch;
 
 pub(super) use self::keep::{documents, forget, keep};
-pub use self::restore::{Loss, is_due, restore};
+pub use self::{
+    rescue::Loss,
+    restore::{is_due, restore},
+};
