@@ -6,7 +6,7 @@ use git2::{Oid, Repository};
 
 use super::git;
 
-const SHARED_BRANCHES: [&str; 6] = ["main", "master", "trunk", "develop", "development", "dev"];
+pub const SHARED_BRANCHES: [&str; 6] = ["main", "master", "trunk", "develop", "development", "dev"];
 
 pub fn commit_of(repository: &Repository, name: &str) -> Option<Oid> {
     Some(repository.revparse_single(name).ok()?.peel_to_commit().ok()?.id())

@@ -30,6 +30,7 @@ pub enum Code {
     CommandMissing,
     CommandPassed,
     CommandTimeout,
+    Credential,
     DirectOnly,
     EarlierStage,
     EmptyNote,

@@ -39,6 +39,11 @@ impl Problem {
         self.fix.address(change);
     }
 
+    /// Whether the file system or git failed, which says nothing about anybody's work.
+    pub fn is_of_machine(&self) -> bool {
+        matches!(self.code, Code::Io | Code::Git)
+    }
+
     pub fn with_detail(self, detail: Vec<String>) -> Self {
         Self { detail, ..self }
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{code::Code, invocation::Invocation, phrase::say};
-use crate::base::{files, git, problem::fail};
+use crate::base::{files, git, name, problem::fail};
 
 pub const FOLDER: &str = ".steprail";
 pub const JOURNAL: &str = "journal.jsonl";
@@ -51,7 +51,12 @@ impl Project {
                 return Self { root: root.to_owned(), exists, depth, away: None };
             }
         }
-        Self { root: folder.to_owned(), exists: false, depth: 0, away: None }
+        Self::new_at(folder, 0)
+    }
+
+    /// A project of its own in a folder that the caller stands in, or that many folders below.
+    pub fn new_at(root: &Path, depth: usize) -> Self {
+        Self { root: root.to_owned(), exists: false, depth, away: None }
     }
 
     /// A call that names its change also finds it from within a repository that is inside its project.
@@ -95,10 +100,21 @@ impl Project {
         self.path("changes").join(change)
     }
 
+    /// The name of the change that a typed one means.
+    pub fn change_named(&self, typed: &str) -> String {
+        name::among(typed, || files::names_in(&self.path("changes")).unwrap_or_default())
+    }
+
     /// A path in the project as the caller would type it.
     pub fn shown(&self, path: &Path) -> String {
         let relative = path.strip_prefix(&self.root);
         relative.map_or_else(|_| files::slashed(path), |relative| "../".repeat(self.depth) + &files::slashed(relative))
+    }
+
+    /// The root's path from the top of the work tree.
+    pub fn place_in(&self, repository: &git2::Repository) -> Option<PathBuf> {
+        let [root, top] = [&self.root, repository.workdir()?].map(|folder| fs::canonicalize(folder).ok());
+        Some(root?.strip_prefix(top?).ok()?.to_owned())
     }
 
     /// The file that a path names, provided that it stays in the project once links are followed.

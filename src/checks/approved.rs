@@ -39,17 +39,16 @@ impl Kind for ApprovedRule {
 
     fn judge(&self, occasion: Occasion, _: Inspection, _: &mut Checkout) -> Result<Finding> {
         let change = occasion.change;
-        match files(self, occasion).into_iter().find(|file| !approvals::is_approved(change, file)) {
-            None => Ok(Finding::holds()),
-            Some(file) if change.document(file).exists() => fail(
+        let files = files(self, occasion);
+        let Some(file) = files.iter().find(|file| !approvals::is_approved(change, file)) else {
+            return Ok(Finding::holds());
+        };
+        match files.iter().find_map(|file| approvals::lack(change, file)) {
+            Some(problem) => Ok(problem.into()),
+            None => fail(
                 Code::NotApproved,
                 format!("{} is not approved as it stands", change.shown(file)),
                 say!("Ask the user; `{0}` shows how.", Invocation::resume()),
-            ),
-            Some(file) => fail(
-                Code::NoDocument,
-                format!("{} does not exist", change.shown(file)),
-                "Write it, for the user to approve.",
             ),
         }
     }

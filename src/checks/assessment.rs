@@ -42,6 +42,22 @@ pub struct Assessment {
     pub has_failed_run: bool,
 }
 
+/// A fault of the machine ends the call, so that it costs no attempt. Where the check only warns, or nothing may run,
+/// it is a failure like any other: that is how a step can still be reported as blocked, and the check waived.
+fn finding(check: &Applied, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
+    let finding = match check.kind.judge(check.occasion, inspection, checkout).map_err(Problem::from) {
+        Ok(finding) => finding,
+        Err(problem) if check.kind.runs_commands() && !problem.is_of_machine() => return Err(problem.into()),
+        Err(problem) => problem.into(),
+    };
+    let Some(fault) = finding.problem.clone().filter(Problem::is_of_machine) else { return Ok(finding) };
+    let config = &check.occasion.change.workspace.config;
+    if inspection.runs == Runs::Never || check.advisory || config.advises() || check.kind.is_off(config) {
+        return Ok(Finding { is_excused: false, ..finding });
+    }
+    Err(fault.into())
+}
+
 impl Assessment {
     /// Evaluates the step's checks that `wanted` picks. The only error is an interrupt or a fault of the machine.
     pub fn of(
@@ -54,7 +70,7 @@ impl Assessment {
         let is_waived = |check: &Applied| step.state().waived.contains(&check.kind.id(check.occasion));
         let judge = |check: &Applied, tested: &OnceCell<_>, checkout: &mut Checkout| {
             let runs = if is_waived(check) { Runs::Never } else { runs };
-            check.kind.judge(check.occasion, Inspection { step, submission, runs, tested }, checkout)
+            finding(check, Inspection { step, submission, runs, tested }, checkout)
         };
         let run_all = |checkout: &mut Checkout| {
             let tested = OnceCell::new();
@@ -67,8 +83,8 @@ impl Assessment {
         let ran = if runs == Runs::Always { run_all(checkout) } else { checkout.steadily(run_all) }?;
         let mut assessment = Self::default();
         for (check, ran) in checks.iter().zip(ran) {
-            let finding = ran.map_or_else(|| judge(check, &OnceCell::new(), checkout), Ok);
-            assessment.weigh(check, is_waived(check), finding.unwrap_or_else(|error| Problem::from(error).into()));
+            let finding = ran.map_or_else(|| judge(check, &OnceCell::new(), checkout), Ok)?;
+            assessment.weigh(check, is_waived(check), finding);
         }
         // The person is asked once, when nothing else is left to change.
         if assessment.failures.len() > 1

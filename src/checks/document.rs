@@ -17,7 +17,7 @@ use crate::{
         words::Language,
     },
     formats::{
-        markdown::{self, Line, LineKind},
+        markdown::{self, has_content},
         stage::check::DocumentRule,
     },
     model::CheckId,
@@ -25,29 +25,10 @@ use crate::{
     store::Change,
 };
 
-const PLACEHOLDERS: [&str; 11] =
-    ["", "todo", "tbd", "tba", "fixme", "xxx", "placeholder", "tobedone", "待定", "待补充", "待填写"];
-
 /// The heading that a skeleton or a prompt shows for a section.
 pub fn heading(section: &str, language: Language) -> &str {
     let names = markdown::section_names(section);
     names.iter().find(|name| language == Language::Zh && !name.is_ascii()).unwrap_or(&names[0])
-}
-
-/// Only a line that is nothing but a placeholder counts as one.
-fn has_content(lines: &[Line]) -> bool {
-    lines.iter().filter(|line| !matches!(line.kind, LineKind::Blank | LineKind::Heading(_) | LineKind::HeaderRow)).any(
-        |line| {
-            let text = text::folded(line.text);
-            let bracketed = [('<', '>'), ('[', ']')].iter().any(|&(open, close)| {
-                text.strip_prefix(open)
-                    .and_then(|inner| inner.strip_suffix(close))
-                    .is_some_and(|inner| !inner.contains(close))
-            });
-            let word: String = text.chars().filter(|c| c.is_alphanumeric()).collect();
-            (!bracketed || line.kind == LineKind::Sample) && !PLACEHOLDERS.contains(&word.as_str())
-        },
-    )
 }
 
 impl Kind for DocumentRule {

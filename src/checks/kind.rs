@@ -98,7 +98,7 @@ pub trait Kind {
     /// For the prompt's list of what will be checked.
     fn describe(&self, occasion: Occasion) -> Phrase;
 
-    /// An error is a failure, except from a check that runs commands: there it is an interrupt or a fault of the machine.
+    /// An error is a failure, unless it is a fault of the machine, or the check runs commands and was interrupted.
     fn judge(&self, occasion: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding>;
 
     /// Such checks go first, so that the others know what the commands wrote.

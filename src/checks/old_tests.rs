@@ -11,6 +11,7 @@ use super::{
 use crate::{
     base::{
         code::Code,
+        credentials,
         invocation::Invocation,
         phrase::{Phrase, say},
         problem::Problem,
@@ -158,6 +159,8 @@ fn weighing(
         tests.iter().filter_map(|id| reasons.get(id).copied()).chain(explanation.map(|given| &given.reason)).collect();
     lines.extend(given.iter().take(5).map(|reason| fill(words.tests_reason, &[&text::line(reason, 400)])));
     let digest = text::digest([tests.join("\n"), patch.clone()].concat());
+    // Before lines are cut or left out, which could leave too little of a credential to know it by.
+    let patch = credentials::mask(&patch);
     let patch = telling(&patch, &tests);
     lines.extend(patch.iter().take(DIFF_LINES).map(|line| text::clip(line, 200).into_owned()));
     let commit = tested.old.as_ref().and_then(|old| old.head.as_deref()).unwrap_or("HEAD");

@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use anyhow::Result;
 
-use super::{Outcome, call::Call, present};
+use super::{Action, Outcome, call::Call, present};
 use crate::{
     base::{code::Code, invocation::Invocation, phrase::say, problem::fail, text},
     checks::{Assessment, Kind, Runs},
@@ -35,8 +35,20 @@ pub fn locate<'c>(call: &mut Call, change: &'c Change) -> Result<ControlFlow<Out
         let message = format!("the current step is `{}`, not `{}`", step.id(), text::line(id, 80));
         return fail(Code::WrongStep, message, say!("Read it first: `{0}`", Invocation::run(name)));
     }
+    if let Some(refusal) = without_document(call, change)? {
+        return Ok(Break(refusal));
+    }
     let blockers = present::blockers(change);
     Ok(if blockers.is_empty() { Continue(step) } else { Break(Outcome::held(change, blockers)) })
+}
+
+/// An approved document that is gone stops the work, though not a report that the work is blocked.
+pub fn without_document(call: &Call, change: &Change) -> Result<Option<Outcome>> {
+    let refusal = present::without_document(change).filter(|_| !matches!(call.request.action, Action::Blocked(_)));
+    match refusal.iter().flat_map(|refusal| &refusal.failures).find(|problem| problem.is_of_machine()) {
+        Some(fault) => Err(fault.clone().into()),
+        None => Ok(refusal),
+    }
 }
 
 fn already_done(change: &Change, key: &StepKey, checkout: &mut Checkout) -> Result<Outcome> {

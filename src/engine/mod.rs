@@ -7,6 +7,7 @@ mod call;
 pub mod claims;
 mod complete;
 mod effects;
+mod elsewhere;
 mod escalate;
 pub mod notice;
 mod outcome;
@@ -35,16 +36,18 @@ use self::{
 use crate::{
     base::{
         code::Code,
-        limits,
+        credentials, limits,
         problem::{Problem, has_code},
     },
     store::Workspace,
 };
 
 pub fn perform(workspace: &mut Workspace, request: &Request) -> Result<Response> {
-    for text in request.action.texts() {
+    let request = &request.spelled_for(&workspace.project);
+    for text in request.action.summaries() {
         limits::SUMMARY.admit("the text", text.len())?;
     }
+    request.action.texts().into_iter().try_for_each(|text| credentials::refuse(text))?;
     // What can be refused without a project is, before one is made for it.
     match &request.action {
         Action::Start(new) => start::validate(workspace, new).and_then(|()| workspace.create())?,
@@ -54,6 +57,9 @@ pub fn perform(workspace: &mut Workspace, request: &Request) -> Result<Response>
         _ => {}
     }
     match attempt(workspace, request) {
+        Err(error) if elsewhere::is_misdirected(request, &error) => {
+            Err(elsewhere::redirect(workspace, request, error.into()).into())
+        }
         Err(error) if has_code(&error, Code::NoChange) => start_first(workspace, request)?.ok_or(error),
         response => response,
     }

@@ -15,7 +15,7 @@ use crate::{
     checks,
     prompt::{self, Closing},
     run::Checkout,
-    store::{Change, Transaction, index, schedule},
+    store::{Change, Transaction, approvals, index, schedule},
 };
 
 /// Settles and saves what was recorded, and presents the current step.
@@ -63,6 +63,13 @@ pub fn without_plan(change: &Change, stage: usize) -> Option<Outcome> {
     change.lacks_plan(stage).then(|| refusal().then(change.words().next, Invocation::run(&change.stages[stage].name)))
 }
 
+/// The refusal while a document that was approved is missing or empty.
+pub fn without_document(change: &Change) -> Option<Outcome> {
+    let (step, lost) =
+        change.current().map(|step| (step, approvals::lost(step))).filter(|(_, lost)| !lost.is_empty())?;
+    Some(Outcome::refused(change, Some(step), lost).then(change.words().next, Invocation::run(step.key.stage())))
+}
+
 /// The current step, or that of the given stage. `bytes` is a budget for its prompt.
 pub fn stage(change: &Change, stage: Option<usize>, checkout: &mut Checkout, bytes: Option<usize>) -> Result<Outcome> {
     let current = change.current_stage();
@@ -76,6 +83,9 @@ pub fn stage(change: &Change, stage: Option<usize>, checkout: &mut Checkout, byt
     let Some(step) = change.next_in(stage).filter(|_| !change.lacks_plan(stage)) else {
         return Ok(out_of_order(change, stage).or_else(|| without_plan(change, stage)).unwrap_or_default());
     };
+    if let Some(refusal) = without_document(change) {
+        return Ok(refusal);
+    }
     let earlier = current.filter(|&current| current < stage).map(|current| change.stages[current].name.as_str());
     if earlier.is_none() {
         checks::write_skeletons(step)?;

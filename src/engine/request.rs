@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::model::{Case, Channel, NoteKind, Submission};
+use crate::{
+    base::project::Project,
+    model::{Case, Channel, NoteKind, Submission},
+};
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -115,8 +118,22 @@ impl Action {
         }
     }
 
-    /// The texts that it would put on record, for their size limit.
+    /// All that it would put on record of the caller's own words.
     pub(super) fn texts(&self) -> Vec<&String> {
+        let others = match self {
+            Self::Start(new) => vec![&new.name],
+            Self::Decide(text) | Self::Remember(text) => vec![text],
+            Self::AddScenario { name, description, case: Case::Manual(steps) } => vec![name, description, steps],
+            Self::AddScenario { name, description, case: Case::Command { args, .. } } => {
+                [name, description].into_iter().chain(args).collect()
+            }
+            _ => Vec::new(),
+        };
+        [self.summaries(), others].concat()
+    }
+
+    /// Those of its texts that have a summary's size limit. The others have their own.
+    pub(super) fn summaries(&self) -> Vec<&String> {
         match self {
             Self::Start(new) => vec![&new.goal],
             Self::Done(Submission { output, no_change, tests_changed, tests, .. }) => {
@@ -131,6 +148,22 @@ impl Action {
             | Self::Abandon(text) => vec![text],
             _ => Vec::new(),
         }
+    }
+}
+
+impl Request {
+    /// With each change's name as the project has it, or will have it.
+    pub(super) fn spelled_for(&self, project: &Project) -> Self {
+        let mut request = self.clone();
+        let names = match &mut request.action {
+            Action::Start(new) => new.needs.iter_mut().chain([&mut new.name]).collect(),
+            Action::AddNeeds(names) | Action::DropNeeds(names) => names.iter_mut().collect(),
+            _ => Vec::new(),
+        };
+        for name in names.into_iter().chain(&mut request.change) {
+            *name = project.change_named(name);
+        }
+        request
     }
 }
 

@@ -23,19 +23,18 @@ pub enum Need {
 #[derive(Debug, Clone)]
 pub struct Criterion {
     pub text: String,
-    /// It follows the words, and not their case, emphasis or wrapping.
+    /// It follows the words, and not their case, emphasis, escapes or wrapping.
     pub key: String,
     pub need: Need,
 }
 
 impl Criterion {
     pub fn new(said: &str) -> Self {
-        let words = text::folded(said).split_whitespace().collect::<Vec<_>>().join(" ");
-        let unescaped = words.replace('\\', "");
-        let marked = MARKS.iter().find(|(_, marks)| marks.iter().any(|mark| unescaped.contains(mark)));
+        let words: String = text::folded(&markdown::unadorned(said)).split_whitespace().collect();
+        let marked = MARKS.iter().find(|(_, marks)| marks.iter().any(|mark| words.contains(mark)));
         Self {
             text: said.trim().to_owned(),
-            key: format!("{:.12}", text::digest(&unescaped)),
+            key: format!("{:.12}", text::digest(&words)),
             need: marked.map_or(Need::Shown, |(need, _)| *need),
         }
     }

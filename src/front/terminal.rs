@@ -22,7 +22,16 @@ use crate::{
 const PIPE_SECONDS: u64 = 15;
 
 /// Set by agent hosts that run their commands on a pseudo-terminal.
-const AGENT_VARIABLES: [&str; 4] = ["GEMINI_CLI", "CURSOR_AGENT", "CODEX_SANDBOX", "CODEX_THREAD_ID"];
+const AGENT_VARIABLES: [&str; 8] = [
+    "AI_AGENT",
+    "CODEX_SANDBOX",
+    "CODEX_THREAD_ID",
+    "COPILOT_AGENT",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+];
 
 /// A reader that has gone away is no error: whatever happened is already on record.
 pub fn print(output: &Output) {

@@ -28,6 +28,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn now(event: Event) -> Self {
+        let event = super::masking::masked(event);
         Self { v: VERSION, at: Utc::now().trunc_subsecs(3), event, id: format!("{:012x}", fastrand::u64(..1 << 48)) }
     }
 }

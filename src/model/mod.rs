@@ -4,6 +4,7 @@ mod event;
 mod evidence;
 mod ids;
 mod layout;
+mod masking;
 mod proof;
 mod question;
 mod scenario;

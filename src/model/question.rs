@@ -92,7 +92,7 @@ impl Choice {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum AnswerEffect {
-    /// The digest of each approved document.
+    /// The imprint of each approved document.
     Approve(BTreeMap<String, String>),
     /// Each changed setting's new value, or none where it was removed.
     Pin(BTreeMap<String, Option<String>>),

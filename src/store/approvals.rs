@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use super::{Change, Step, acceptance::AcceptanceList};
 use crate::{
-    base::{files, limits, project::Project, text, words::fill},
+    base::{code::Code, files, limits, problem::Problem, project::Project, text, words::fill},
     formats::{
-        plan,
+        markdown::{self, imprint},
         questions::QuestionId,
         stage::{Rule, check::ApprovedRule},
     },
@@ -14,22 +14,59 @@ use crate::{
 };
 
 /// Where this clone keeps the text that was approved, to show what changed since.
-pub fn approved_copy(project: &Project, digest: &str) -> PathBuf {
-    project.runtime(format!("approved/{}", text::digest(digest)))
+pub fn approved_copy(project: &Project, imprint: &str) -> PathBuf {
+    project.runtime(format!("approved/{}", text::digest(imprint)))
 }
 
 /// A document's text as it counts for approval, which ticks and line endings do not affect.
 pub fn approvable(change: &Change, file: &str) -> Option<String> {
     let source = files::read(&change.document(file), limits::DOCUMENT).ok()??.replace("\r\n", "\n");
-    Some(plan::without_ticks(source.trim_end()))
+    Some(markdown::without_ticks(source.trim_end()))
 }
 
 pub fn is_approved(change: &Change, file: &str) -> bool {
-    change
-        .state
-        .approvals
-        .get(file)
-        .is_some_and(|digest| text::digest(approvable(change, file).unwrap_or_default()) == *digest)
+    let approved = change.state.approvals.get(file);
+    approved.is_some_and(|approved| imprint::fits(approved, &approvable(change, file).unwrap_or_default()))
+}
+
+/// Why a document cannot be put to a person: it is missing, unreadable, or no more than a skeleton.
+pub fn lack(change: &Change, file: &str) -> Option<Problem> {
+    let has_content = |source: &str| {
+        if imprint::is_markdown(file) {
+            markdown::has_content(&markdown::outline(source).lines)
+        } else {
+            !source.trim().is_empty()
+        }
+    };
+    let (code, state) = match files::read(&change.document(file), limits::DOCUMENT) {
+        Ok(Some(source)) if has_content(&source) => return None,
+        Ok(Some(_)) => (Code::IncompleteDocument, "is empty"),
+        Ok(None) => (Code::NoDocument, "does not exist"),
+        Err(error) => return Some(error.into()),
+    };
+    let fix = if change.state.approvals.contains_key(file) {
+        "Restore it as it was approved, or write it anew for the user to approve."
+    } else {
+        "Write it, for the user to approve."
+    };
+    Some(Problem::new(code, format!("{} {state}", change.shown(file)), fix))
+}
+
+/// What is wrong with the documents that were approved at earlier steps and are gone. Only the agent can mend that.
+pub fn lost(step: Step) -> Vec<Problem> {
+    stale(step).into_keys().filter_map(|file| lack(step.change, file)).collect()
+}
+
+/// The documents that earlier steps had approved, and that have changed since.
+fn stale(step: Step<'_>) -> BTreeMap<&str, (Step<'_>, &ApprovedRule)> {
+    let change = step.change;
+    if change.state.approvals.is_empty() || change.workspace.config.advises() {
+        return BTreeMap::new();
+    }
+    let own: Vec<_> = enforced(step).flat_map(|(rule, if_exists)| asked(change, rule, if_exists)).collect();
+    let mut earlier = in_force(change, Some(step));
+    earlier.retain(|file, _| !own.contains(file) && !is_approved(change, file));
+    earlier
 }
 
 /// The documents that a check asks to have approved in this change.
@@ -70,16 +107,18 @@ pub(super) fn question(step: Step) -> Option<Question> {
     }
     let asked = || enforced(step).map(|(rule, if_exists)| (rule, asked(change, rule, if_exists)));
     let own: Vec<_> = asked().flat_map(|(_, files)| files).collect();
-    let mut earlier = in_force(change, Some(step));
-    earlier.retain(|file, _| !own.contains(file) && !is_approved(change, file));
-    let (files, (asker, rule), title) = match earlier.values().next() {
+    let earlier = stale(step);
+    let (files, (asker, rule), title): (Vec<_>, _, _) = match earlier.values().next() {
         Some(&origin) => (earlier.keys().copied().collect(), origin, words.approve_again),
         None if own.iter().all(|file| is_approved(change, file)) => return None,
-        None if !own.iter().all(|file| change.document(file).exists()) => return None,
         None => (own, (step, asked().find(|(_, files)| !files.is_empty())?.0), words.approve),
     };
-    let digest = |file: &&str| ((*file).to_owned(), text::digest(approvable(change, file).unwrap_or_default()));
-    let digests: BTreeMap<_, _> = files.iter().map(digest).collect();
+    if files.iter().any(|file| lack(change, file).is_some()) {
+        return None;
+    }
+    let imprinted = |file: &&str| Some(((*file).to_owned(), imprint::of(file, &approvable(change, file)?)));
+    let imprints: BTreeMap<_, _> = files.iter().map(imprinted).collect::<Option<_>>()?;
+    let meanings: BTreeMap<_, _> = imprints.iter().map(|(file, imprint)| (file, imprint::lasting(imprint))).collect();
     let before = asker.earlier().next_back().unwrap_or(asker);
     let first = asker.earlier().find(|other| other.stage == asker.stage).unwrap_or(asker);
     let back = |route: &Option<String>, default: Step| {
@@ -87,13 +126,13 @@ pub(super) fn question(step: Step) -> Option<Question> {
     };
     let list = AcceptanceList::of_flow(change);
     Some(Question {
-        id: QuestionId::Name(format!("approve-{:.6}", text::digest(format!("{digests:?}")))),
+        id: QuestionId::Name(format!("approve-{:.6}", text::digest(format!("{meanings:?}")))),
         kind: QuestionKind::Approval,
         title: fill(title, &[&files.join(", ")]),
         context: if list.file.is_some_and(|file| files.contains(&file)) { list.tally(change) } else { String::new() },
         step: Some(asker.key.clone()),
         options: vec![
-            Choice::new("approve", words.approve_option, Some(AnswerEffect::Approve(digests))),
+            Choice::new("approve", words.approve_option, Some(AnswerEffect::Approve(imprints))),
             Choice::new("revise", words.revise_option, None).back_to(back(&rule.revise, before)),
             Choice::new("redo", words.redo_option, None).back_to(back(&rule.redo, first)),
         ],

@@ -54,6 +54,16 @@ pub struct Selection {
     pub elsewhere: IndexMap<String, String>,
 }
 
+/// A journal of format 1 may know a task by its former key.
+fn as_recorded(plan: Plan, state: &State) -> Plan {
+    let is_known = |key: &str| {
+        state.start.adopted.contains_key(key)
+            || state.focus.as_deref() == Some(key)
+            || state.tasks.values().any(|finished| finished.contains_key(key))
+    };
+    if state.format == 1 { plan.known_by(is_known) } else { plan }
+}
+
 impl<'w> Change<'w> {
     /// `known` is a plan that was read before, with the digest of its files.
     pub(super) fn assemble(
@@ -67,6 +77,7 @@ impl<'w> Change<'w> {
         let plan_digest = Plan::digest(&folder);
         let known = known.filter(|(digest, _)| *digest == plan_digest).map(|(_, plan)| Ok(plan));
         let plan = known.or_else(|| Plan::find(&folder).map(|path| Plan::read(&path).map_err(Problem::from)));
+        let plan = plan.map(|plan| plan.map(|plan| as_recorded(plan, &state)));
         let places = lay_out(&stages, plan.as_ref().and_then(|plan| plan.as_ref().ok()));
         Ok(Self {
             workspace,
@@ -114,7 +125,7 @@ impl<'w> Change<'w> {
     /// The plan's tasks with their text, which the cursor's copy of the plan lacks.
     pub fn whole_tasks(&self) -> Vec<Task> {
         let plan = Plan::find(&self.document("")).and_then(|path| Plan::read(&path).ok());
-        plan.map(|plan| plan.tasks).unwrap_or_default()
+        plan.map(|plan| as_recorded(plan, &self.state).tasks).unwrap_or_default()
     }
 
     /// Why there is no plan to work from.

@@ -45,6 +45,8 @@ fn load<'w>(
     stale: Stale,
 ) -> Result<Option<Change<'w>>> {
     let project = &workspace.project;
+    let wanted = wanted.map(|typed| project.change_named(typed));
+    let wanted = wanted.as_deref();
     let cursor = cursor::read(&cursor::path(&workspace.project))?;
     let (recorded, mut folded) = cursor.map(|cursor| (cursor.current_change, cursor.folded)).unzip();
     let recorded = recorded.filter(|name| name::is_valid(name));

@@ -88,6 +88,7 @@ impl Afternoon {
                     .any(|code| said.contains(code)),
             &said,
         );
+        self.moves.extend(ran.stderr.lines().map(|line| format!("    {line}")));
         let mut owed = clone.owed.remove(&branch).unwrap_or_default();
         owed.retain(|(change, note)| {
             let is_here = clone.notes(change).contains(note);
@@ -183,6 +184,7 @@ fn spend(seed: u64) {
     let first = Sandbox::with_stage(STEPS);
     first.git("reset --soft HEAD~");
     first.git("commit --amend --no-edit");
+
     first.git("branch a");
     first.git("branch b");
     first.git("clone --bare . ../shared.git");

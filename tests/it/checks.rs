@@ -213,6 +213,7 @@ fn advice_warns_and_lets_through_but_proves_nothing() {
         app.ok("run --done");
     }
     app.ok("run --done").remarks("⚠ .steprail/changes/loose/design.md has nothing written");
+    app.append(".steprail/changes/loose/design.md", "Some design\n");
     app.ok("run --done").remarks("is not approved").says("Stage brainstorm is complete");
     app.ok("status").says("only warn");
     app.ok("report").says("only warn");

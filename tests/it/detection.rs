@@ -45,10 +45,3 @@ fn each_kind_of_project_gets_its_test_lint_and_type_checks() {
         assert_eq!(chosen.join("; "), expected);
     }
 }
-
-#[test]
-fn init_in_a_subfolder_says_where_the_project_is() {
-    let app = Sandbox::repository();
-    app.at("packages/web").ok("init --host codex").says("The project's root is ../../\n");
-    app.ok("init").omits("root");
-}

@@ -14,6 +14,10 @@ const JOURNAL: &str = ".steprail/changes/default/journal.jsonl";
 fn eight_copies_of_one_command_advance_one_step() {
     for steps in ["one\ntwo\nthree", "one checks = [{ command = 'test' }]\ntwo\nthree"] {
         let app = Sandbox::with_stage(steps);
+        let starters: Vec<_> = (0..8).map(|_| app.command("run work").spawn().unwrap()).collect();
+        for starter in starters {
+            Ran::from(starter.wait_with_output().unwrap()).exits(0).says("step: 1/3");
+        }
         let children: Vec<_> = (0..8).map(|_| app.command("run work --done --step one").spawn().unwrap()).collect();
         for child in children {
             Ran::from(child.wait_with_output().unwrap()).exits(0).says("step: 2/3");
@@ -213,6 +217,7 @@ fn a_newer_format_is_refused_untouched() {
 #[test]
 fn a_closed_stdout_is_no_panic_and_loses_nothing() {
     let app = Sandbox::with_stage("one\ntwo");
+    app.ok("run work");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     Ran::of(app.command("run work --done --step one").stdout(Stdio::from(writer))).exits(0).omits("panic");

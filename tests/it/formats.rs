@@ -112,3 +112,15 @@ fn a_change_that_was_open_in_format_1_is_proved_against_the_commit_that_it_began
         app.ok("audit");
     }
 }
+
+#[test]
+fn an_approval_and_tasks_of_format_1_hold_while_their_plan_is_unchanged() {
+    let (app, plan) = (restored("format-1-titles"), ".steprail/changes/old/plan.md");
+    app.ok("run work").says("step: 4/4");
+    app.ok("run work --done").says("is finished");
+    app.remove(".steprail/.runtime");
+    assert_eq!(app.read(plan).matches("[x]").count(), 3);
+    app.ok("audit");
+    app.edit(plan, "Wave 1", "Wave 2");
+    app.run("audit").exits(3).says("changed after its approval").omits("unfinished");
+}

@@ -91,6 +91,8 @@ fn a_request_needs_the_token_the_right_host_and_the_right_origin() {
     }
     assert!(!page.send(&page.filled("cookie", &"x".repeat(600_000))).contains("204"));
     assert!(page.send(&page.filled("cookie", &"x".repeat(70_000))).contains("64 KB"));
+    let refusal = page.send(&page.filled("cookie", &format!("Use ghp_{}", "q7Zk2LmX9v".repeat(4))));
+    assert!(refusal.contains("a GitHub token") && !refusal.contains("q7Zk"));
     assert!(page.get("").contains("content-security-policy: default-src 'none'"));
     assert!(app.events("answered").is_empty());
     assert!(page.send(&answer).starts_with("HTTP/1.1 204"));
@@ -194,4 +196,16 @@ fn where_it_cannot_listen_the_questions_are_still_recorded() {
         .says("steprail answer 1 cookie");
     assert_eq!(app.events("asked").len(), 2);
     app.rejects("ui").remarks("cannot listen");
+}
+
+#[test]
+fn a_change_is_found_at_its_address_in_any_script_and_spelling() {
+    let app = Sandbox::with_stage("one");
+    app.ok("start ส่วนลด-é --flow work --goal Discounts");
+    let page = Page::serve(&app);
+    assert!(page.get("").contains("changes/ส่วนลด-é\""));
+    for name in ["ส่วนลด-é", "ส่วนลด-e\u{301}"] {
+        let encoded = percent_encoding::utf8_percent_encode(name, percent_encoding::NON_ALPHANUMERIC);
+        assert!(page.get(&format!("changes/{encoded}")).contains("Discounts"));
+    }
 }

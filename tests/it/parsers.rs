@@ -7,9 +7,8 @@ use steprail::{
     base::{project::Project, syntax, text},
     formats::{
         config::Command,
-        plan::{
-            Plan, {self},
-        },
+        markdown,
+        plan::{self, Plan},
         questions,
     },
     run::runners::{
@@ -24,8 +23,39 @@ use crate::support::{dialects::DIALECTS, samples, seeded};
 fn plan_like() -> impl Strategy<Value = String> {
     let lines: Vec<_> = DIALECTS.iter().flat_map(|(plan, _)| plan.split_inclusive('\n')).collect();
     let pieces = vec![
-        "\n", "\r\n", "\r", "\t", "  ", "```", "~~~", "---\n", "|", "**", "[", "]", "- [ ]", "#", "Task ", "T", "1",
-        ".", "-", "：", "依赖", "第", "Wave ", "İ", "<!--", "-->",
+        "\n",
+        "\r\n",
+        "\r",
+        "\t",
+        "  ",
+        "```",
+        "~~~",
+        "---\n",
+        "|",
+        "**",
+        "[",
+        "]",
+        "- [ ]",
+        "#",
+        "Task ",
+        "T",
+        "1",
+        ".",
+        "-",
+        "：",
+        "依赖",
+        "第",
+        "Wave ",
+        "İ",
+        "<!--",
+        "-->",
+        "\\",
+        "_",
+        "&amp;",
+        ";",
+        "<<<<<<< a\n",
+        "=======\n",
+        ">>>>>>> b\n",
     ];
     let piece = prop_oneof![6 => select(lines).prop_map(str::to_owned), 5 => select(pieces).prop_map(str::to_owned), 1 => ".{0,4}"];
     vec(piece, 0..30).prop_map(|pieces| pieces.concat())
@@ -63,8 +93,14 @@ proptest! {
             let after = Plan::parse(&ticked, "plan.md").unwrap();
             let expected: Vec<_> = before.tasks.iter().map(|task| (&task.key, task.done || (is_chosen(task) && !task.boxes.is_empty()))).collect();
             prop_assert_eq!(after.tasks.iter().map(|task| (&task.key, task.done)).collect::<Vec<_>>(), expected);
-            prop_assert_eq!(plan::without_ticks(&ticked), plan::without_ticks(&source));
+            prop_assert_eq!(markdown::without_ticks(&ticked), markdown::without_ticks(&source));
         }
+    }
+
+    #[test]
+    fn a_word_added_to_any_document_changes_its_imprint(source in plan_like()) {
+        let imprint = markdown::imprint::of("plan.md", &source);
+        prop_assert!(!markdown::imprint::fits(&imprint, &format!("{source}\nanother")), "{imprint}");
     }
 
     #[test]

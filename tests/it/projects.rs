@@ -45,3 +45,20 @@ fn each_worktree_has_its_own_cursor() {
     assert_eq!(app.current(), "work/one");
     assert!(!app.has("../.steprail") && !app.has("../bare.git/.steprail"));
 }
+
+#[test]
+fn a_report_that_names_its_step_starts_nothing_and_says_where_its_change_is() {
+    let app = Sandbox::with_stage("one\ntwo");
+    app.rejects("run work --done --step one").remarks("another folder").remarks("To begin here: `steprail run work`");
+    app.git("worktree add ../side");
+    app.git("worktree add ../idle");
+    let side = app.at("../side");
+    side.ok("start discounts --flow work");
+    for line in ["--done --step one", "--done --step one --change discounts", "--blocked why --step one"] {
+        app.rejects(&format!("run work {line}")).remarks("nothing was recorded").remarks("/side\n").omits("idle");
+    }
+    app.rejects("run work --done --step one --change other").omits("/side");
+    side.ok("run work --done --step one --change discounts");
+    app.ok("run work --done").remarks("Started change default");
+    side.rejects("run work --done --step two --change default").remarks("/app\n");
+}

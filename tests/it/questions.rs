@@ -142,7 +142,9 @@ fn direct_approvals_cannot_be_relayed_or_switched_off_by_relay() {
     #[cfg(target_os = "linux")]
     {
         let answer = format!("answer {} approve", app.question());
-        app.on_terminal(&["GEMINI_CLI"], &answer).exits(3);
+        for sign in ["GEMINI_CLI", "COPILOT_AGENT", "AI_AGENT", "COPILOT_CLI", "OPENCODE"] {
+            app.on_terminal(&[sign], &answer).exits(3);
+        }
         app.on_terminal(&[], &answer).exits(0);
         assert_eq!(app.events("answered")[0]["channel"], "terminal");
         app.ok("status").omits("relayed");

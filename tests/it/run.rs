@@ -114,11 +114,10 @@ fn looking_starts_nothing() {
     app.ok("progress show");
     app.ok("stages list");
     app.ok("doctor");
-    for line in
-        ["log", "tasks", "audit", "run", "check", "run brainstorm --reset", "run brainstorm --done --step design"]
-    {
+    for line in ["log", "tasks", "audit", "run", "check", "run brainstorm --reset"] {
         app.rejects(line).remarks("steprail start");
     }
+    app.rejects("run brainstorm --done --step status").remarks("`steprail run brainstorm`");
     assert!(!app.has(".steprail"));
 }
 

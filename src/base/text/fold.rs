@@ -1,5 +1,7 @@
 //! Comparing text whatever its case, emphasis or width.
 
+use unicode_normalization::char::is_combining_mark;
+
 /// The ASCII character that a full-width or typographic one stands for.
 pub fn narrow(c: char) -> char {
     match c {
@@ -26,6 +28,16 @@ pub fn mentions(text: &str, phrase: &str) -> bool {
     let joined = |c: Option<char>| phrase.is_ascii() && c.is_some_and(|c| c.is_ascii_alphanumeric());
     text.match_indices(phrase)
         .any(|(at, _)| !joined(text[..at].chars().next_back()) && !joined(text[at + phrase.len()..].chars().next()))
+}
+
+/// Whether it can be part of a word: a letter or digit, a mark that combines with one, or a joiner between two.
+pub fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || (!c.is_ascii() && (is_joiner(c) || is_combining_mark(c)))
+}
+
+/// Persian and the Indic scripts spell words with these, though they show nothing themselves.
+pub fn is_joiner(c: char) -> bool {
+    matches!(c, '\u{200c}' | '\u{200d}')
 }
 
 pub fn is_chinese_numeral(c: char) -> bool {

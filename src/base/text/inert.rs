@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::fold::is_in_word;
+
 /// Whether a character would act on a terminal, or reorder what it shows.
 fn active(c: char) -> bool {
     (c.is_control() && c != '\n' && c != '\t')
@@ -23,7 +25,7 @@ pub fn yaml(value: &str) -> String {
         .any(|word| value.eq_ignore_ascii_case(word));
     let plain = value.starts_with(char::is_alphabetic)
         && !value.ends_with(' ')
-        && value.chars().all(|c| c.is_alphanumeric() || " -_./()".contains(c));
+        && value.chars().all(|c| is_in_word(c) || " -_./()".contains(c));
     if plain && !keyword { value.to_owned() } else { inert_json(serde_json::Value::from(value).to_string()) }
 }
 
@@ -45,7 +47,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 
 /// One word of a shell command.
 pub fn quoted(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c)) {
+    if !word.is_empty() && word.chars().all(|c| is_in_word(c) || "-_./".contains(c)) {
         return word.to_owned();
     }
     shlex::try_quote(word).map_or_else(|_| "''".to_owned(), Cow::into_owned)

@@ -88,7 +88,9 @@ fn report(call: &mut Call, submission: &Submission, blocked: Option<&str>) -> Re
     let (Some(assessment), Some(step)) = (assessments.and_then(|mut all| all.pop()), change.step(&key)) else {
         return assess::moved(&change, &key, &mut call.checkout);
     };
-    if let Some(outcome) = step.definition.reads_tree().then(|| waiting(&change)).flatten() {
+    if step.definition.reads_tree()
+        && let Some(outcome) = assess::without_document(call, &change)?.or_else(|| waiting(&change))
+    {
         return Ok(outcome);
     }
     let warnings = assessment.warnings.clone();

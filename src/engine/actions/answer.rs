@@ -21,6 +21,7 @@ use crate::{
     store::{
         Change, Transaction, Workspace,
         approvals::{self, approved_copy},
+        pins,
     },
 };
 
@@ -46,7 +47,9 @@ pub fn decide(call: &mut Call, json: &str) -> Result<Outcome> {
 
 pub fn answer(call: &mut Call, given: &GivenAnswer) -> Result<Outcome> {
     let mut change = call.begin()?;
-    let (words, questions) = (change.words(), change.questions());
+    let (words, mut questions) = (change.words(), change.questions());
+    // Nothing waits on this one, but its audit fails until it is answered.
+    questions.extend(change.current_stage().is_none().then(|| pins::question(&change)).flatten());
     let Some(question) = questions.iter().find(|question| question.id.to_string() == given.question) else {
         return not_open(&change, given, &questions, &mut call.checkout);
     };
@@ -82,7 +85,10 @@ pub fn answer(call: &mut Call, given: &GivenAnswer) -> Result<Outcome> {
     let cleared = change.current().filter(|step| {
         question.step.as_ref() == Some(step.key) && choice.effect.as_ref().is_some_and(AnswerEffect::grants)
     });
-    let outcome = match cleared.filter(|_| change.obstacles().is_empty()).map(|step| step.key.clone()) {
+    let outcome = match cleared
+        .filter(|step| change.obstacles().is_empty() && approvals::lost(*step).is_empty())
+        .map(|step| step.key.clone())
+    {
         Some(key) => complete_cleared(call, change, key)?,
         None => present::after_saving(&change.commit()?, None, &mut call.checkout),
     };

@@ -69,10 +69,11 @@ pub fn abandon(call: &mut Call, reason: &str) -> Result<Notice> {
 }
 
 pub fn rename(call: &mut Call, name: &str) -> Result<Notice> {
+    let name = &call.workspace.project.change_named(name);
     name::require("change", name)?;
     let (change, store) = (call.begin()?, call.workspace.store());
     let (from, had_twin, was_current) = (change.name.clone(), change.has_twin(), change.is_current());
-    if from == name || from.to_lowercase() != name.to_lowercase() || had_twin {
+    if from == *name || from.to_lowercase() != name.to_lowercase() || had_twin {
         require_free(call.workspace, name)?;
     }
     let mut change = store.begin(Some(name), change.rename(name)?)?;

@@ -42,20 +42,21 @@ pub fn add(call: &mut Call, scenario: &str, description: &str, mut case: Case) -
         }
     }
     let mut change = call.begin()?;
+    let scenario = &named(&change, scenario);
     let is_known = |known: &Scenario| known.cases.contains(&case) && ["", &known.description].contains(&description);
     if !change.state.scenarios.get(scenario).is_some_and(is_known) {
-        change.record(Event::ScenarioAdded {
-            scenario: scenario.to_owned(),
-            description: description.to_owned(),
-            case,
-        });
+        change.record(Event::ScenarioAdded { scenario: scenario.clone(), description: description.to_owned(), case });
     }
     change.save()?;
     Ok(Notice::new(format!("✓ Scenario {scenario} has {} case(s).", change.state.scenarios[scenario].cases.len())))
 }
 
-fn chosen(change: &Change, names: &[String]) -> Result<Vec<String>> {
-    let known = &change.state.scenarios;
+fn named(change: &Change, typed: &str) -> String {
+    name::among(typed, || change.state.scenarios.keys().cloned().collect())
+}
+
+fn chosen(change: &Change, typed: &[String]) -> Result<Vec<String>> {
+    let (known, names) = (&change.state.scenarios, typed.iter().map(|name| named(change, name)).collect::<Vec<_>>());
     match names.iter().find(|name| !known.contains_key(*name)) {
         Some(name) => fail(
             Code::UnknownScenario,
@@ -65,7 +66,7 @@ fn chosen(change: &Change, names: &[String]) -> Result<Vec<String>> {
         None if names.is_empty() => {
             Ok(known.iter().filter(|(_, scenario)| !scenario.waived).map(|(name, _)| name.clone()).collect())
         }
-        None => Ok(names.to_vec()),
+        None => Ok(names),
     }
 }
 
@@ -86,10 +87,10 @@ fn ask(change: &mut Transaction, id: String, title: String, context: String, opt
 
 pub fn waive(call: &mut Call, scenario: &str, reason: &str) -> Result<Outcome> {
     let mut change = call.begin()?;
-    chosen(&change, &[scenario.to_owned()])?;
+    let scenario = &chosen(&change, &[scenario.to_owned()])?.remove(0);
     let words = change.words();
     let options = vec![
-        Choice::new("waive", words.waive_scenario_option, Some(AnswerEffect::WaiveScenario(scenario.to_owned()))),
+        Choice::new("waive", words.waive_scenario_option, Some(AnswerEffect::WaiveScenario(scenario.clone()))),
         Choice::new("keep", words.keep_scenario_option, None),
     ];
     let question = ask(

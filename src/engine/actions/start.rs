@@ -83,11 +83,11 @@ fn first_change(workspace: &Workspace, stage: &str) -> Result<NewChange> {
 }
 
 /// The change that a request would start where there is none yet, unless the request could only fail.
+/// One that names its step was printed for a change that exists somewhere, and starts none.
 pub fn implied(workspace: &Workspace, request: &Request) -> Result<Option<NewChange>> {
     let Some(stage) = &request.stage else { return Ok(None) };
-    let first_step = workspace.library.stage(stage)?.steps[0].id.clone();
-    let is_first_step = request.step.as_ref().is_none_or(|step| *step == first_step);
-    if request.change.is_some() || !matches!(request.action, Action::Show | Action::Done(_)) || !is_first_step {
+    workspace.library.stage(stage)?;
+    if request.change.is_some() || request.step.is_some() || !matches!(request.action, Action::Show | Action::Done(_)) {
         return Ok(None);
     }
     let new = first_change(workspace, stage)?;

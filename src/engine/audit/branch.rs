@@ -131,7 +131,11 @@ impl BranchAudit {
             ));
         }
         let unweighed: Vec<_> = found.changed().filter(|id| !weighed.contains(id)).cloned().collect();
-        let branch = OnBranch { runs, excused: weighed.into_iter().chain(&found.flaky).chain(&found.broken).collect() };
+        let branch = OnBranch {
+            base: Some(&base.commit),
+            runs,
+            excused: weighed.into_iter().chain(&found.flaky).chain(&found.broken).collect(),
+        };
         let audit = |change: &Change| Audit::through(change, change.stages.len() - 1, checkout, Some(&branch));
         let audits = changes.iter().map(audit).collect::<Result<Vec<_>>>()?;
         let exit = match () {

@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use super::record;
 use crate::{
-    base::{code::Code, problem::Problem, text},
+    base::{code::Code, git, invocation::Invocation, phrase::say, problem::Problem, text},
     checks::{self, Assessment, Runs, scenarios},
     engine::views::{
         exceptions::{self, Exception},
         proof::ProofView,
     },
     formats::{config::TEST, stage::check::Expect},
-    model::{CheckId, CheckResult, Evidence, Submission},
+    model::{CheckId, CheckResult, Evidence, Question, Submission},
     proof::{self, SuiteRun, old_tree},
     run::{Checkout, Job, Reuse, RunResult, runners::TestOutcome},
     store::{Change, Step, Workspace, acceptance::AcceptanceList, pins},
@@ -34,6 +34,8 @@ pub struct Audit {
 
 /// What the audit of a whole branch has seen already.
 pub struct OnBranch<'a> {
+    /// The commit that the branch is compared with.
+    pub base: Option<&'a str>,
     pub runs: &'a [SuiteRun],
     /// Tests that need not pass, since a change on the branch accounts for them or they passed at a second try.
     pub excused: HashSet<&'a String>,
@@ -74,14 +76,8 @@ impl Audit {
             audit.failures.extend(record::discarded(change));
             audit.exceptions.extend(exceptions::edited_since(change, checkout));
         }
-        if let Some(question) = pins::question(change) {
-            let fix = "Restore them, or have a person accept them while the change is open.";
-            let problem = Problem::new(
-                Code::SettingsChanged,
-                "the settings differ from those that the change was checked with",
-                fix,
-            );
-            audit.failures.push(problem.with_detail(question.context.lines().map(str::to_owned).collect()));
+        if let Some(question) = pins::question_against(change, branch.and_then(|branch| branch.base)) {
+            audit.failures.push(other_settings(change, &question));
         } else {
             let steps: Vec<_> = change.steps().filter(|step| step.stage <= last).collect();
             audit.run_closing_commands(change, &steps, checkout, branch)?;
@@ -177,8 +173,10 @@ impl Audit {
         };
         self.evidence.push(Evidence { check, result, run: SuiteRun::evidence(&runs) });
         if refusals.is_empty() {
-            self.failures
-                .extend(missing_tests(change, &OnBranch { runs: &runs, excused: now.tests.flaky.iter().collect() }));
+            self.failures.extend(missing_tests(
+                change,
+                &OnBranch { base: None, runs: &runs, excused: now.tests.flaky.iter().collect() },
+            ));
         }
         Ok(())
     }
@@ -189,8 +187,20 @@ impl Audit {
     }
 }
 
+fn other_settings(change: &Change, question: &Question) -> Problem {
+    // The id follows the settings that are asked about, and `answer` knows of no base.
+    let id = pins::question(change).map_or_else(|| question.id.clone(), |question| question.id).to_string();
+    let accept = Invocation::of("answer").word(&id).word("accept").flag("note").blank(change.words().their_words);
+    let is_shallow = git::open(&change.workspace.project.root).is_ok_and(|repository| repository.is_shallow());
+    let fetch =
+        if is_shallow { "If they came from another branch, fetch the whole history, which shows that. " } else { "" };
+    let fix = say!("{0}Put them back, or have the user accept them and commit the journal: `{1}`", fetch, accept);
+    Problem::new(Code::SettingsChanged, "the settings differ from those that the change was checked with", fix)
+        .with_detail(question.context.lines().map(str::to_owned).collect())
+}
+
 /// Each acceptance item, or else the change as a whole, must still have one of the tests that proved it.
-fn missing_tests(change: &Change, OnBranch { runs, excused }: &OnBranch) -> Option<Problem> {
+fn missing_tests(change: &Change, OnBranch { runs, excused, .. }: &OnBranch) -> Option<Problem> {
     let (state, list) = (&change.state.proof, AcceptanceList::of_flow(change));
     let tests = runs.iter().flat_map(|run| run.tests(&change.workspace.project));
     let passing: HashSet<_> = tests.filter(|test| test.outcome == TestOutcome::Passed).map(|test| test.id).collect();

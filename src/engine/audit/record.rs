@@ -5,7 +5,7 @@ use crate::{
     checks,
     model::CheckResult,
     proof::undone,
-    store::{Change, Step, approvals},
+    store::{Change, Step, approvals, pins},
 };
 
 /// Up to and including the stage at position `last`.
@@ -47,9 +47,11 @@ fn unproved(change: &Change, slots: &[Step]) -> Vec<Problem> {
     let done = || slots.iter().filter_map(|step| Some((step, step.record().filter(|record| !record.skipped)?)));
     let was_advised =
         done().any(|(_, record)| record.evidence.iter().any(|evidence| evidence.result == CheckResult::Advised));
+    // A check that the underlying branch added after the step was done can have left no evidence.
+    let needs_evidence = |step: Step| checks::need_evidence(step) && pins::is_as_pinned(step);
     let bare = done().filter(|(step, record)| {
         record.evidence.is_empty()
-            && (checks::need_evidence(**step) || (record.imported && !step.definition.checks.is_empty()))
+            && (needs_evidence(**step) || (record.imported && !step.definition.checks.is_empty()))
     });
     let bare: Vec<_> = bare.map(|(step, _)| step.key.as_str()).collect();
     let fix = say!("Reopen the first of them with `{0}`, and do them with the checks on.", Invocation::flagged("back"));

@@ -20,7 +20,9 @@ pub fn tick(change: &Change, _: &mut Finished, _: &mut Checkout) -> Result<()> {
     let own_file = change.readable_plan().map(|plan| plan.file.as_str());
     for file in plan::FILES.into_iter().filter(|file| change.document(file).exists()) {
         let is_listed = |task: &Task| Some(file) != own_file && finished.contains(&task.key_without_remark());
-        plan::tick(&change.document(file), |task| finished.contains(&task.key) || is_listed(task))?;
+        let is_former =
+            |task: &Task| change.state.format == 1 && task.former_key.iter().any(|key| finished.contains(key));
+        plan::tick(&change.document(file), |task| finished.contains(&task.key) || is_former(task) || is_listed(task))?;
     }
     Ok(())
 }

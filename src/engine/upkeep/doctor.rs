@@ -1,10 +1,14 @@
 //! `doctor`: finding damage, and repairing it with a copy of each damaged file kept.
 
-use std::{fs, path::Path};
+use std::fs;
 
 use anyhow::Result;
-use chrono::Utc;
 
+use super::{
+    conflicts,
+    examination::{Examination, keep_copy},
+    journals,
+};
 use crate::{
     base::{
         code::Code,
@@ -22,50 +26,24 @@ use crate::{
     },
     formats::config::{self, Command, Purpose},
     run::{results::Ledger, runners::Suite},
-    store::{
-        Workspace, cursor, index,
-        journal::{self, lines, segment},
-    },
+    store::{Workspace, cursor, index},
 };
 
 pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
     if !project.exists {
         return Ok(Notice::new("✓ There is no project here yet, so nothing to check."));
     }
-    let (mut failures, mut repairs) = (Vec::new(), Vec::new());
-    let mut warnings: Vec<_> = recovery::recover_fully(project).into_iter().map(Phrase::from).collect();
+    let warnings = recovery::recover_fully(project).into_iter().map(Phrase::from).collect();
+    let mut found = Examination { may_repair: repair, warnings, ..Examination::default() };
     if repair {
         config::set_up(project)?;
     }
     let mut lock = repair.then(|| project.lock()).transpose()?;
     for name in files::names_in(&project.path("changes"))? {
-        let folder = project.change_folder(&name);
-        for path in segment::all(&folder).unwrap_or_default().into_iter().map(|segment| folder.join(segment.file)) {
-            match lines::read(&path, |_, _| ()).map_err(Problem::from) {
-                Err(problem) if repair && problem.code == Code::BadJournal => {
-                    let (kept, dropped) = lines::salvage(&path)?;
-                    let copy = keep_copy(
-                        project,
-                        &path,
-                        &format!("{name}.{}", path.file_name().unwrap_or_default().display()),
-                    )?;
-                    files::save(&path, &kept)?;
-                    repairs.push(format!(
-                        "✓ Kept every event of {name}, and took out {dropped} other line(s). The damaged file is {copy}"
-                    ));
-                }
-                Err(problem) => failures.push(problem),
-                Ok(_) => {}
-            }
-        }
-        let dormant = journal::replay(&folder, |_, _, _| ()).unwrap_or_default().dormant.into_iter();
-        warnings.extend(dormant.take(3).map(|segment| {
-            say!(
-                "{0} follows events that this branch lacks, so its own do not apply here",
-                project.shown(&folder.join(segment.file))
-            )
-        }));
+        conflicts::examine(project, &name, &mut found)?;
+        journals::examine(project, &name, &mut found)?;
     }
+    let Examination { mut failures, mut repairs, mut warnings, .. } = found;
     match Workspace::of(project.clone()) {
         Ok(workspace) => {
             failures.extend(definitions(&workspace));
@@ -156,12 +134,6 @@ pub fn definitions(workspace: &Workspace) -> Vec<Problem> {
         )
     }));
     problems
-}
-
-fn keep_copy(project: &Project, damaged: &Path, name: &str) -> Result<String> {
-    let copy = project.runtime(format!("{name}.damaged-{}", Utc::now().format("%Y%m%dT%H%M%S%3f")));
-    files::save(&copy, &fs::read(damaged)?)?;
-    Ok(project.shown(&copy))
 }
 
 /// The damaged file may still say which change was current. Otherwise it is the open one that was last active.

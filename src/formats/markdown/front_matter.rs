@@ -20,8 +20,15 @@ pub fn properties(source: &str) -> Vec<(String, String)> {
     lines[..front_matter(&lines)].iter().filter_map(pair).collect()
 }
 
-/// The text after the front matter.
-pub fn body(source: &str) -> &str {
+/// The front matter without its dashes, and the text after it.
+pub(super) fn split(source: &str) -> (&str, &str) {
     let (starts, lines): (Vec<_>, Vec<_>) = lines(source).unzip();
-    starts.get(front_matter(&lines)).map_or("", |&start| source[start..].trim())
+    match front_matter(&lines) {
+        0 => ("", source),
+        length => (&source[starts[1]..starts[length - 1]], starts.get(length).map_or("", |&start| &source[start..])),
+    }
+}
+
+pub fn body(source: &str) -> &str {
+    split(source).1.trim()
 }

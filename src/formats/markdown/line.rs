@@ -80,19 +80,24 @@ fn read_line(raw: &str, offset: usize, number: usize) -> Line<'_> {
         && let Some((mark, rest)) = split_box(line.text)
     {
         let start = offset + (line.text.as_ptr().addr() - raw.as_ptr().addr());
-        let optional = rest.starts_with('*') && !rest.starts_with("**");
+        let unstarred =
+            rest.strip_prefix("\\*").or_else(|| rest.strip_prefix('*').filter(|rest| !rest.starts_with('*')));
+        let optional = unstarred.is_some();
         let ticked = folded(line.text[mark.clone()].trim()) == "x";
         line.checkbox = Some(Checkbox { mark: start + mark.start..start + mark.end, ticked, optional });
-        line.text = rest[usize::from(optional)..].trim_start();
+        line.text = unstarred.unwrap_or(rest).trim_start();
     }
     line
 }
 
-/// Splits `[x] rest`. A link is no box, and nor is a tag such as `[P]` or `[1]`.
+/// Splits `[x] rest`, also as mdformat escapes it. A link is no box, and nor is a tag such as `[P]` or `[1]`.
 fn split_box(text: &str) -> Option<(Range<usize>, &str)> {
-    let start = text.chars().next().filter(|&c| narrow(c) == '[')?.len_utf8();
-    let (end, closing) = text.char_indices().take(5).find(|&(_, c)| narrow(c) == ']')?;
-    let (mark, rest) = (text[start..end].trim().trim_end_matches('\u{fe0f}'), &text[end + closing.len_utf8()..]);
+    let escape = usize::from(text.starts_with('\\'));
+    let start = escape + text[escape..].chars().next().filter(|&c| narrow(c) == '[')?.len_utf8();
+    let (end, closing) = text.char_indices().take(5 + escape).find(|&(_, c)| narrow(c) == ']')?;
+    let rest = &text[end + closing.len_utf8()..];
+    let end = end - usize::from(escape == 1 && text[..end].ends_with('\\'));
+    let mark = text[start..end].trim().trim_end_matches('\u{fe0f}');
     let is_tag = mark.starts_with(|c: char| c.is_ascii_digit() || (c.is_ascii_uppercase() && c != 'X'));
     (mark.chars().count() <= 1 && !is_tag && !rest.starts_with('(')).then_some((start..end, rest))
 }

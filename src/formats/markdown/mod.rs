@@ -1,19 +1,26 @@
 //! Markdown as a list of classified lines, for reading plans and documents.
 
 pub mod block;
+pub mod conflict;
+mod fences;
 mod front_matter;
+pub mod imprint;
+mod inline;
 mod line;
+mod meaning;
+mod sample;
 mod section;
-
-use std::ops::Range;
+mod ticks;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use self::{front_matter::front_matter, line::line_ending};
+use self::{fences::fences, front_matter::front_matter, line::line_ending};
 pub use self::{
     front_matter::{body, properties},
+    inline::unadorned,
     line::{Checkbox, Line, LineKind, lines},
-    section::{heading_name, section, section_names},
+    section::{has_content, heading_name, section, section_names},
+    ticks::{with_marks, without_ticks},
 };
 
 pub struct Outline<'a> {
@@ -24,10 +31,7 @@ pub struct Outline<'a> {
 
 pub fn outline(source: &str) -> Outline<'_> {
     let (starts, mut lines): (Vec<_>, Vec<_>) = lines(source).unzip();
-    let (fences, unclosed_fence) = match fences(&lines, true) {
-        (_, Some(_)) => fences(&lines, false),
-        balanced => balanced,
-    };
+    let (fences, unclosed_fence) = fences(&lines);
     // The parser sees fenced lines as blanks, so that it agrees with `fences` on where a sample ends.
     let mut visible = source.replace(line_ending(source), "\n").into_bytes();
     for index in fences.into_iter().flatten() {
@@ -81,40 +85,6 @@ pub fn outline(source: &str) -> Outline<'_> {
         }
     }
     Outline { lines, unclosed_fence }
-}
-
-/// The fenced line ranges. Authors nest fences of one length, which `CommonMark` forbids: with `nesting`, a fence
-/// that names a language opens an inner sample where the standard would ignore it.
-fn fences(lines: &[Line], nesting: bool) -> (Vec<Range<usize>>, Option<usize>) {
-    let mut found = Vec::new();
-    let mut open: Option<(usize, char, usize)> = None;
-    let mut depth = 0;
-    let margin = |line: &Line| line.indent + line.raw.trim_start().len() - line.text.len();
-    for (index, line) in lines.iter().enumerate() {
-        let may_open = line.kind == LineKind::Text || (line.kind == LineKind::Item && open.is_none());
-        let Some(symbol) = line.text.chars().next().filter(|c| may_open && matches!(c, '`' | '~')) else { continue };
-        let info = line.text.trim_start_matches(symbol);
-        let length = line.text.len() - info.len();
-        match open {
-            _ if length < 3 || info.contains(symbol) => {}
-            None => (open, depth) = (Some((index, symbol, length)), 1),
-            Some((start, opening, least)) if symbol == opening && length >= least => {
-                if !info.is_empty() {
-                    depth += usize::from(nesting);
-                } else if depth > 1 || line.indent < margin(&lines[start]) + 4 {
-                    depth -= 1;
-                }
-                if depth == 0 {
-                    found.push(start..index + 1);
-                    open = None;
-                }
-            }
-            Some(_) => {}
-        }
-    }
-    let unclosed = open.map(|(start, ..)| start);
-    found.extend(unclosed.map(|start| start..lines.len()));
-    (found, unclosed)
 }
 
 pub fn joined(lines: &[Line]) -> String {

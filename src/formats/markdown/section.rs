@@ -1,10 +1,13 @@
-//! Finding a section by its heading.
+//! Finding a section by its heading, and whether anything is written in it.
 
-use super::Line;
+use super::{Line, LineKind};
 use crate::base::{
     text::{folded, is_chinese_numeral},
     words::HEADINGS,
 };
+
+const PLACEHOLDERS: [&str; 11] =
+    ["", "todo", "tbd", "tba", "fixme", "xxx", "placeholder", "tobedone", "待定", "待补充", "待填写"];
 
 /// A heading without its number, emphasis or symbols, in lower case.
 pub fn heading_name(heading: &str) -> String {
@@ -35,4 +38,20 @@ pub fn section_names(section: &str) -> Vec<&str> {
     let translated =
         |name| HEADINGS.iter().filter(move |pair| pair.0 == name || pair.1 == name).flat_map(|pair| [pair.0, pair.1]);
     given.clone().chain(given.flat_map(translated)).collect()
+}
+
+/// Only a line that is nothing but a placeholder counts as one.
+pub fn has_content(lines: &[Line]) -> bool {
+    lines.iter().filter(|line| !matches!(line.kind, LineKind::Blank | LineKind::Heading(_) | LineKind::HeaderRow)).any(
+        |line| {
+            let text = folded(line.text);
+            let bracketed = [('<', '>'), ('[', ']')].iter().any(|&(open, close)| {
+                text.strip_prefix(open)
+                    .and_then(|inner| inner.strip_suffix(close))
+                    .is_some_and(|inner| !inner.contains(close))
+            });
+            let word: String = text.chars().filter(|c| c.is_alphanumeric()).collect();
+            (!bracketed || line.kind == LineKind::Sample) && !PLACEHOLDERS.contains(&word.as_str())
+        },
+    )
 }

@@ -17,6 +17,7 @@ pub struct Found {
     pub lines: Range<usize>,
     pub id: Option<String>,
     title: String,
+    former_title: String,
     /// Boxes that stand for it in an overview elsewhere in the file.
     listed_boxes: Vec<Checkbox>,
 }
@@ -30,12 +31,21 @@ impl Found {
             Some(leading) => leading.rest,
             None => first.text.strip_prefix("Task:").unwrap_or(first.text),
         };
-        let wrapped = lines[range.clone()].iter().skip(1);
-        let wrapped = wrapped.take_while(|line| first.kind == LineKind::Item && sections::continues_title(line));
-        let title = wrapped.fold(title.trim().to_owned(), |title, line| title + " " + line.text);
-        let title = if title.matches("**").count() % 2 == 1 { title.replacen("**", "", 1) } else { title };
+        let joined = |continues: fn(&Line, &Line) -> bool| {
+            let pairs = lines[range.clone()].windows(2);
+            let wrapped = pairs.take_while(|pair| first.kind == LineKind::Item && continues(&pair[0], &pair[1]));
+            let title = wrapped.fold(title.trim().to_owned(), |title, pair| title + " " + pair[1].text);
+            if title.matches("**").count() % 2 == 1 { title.replacen("**", "", 1) } else { title }
+        };
+        let title = joined(|above, line| sections::continues_title(line) || sections::is_wrapped(above, line));
+        let former_title = joined(|_, line| sections::continues_title(line));
         let id = leading.map(|leading| leading.id).or(first.ordinal).map(str::to_owned);
-        Self { lines: range, id, title, listed_boxes: Vec::new() }
+        Self { lines: range, id, title, former_title, listed_boxes: Vec::new() }
+    }
+
+    /// The title as format 1 read it.
+    pub fn former_title(&self) -> &str {
+        &self.former_title
     }
 
     pub fn read(&self, lines: &[Line], position: usize) -> Task {
@@ -96,7 +106,22 @@ pub fn find(lines: &[Line], headings: &Headings, warnings: &mut Vec<String>) -> 
             tasks = from_references(lines, headings, anywhere);
         }
     }
+    count_up(lines, &mut tasks);
     tasks
+}
+
+/// A list that repeats one number, as mdformat writes it, is shown counting up. Its tasks are numbered as shown.
+fn count_up(lines: &[Line], tasks: &mut [Found]) {
+    let ordinal = |task: &Found| {
+        let first = &lines[task.lines.start];
+        first.ordinal.filter(|_| ids::leading(first.text).is_none())?.parse::<usize>().ok()
+    };
+    for list in tasks.chunk_by_mut(|a, b| a.lines.end == b.lines.start && ordinal(a) == ordinal(b)) {
+        let Some(first) = ordinal(&list[0]) else { continue };
+        for (at, task) in list.iter_mut().enumerate().skip(1) {
+            task.id = Some(first.saturating_add(at).to_string());
+        }
+    }
 }
 
 /// Bold `**Task 1**` lines count only in a plan that has no real task heading.

@@ -10,6 +10,7 @@ mod tick;
 mod waves;
 
 use std::{
+    collections::HashSet,
     fs::File,
     io::Read,
     path::{Path, PathBuf},
@@ -18,15 +19,15 @@ use std::{
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use self::task::assign_keys;
+use self::{finding::Found, task::assign_keys};
 pub use self::{
     sections::Section,
     task::{Task, Wave, stands_for},
-    tick::{tick, with_ticks, without_ticks},
+    tick::{tick, with_ticks},
 };
 use crate::{
     base::{code::Code, files, limits, problem::fail, text},
-    formats::markdown,
+    formats::markdown::{self, conflict},
 };
 
 /// The names that a change's plan can have, in order of preference.
@@ -82,6 +83,9 @@ impl Plan {
     }
 
     pub fn parse(source: &str, file: &str) -> Result<Self> {
+        if let Some(conflict) = conflict::find(source).iter().min_by_key(|conflict| conflict.is_of_ticks()) {
+            return Err(conflict.problem(file).into());
+        }
         let outline = markdown::outline(source);
         let lines = &outline.lines;
         let hides_tasks = |&at: &usize| lines[at..].iter().any(|line| finding::looks_like_one(line.raw));
@@ -116,13 +120,24 @@ impl Plan {
         let waves = waves.unwrap_or(layers);
         warnings.extend(graph.remarks(&tasks, &waves));
         graph.record(&mut tasks);
-        assign_keys(&mut tasks);
+        assign_keys(&mut tasks, found.iter().map(Found::former_title));
         for task in &mut tasks {
             task.verification = text::line(&task.section(Section::Verification), 240);
         }
         let [packages, changed_tests] =
             [Section::Dependencies, Section::ChangedTests].map(|section| sections::gathered(lines, section));
         Ok(Self { file: String::new(), tasks, waves, warnings, packages, changed_tests })
+    }
+
+    /// Gives each task its former key, where a journal knows it by that.
+    pub fn known_by(mut self, is_known: impl Fn(&str) -> bool) -> Self {
+        let taken: HashSet<_> = self.tasks.iter().map(|task| task.key.clone()).collect();
+        for task in &mut self.tasks {
+            if let Some(key) = task.former_key.take_if(|key| is_known(key) && !taken.contains(key)) {
+                task.key = key;
+            }
+        }
+        self
     }
 
     /// Fills a plan of bare references from the file that describes those tasks.

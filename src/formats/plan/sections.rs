@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use unicode_width::UnicodeWidthStr;
 
 use super::ids;
 use crate::{
@@ -12,6 +13,8 @@ use crate::{
     },
     formats::markdown::{self, Line, LineKind},
 };
+
+const NARROWEST_PAGE: usize = 72;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Section {
@@ -101,6 +104,35 @@ pub fn continues_title(line: &Line) -> bool {
     line.kind == LineKind::Text && !line.text.starts_with(['*', '_']) && !line.text.contains([':', '：'])
 }
 
+/// Whether a formatter broke the line above here, for want of room, even though this one has emphasis or a colon.
+pub fn is_wrapped(above: &Line, line: &Line) -> bool {
+    let first = line.text.split_whitespace().next().unwrap_or_default();
+    let label = line.text.split_once([':', '：']).map(|(label, _)| label.trim_start_matches(['*', '_']));
+    let is_labelled = label.is_some_and(|label| {
+        !label.starts_with(|c: char| c.is_lowercase() || c == '`')
+            && label.split_whitespace().count() <= 3
+            && label.width() <= 24
+    });
+    line.kind == LineKind::Text && above.raw.width() + first.width() >= NARROWEST_PAGE && !is_labelled
+}
+
+/// A title up to a section's label, which a formatter that fills paragraphs pulls up from the line below.
+pub fn before_label(title: &str) -> &str {
+    let opens_section = |&at: &usize| {
+        let rest = &title[at + 1..];
+        let Some((name, _)) = rest[..rest.floor_char_boundary(32)].split_once([':', '：']) else { return false };
+        let bare = name.trim_start_matches(['*', '_']);
+        bare.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
+            && (Section::labelled(name).is_some() || (bare != name && !bare.contains(' ')))
+    };
+    // A label as the second word is more likely the title's own, as in "Update Rules: add a limit".
+    let mut spaces = title
+        .match_indices(' ')
+        .map(|(at, _)| at)
+        .filter(|&at| title[..at].contains(|c: char| c == ' ' || !c.is_ascii()));
+    &title[..spaces.find(opens_section).unwrap_or(title.len())]
+}
+
 pub fn of(lines: &[Line]) -> Vec<(Section, String)> {
     let mut sections = Vec::new();
     let mut at = 0;
@@ -176,7 +208,7 @@ fn paths_in(text: &str, expected: bool) -> Vec<String> {
             let plain = path == text.trim().trim_matches('`') && path.ends_with("file");
             let is_path = (has_suffix && (expected || in_code || path.contains('/'))) || path.ends_with('/') || plain;
             if is_path && path.len() > 1 && !path.starts_with(['/', '@']) && !path.contains("...") {
-                paths.push(path.to_owned());
+                paths.push(path.replace("\\_", "_"));
             }
         }
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Section, sections};
 use crate::{
     base::{pattern, text},
-    formats::markdown::Checkbox,
+    formats::markdown::{self, Checkbox},
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -28,6 +28,9 @@ pub struct Task {
     pub line: usize,
     /// Identifies the task by its title, so that it survives renumbering and moving.
     pub key: String,
+    /// The key that format 1 gave it, where that was another: it followed escapes, emphasis and wrapping.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub former_key: Option<String>,
     /// The sections that it has something in.
     pub filled: Vec<Section>,
     /// The start of that section, on one line.
@@ -58,7 +61,7 @@ impl Task {
 
     /// The key that it would have without a closing remark, as in "Add login (src/login.rs)".
     pub fn key_without_remark(&self) -> String {
-        let title = sections::without_annotations(&self.title);
+        let title = lasting(&self.title);
         let split = title.strip_suffix(')').and_then(|title| title.rsplit_once('('));
         split.map_or_else(|| self.key.clone(), |(name, _)| key(&plain_name(name), 0))
     }
@@ -75,13 +78,22 @@ pub fn stands_for(listed: &str, path: &str) -> bool {
     is_end || (listed.ends_with('/') && path.starts_with(listed)) || pattern::matches(&[listed.to_owned()], path)
 }
 
-pub(super) fn assign_keys(tasks: &mut [Task]) {
-    let mut seen: HashMap<String, usize> = HashMap::new();
-    for task in tasks {
-        let title = sections::without_annotations(&task.title);
-        let name = plain_name(if title.is_empty() { &task.id } else { &title });
-        task.key = key(&name, *seen.entry(name.clone()).and_modify(|count| *count += 1).or_default());
+pub(super) fn assign_keys<'a>(tasks: &mut [Task], former_titles: impl Iterator<Item = &'a str>) {
+    let next_key = |seen: &mut HashMap<String, usize>, title: String, id: &str| {
+        let name = plain_name(if title.is_empty() { id } else { &title });
+        key(&name, *seen.entry(name.clone()).and_modify(|count| *count += 1).or_default())
+    };
+    let (mut seen, mut formerly_seen) = (HashMap::new(), HashMap::new());
+    for (task, former_title) in tasks.iter_mut().zip(former_titles) {
+        task.key = next_key(&mut seen, lasting(&task.title), &task.id);
+        let former = next_key(&mut formerly_seen, sections::without_annotations(former_title), &task.id);
+        task.former_key = (former != task.key).then_some(former);
     }
+}
+
+/// What stays of a title while the task stays the same.
+fn lasting(title: &str) -> String {
+    sections::without_annotations(&markdown::unadorned(sections::before_label(title)))
 }
 
 fn plain_name(title: &str) -> String {

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::session::Session;
 use crate::front::{
@@ -42,5 +42,6 @@ pub fn init(
 ) -> Result<Output> {
     let plugin = plugin.map(std::path::absolute).transpose()?;
     let options = InitOptions { choices: Choices { hosts, hooks, mcp }, language, plugin, dry_run, force, uninstall };
-    Ok(session.show(&install::init(session.settings()?, &options)?))
+    let folder = std::env::current_dir().context("cannot read the working directory")?;
+    Ok(session.show(&install::init(&folder, &options)?))
 }

@@ -10,6 +10,7 @@ use self::reply::{Reply, ReplyStatus};
 use crate::{
     base::{
         code::Code,
+        credentials,
         invocation::Invocation,
         limits,
         phrase::{Phrase, say},
@@ -31,6 +32,7 @@ use crate::{
 const MOST_MISHAPS: usize = 3;
 /// Tries at a step whose refusals the engine does not count.
 const MOST_TRIES: u32 = 12;
+const FAULTS_OF_A_REPLY: [Code; 3] = [Code::BadVerdict, Code::BadQuestions, Code::Credential];
 const REPLY_BYTES: u64 = 256 << 10;
 
 pub struct DriveOptions<'a> {
@@ -158,7 +160,7 @@ impl Driver<'_> {
         for _ in 0..MOST_TRIES.max(allowed) {
             let action = self.ask(&format!("{refusal}{mishap}"))?.and_then(action_for);
             let sent = match action.map(|action| self.send(Some(current), action)) {
-                Ok(Err(error)) if has_code(&error, Code::BadVerdict) || has_code(&error, Code::BadQuestions) => {
+                Ok(Err(error)) if FAULTS_OF_A_REPLY.iter().any(|&code| has_code(&error, code)) => {
                     Err(error.to_string())
                 }
                 Ok(result) => Ok(result?),
@@ -181,8 +183,10 @@ impl Driver<'_> {
                 }
                 Ok(outcome) => return Ok(outcome),
                 Err(cause) => {
-                    (mishap, mishaps) =
-                        (format!("✗ The reply could not be used: {}", text::line(&cause, 600)), mishaps + 1);
+                    (mishap, mishaps) = (
+                        format!("✗ The reply could not be used: {}", text::line(&credentials::mask(&cause), 600)),
+                        mishaps + 1,
+                    );
                     (self.options.report)(&mishap);
                     if mishaps == MOST_MISHAPS {
                         break;

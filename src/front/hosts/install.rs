@@ -25,7 +25,7 @@ use crate::{
     },
     engine::notice::Notice,
     formats::{
-        config::{self, Config, Purpose},
+        config::{self, Config, Purpose, detect},
         stage::Library,
     },
     store::Workspace,
@@ -64,10 +64,9 @@ pub fn installed(project: &Project) -> Choices {
     read_manifest(&project.path(MANIFEST)).ok().flatten().unwrap_or_default().choices
 }
 
-/// The hosts that the project shows signs of, or else those on the PATH.
-fn detect(root: &Path) -> Vec<String> {
-    let is_marked = |host: &Host| host.markers.iter().any(|marker| root.join(marker).exists());
-
+/// The hosts that the project or its repository shows signs of, or else those on the PATH.
+fn hosts_in_use(root: &Path) -> Vec<String> {
+    let is_marked = |host: &Host| host.markers.iter().any(|marker| detect::nearest(root, marker).is_some());
     let any_marked = HOSTS.iter().any(is_marked);
     HOSTS
         .iter()
@@ -88,7 +87,31 @@ pub fn outdated(workspace: &Workspace) -> Result<Vec<String>> {
     Ok(plan(&workspace.project.root, &wanted, &manifest.inventory, false).0.into_iter().filter_map(remark).collect())
 }
 
-pub fn init(mut workspace: Workspace, options: &InitOptions) -> Result<Notice> {
+/// The project that `init` sets up from this folder. Below one that exists, only a package's own folder gets another.
+fn home(folder: &Path, nearest: &Project) -> Project {
+    let below = folder.ancestors().take_while(|folder| *folder != nearest.root).enumerate();
+    let mut candidates = below.take(if nearest.exists { 1 } else { usize::MAX });
+    match candidates.find(|(_, folder)| detect::is_package(folder)) {
+        Some((depth, package)) => Project::new_at(package, depth),
+        None if nearest.exists => nearest.clone(),
+        None => Project::new_at(folder, 0),
+    }
+}
+
+/// Where that is not plain from where the caller stands.
+fn whereabouts(project: &Project, nearest: &Project) -> Phrase {
+    match project.shown(&project.root) {
+        root if !root.is_empty() => say!("The project's root is {0}", root),
+        _ if nearest.exists && !project.exists => {
+            say!("This package gets a project of its own, apart from the one in {0}", nearest.shown(&nearest.root))
+        }
+        _ => Phrase::default(),
+    }
+}
+
+pub fn init(folder: &Path, options: &InitOptions) -> Result<Notice> {
+    let (nearest, sets_up) = (Project::locate(folder), !options.uninstall && options.plugin.is_none());
+    let mut workspace = Workspace::of(if sets_up { home(folder, &nearest) } else { nearest.clone() })?;
     let named =
         options.choices.hosts.iter().map(|name| Ok(table::find(name)?.name.to_owned())).collect::<Result<Vec<_>>>()?;
     let project = workspace.project.clone();
@@ -97,7 +120,7 @@ pub fn init(mut workspace: Workspace, options: &InitOptions) -> Result<Notice> {
         if options.plugin.is_some() { root.join(format!(".steprail-{MANIFEST}")) } else { project.path(MANIFEST) };
     let recorded = read_manifest(&manifest_path)?;
     let found = if named.is_empty() && recorded.as_ref().is_none_or(|recorded| recorded.choices.hosts.is_empty()) {
-        detect(&root)
+        hosts_in_use(&root)
     } else {
         named
     };
@@ -124,7 +147,6 @@ pub fn init(mut workspace: Workspace, options: &InitOptions) -> Result<Notice> {
         (false, None) => artifacts::for_project(&workspace, &choices)?,
     };
     let (mut steps, inventory) = plan(&root, &wanted, &manifest.inventory, options.force);
-    let sets_up = !options.uninstall && options.plugin.is_none();
     let is_new = sets_up && !project.path(config::FILE).exists();
     if !options.dry_run {
         if sets_up {
@@ -152,14 +174,8 @@ pub fn init(mut workspace: Workspace, options: &InitOptions) -> Result<Notice> {
     }
     let config = if is_new { Config::parse(&config::initial(&project.root), config::FILE)? } else { workspace.config };
     let notice = account(&steps, &choices, options, sets_up.then_some(&config));
-    let above = Some(project.shown(&project.root)).filter(|path| sets_up && !path.is_empty());
-    Ok(Notice {
-        text: Phrase::lines([
-            above.map(|path| say!("The project's root is {0}", path)).unwrap_or_default(),
-            notice.text,
-        ]),
-        ..notice
-    })
+    let place = if options.plugin.is_none() { whereabouts(&project, &nearest) } else { Phrase::default() };
+    Ok(Notice { text: Phrase::lines([place, notice.text]), ..notice })
 }
 
 fn account(steps: &[FileEdit], choices: &Choices, options: &InitOptions, config: Option<&Config>) -> Notice {

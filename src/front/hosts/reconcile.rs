@@ -14,8 +14,8 @@ use super::{
     settings,
 };
 use crate::{
-    base::{files, text},
-    formats::markdown::block,
+    base::files,
+    formats::markdown::{block, imprint},
 };
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -53,8 +53,8 @@ pub struct FileEdit {
     pub reason: String,
 }
 
-fn digest(content: &str) -> String {
-    text::digest(content.replace("\r\n", "\n").trim())
+fn trimmed(content: &str) -> String {
+    content.replace("\r\n", "\n").trim().to_owned()
 }
 
 /// Reads a file that lies inside the root, links followed. Its byte order mark is given apart.
@@ -84,13 +84,18 @@ fn reconcile(
     was: Option<&Installed>,
     force: bool,
 ) -> Result<(String, Option<Installed>)> {
+    let imprint_of = |content: &str| imprint::of(path, &trimmed(content));
+    let says_the_same = |present: &str, wanted: &str| imprint::fits(&imprint_of(wanted), &trimmed(present));
     let require_unedited = |present: Option<&str>, wanted: Option<&String>| {
         let known =
             was.and_then(
                 |was| if let Installed::File(known) | Installed::Block(known) = was { Some(known) } else { None },
             );
-        let present = present.filter(|present| !present.is_empty()).map(digest);
-        if !force && present.is_some() && present.as_ref() != known && present != wanted.map(|wanted| digest(wanted)) {
+        let is_ours = |present: &str| {
+            known.is_some_and(|known| imprint::fits(known, &trimmed(present)))
+                || wanted.is_some_and(|wanted| says_the_same(present, wanted))
+        };
+        if !force && present.is_some_and(|present| !present.is_empty() && !is_ours(present)) {
             bail!("it was edited; `--force` {} it", if wanted.is_some() { "replaces" } else { "removes" });
         }
         Ok(())
@@ -99,13 +104,18 @@ fn reconcile(
         (Some(Artifact::File(content)), _) => {
             require_unedited(Some(source), Some(content))?;
             (
-                if digest(source) == digest(content) { source } else { content }.to_owned(),
-                Some(Installed::File(digest(content))),
+                if says_the_same(source, content) { source } else { content }.to_owned(),
+                Some(Installed::File(imprint_of(content))),
             )
         }
         (Some(Artifact::Block(content)), _) => {
-            require_unedited(block::content(source)?, Some(content))?;
-            (block::with(source, content)?, Some(Installed::Block(digest(content))))
+            let present = block::content(source)?;
+            require_unedited(present, Some(content))?;
+            let is_current = present.is_some_and(|present| says_the_same(present, content));
+            (
+                if is_current { source.to_owned() } else { block::with(source, content)? },
+                Some(Installed::Block(imprint_of(content))),
+            )
         }
         (None, Some(Installed::File(_))) => require_unedited(Some(source), None).map(|()| (String::new(), None))?,
         (None, Some(Installed::Block(_))) => {

@@ -8,6 +8,7 @@ use super::{Render, bar, table, warned};
 use crate::{
     base::{
         invocation::Invocation,
+        name,
         phrase::{Phrase, say},
         text,
         words::fill,
@@ -90,9 +91,9 @@ pub fn mermaid(schedule: &Schedule) -> String {
     let id = |name: &String| format!("c{}", names.get_index_of(name).unwrap_or_default());
     let critical: HashSet<_> = schedule.critical_path.windows(2).map(|pair| (&pair[0], &pair[1])).collect();
     let mut lines = vec!["flowchart LR".to_owned()];
-    lines.extend(names.iter().map(|name| {
-        format!("  {}[\"{}\"]", id(name), name.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), ""))
-    }));
+    lines.extend(
+        names.iter().map(|name| format!("  {}[\"{}\"]", id(name), name.replace(|c: char| !name::may_hold(c), ""))),
+    );
     for (change, needs) in &schedule.blocked {
         let arrow = |need| if critical.contains(&(need, change)) { "==>" } else { "-->" };
         lines.extend(needs.iter().map(|need| format!("  {} {} {}", id(need), arrow(need), id(change))));

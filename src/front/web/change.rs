@@ -19,6 +19,8 @@ use crate::{
 const LOG_BYTES: u64 = 256 << 10;
 
 pub fn view(frame: &Frame, name: &str) -> Result<String> {
+    let name = frame.workspace.project.change_named(name);
+    let name = name.as_str();
     let (words, change) = (frame.words(), frame.workspace.store().peek(name)?);
     let report = Report::of(&change, &mut Checkout::new(frame.workspace))?;
     let status = &report.status;

@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use super::{layout::Frame, prose};
 use crate::{
     base::{syntax, text},
+    formats::markdown::imprint,
     formats::questions::Location,
     model::{AnswerEffect, Choice, Question, QuestionKind},
     run::tree,
@@ -110,8 +111,8 @@ fn approval(frame: &Frame, change: &Change, documents: &BTreeMap<String, String>
         @for (file, digest) in documents {
             @let inside = project.contained(change.document(file));
             // Read again, so the text must still be the one that the question is about.
-            @if let Some(content) = inside.and_then(|_| approvals::approvable(change, file)).filter(|content| text::digest(content) == *digest) {
-                @if let Some(earlier) = change.state.approvals.get(file).filter(|earlier| *earlier != digest) {
+            @if let Some(content) = inside.and_then(|_| approvals::approvable(change, file)).filter(|content| imprint::fits(digest, content)) {
+                @if let Some(earlier) = change.state.approvals.get(file).filter(|earlier| !imprint::fits(earlier, &content)) {
                     @match std::fs::read_to_string(approved_copy(project, earlier)) {
                         Ok(before) => (difference(words.page_since_approval, file, &before, &content)),
                         Err(_) => p.warning { (words.page_no_earlier_copy) },

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::watch::{Watch, shelf};
+use super::watch::{Watch, shelf, spares};
 use crate::{
     base::{
         files::{self, Stamp},
@@ -91,8 +91,8 @@ pub fn keep(change: &Change, before: &Position, _held: &Lock) -> Result<()> {
 
 /// On every branch, so that a removal which was meant is not undone.
 pub fn forget(project: &Project, change: &str, _held: &Lock) -> Result<()> {
-    for branch in files::names_in(&project.runtime("spare"))? {
-        fs::remove_dir_all(project.runtime("spare").join(branch).join("changes").join(change)).ok();
+    for spare in spares(project, change)? {
+        fs::remove_dir_all(spare).ok();
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 use git2::{Oid, Repository};
 
-use super::keep;
+use super::{keep, watch};
 use crate::{
     base::{
         files::{self, Stamp},
@@ -85,9 +85,11 @@ impl<'a> Rescue<'a> {
     fn events(&mut self, segments: Vec<Segment>) -> Result<()> {
         let kept = self.survey(segments)?;
         // A change that went to another branch as a whole is no loss to this one.
-        if !journal::exists(&self.folder)
-            && kept.iter().all(|kept| matches!(kept.whereabouts, None | Some(Whereabouts::Branch(_))))
-        {
+        let has_gone = |kept: &Kept| {
+            matches!(kept.whereabouts, None | Some(Whereabouts::Branch(_)))
+                && !self.folder.join(&kept.segment.file).exists()
+        };
+        if !journal::exists(&self.folder) && kept.iter().all(has_gone) {
             return Ok(fs::remove_dir_all(&self.spare)?);
         }
         let replayed = journal::replay(&self.folder, |_, _, _| ())?;
@@ -166,7 +168,16 @@ impl<'a> Rescue<'a> {
             return Ok(false);
         }
         let file = if is_taken || is_in_git { segment.renamed().file } else { segment.file.clone() };
-        files::save(&self.folder.join(file), &fs::read(self.spare.join(&segment.file))?).map(|()| true)
+        files::save(&self.folder.join(file), &self.fullest(segment)?).map(|()| true)
+    }
+
+    /// An untracked file goes along with a switch, so it may have grown on another branch.
+    fn fullest(&self, segment: &Segment) -> Result<Vec<u8>> {
+        let own = fs::read(self.spare.join(&segment.file))?;
+        let others = watch::spares(self.project, &self.loss.change)?
+            .into_iter()
+            .filter_map(|spare| fs::read(spare.join(&segment.file)).ok());
+        Ok(others.filter(|other| other.starts_with(&own)).max_by_key(Vec::len).unwrap_or(own))
     }
 
     /// They went with the events. One that is gone while the journal is whole was removed on purpose.

@@ -2,11 +2,12 @@
 
 use std::{fs, path::PathBuf};
 
+use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{
-    files::{Cache, Stamp},
+    files::{self, Cache, Stamp},
     git,
     project::{JOURNAL, Project, SEGMENTS},
     text,
@@ -59,4 +60,10 @@ impl Watch {
 /// It stands for the project's folder on that branch.
 pub fn shelf(project: &Project, branch: Option<&str>) -> PathBuf {
     project.runtime("spare").join(text::digest(branch.unwrap_or_default()))
+}
+
+/// Where each branch would have its spare of the change.
+pub fn spares(project: &Project, change: &str) -> Result<Vec<PathBuf>> {
+    let all = project.runtime("spare");
+    Ok(files::names_in(&all)?.into_iter().map(|branch| all.join(branch).join("changes").join(change)).collect())
 }

@@ -110,6 +110,8 @@ impl Sandbox {
                 "GEMINI_",
                 "CLAUDE",
                 "COPILOT",
+                "OPENCODE",
+                "AI_AGENT",
                 "CARGO_TARGET_DIR",
                 "NO_COLOR",
                 "CLICOLOR",

@@ -6,7 +6,34 @@ mod root;
 
 use std::{path::Path, process::Command};
 
+pub use self::root::nearest;
 use self::root::{Commands, Root};
+use crate::base::files;
+
+/// The files that make a folder a package, and the endings of such files.
+const MANIFESTS: [&str; 14] = [
+    "Cargo.toml",
+    "go.mod",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "package.json",
+    "deno.json",
+    "pyproject.toml",
+    "setup.py",
+    "Gemfile",
+    "composer.json",
+    "mix.exs",
+    "pubspec.yaml",
+    "Package.swift",
+];
+const MANIFEST_ENDINGS: [&str; 3] = [".csproj", ".fsproj", ".gemspec"];
+
+pub fn is_package(folder: &Path) -> bool {
+    let is_manifest =
+        |name: &String| MANIFESTS.contains(&name.as_str()) || MANIFEST_ENDINGS.iter().any(|end| name.ends_with(end));
+    files::names_in(folder).unwrap_or_default().iter().any(is_manifest)
+}
 
 /// The commands of the first kind of project that the root matches.
 pub fn commands(root: &Path) -> Commands {

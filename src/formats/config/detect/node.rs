@@ -2,24 +2,26 @@
 
 use serde_json::Value;
 
-use super::root::{Commands, Root};
+use super::root::{Commands, Root, nearest};
 use crate::base::files;
 
 /// Each package manager, the files that show it, and how it starts an installed tool.
 const MANAGERS: [(&str, &[&str], &str); 4] = [
     ("bun", &["bun.lock", "bun.lockb", "bunfig.toml"], "bun x"),
-    ("pnpm", &["pnpm-lock.yaml"], "pnpm exec"),
+    ("pnpm", &["pnpm-lock.yaml", "pnpm-workspace.yaml"], "pnpm exec"),
     ("yarn", &["yarn.lock"], "yarn"),
-    ("npm", &[], "npx --no-install"),
+    ("npm", &["package-lock.json"], "npx --no-install"),
 ];
 
 pub fn commands(root: &Root) -> Option<Commands> {
     let manifest: Value = serde_json::from_str(&root.text("package.json")).ok()?;
     let declared = manifest["packageManager"].as_str().unwrap_or_default();
-    let is_used = |(name, files, _): &&(&str, &[&str], &str)| {
-        declared.starts_with(name) || files.iter().any(|file| root.has(file))
+    let distance = |(name, files, _): &(&str, &[&str], &str)| {
+        let found = files.iter().filter_map(|file| nearest(root.0, file)).map(|path| path.components().count());
+        found.chain(declared.starts_with(name).then_some(0)).min()
     };
-    let (manager, _, start) = MANAGERS.iter().find(is_used).or(MANAGERS.last())?;
+    let used = MANAGERS.iter().filter(|manager| distance(manager).is_some()).min_by_key(|manager| distance(manager));
+    let (manager, _, start) = used.or(MANAGERS.last())?;
     let script = |names: &[&str]| {
         // `npm init` writes a test script that only fails.
         let name = names

@@ -46,7 +46,7 @@ impl Python<'_> {
         let inside = if cfg!(windows) { "Scripts\\python.exe" } else { "bin/python" };
         let environments = [".venv", "venv"].map(|folder| format!("{folder}{}{inside}", std::path::MAIN_SEPARATOR));
         match environments.into_iter().find(|python| self.root.has(python)) {
-            _ if self.root.has("uv.lock") || self.at("tool.uv").is_some() => {
+            _ if self.root.shares("uv.lock") || self.at("tool.uv").is_some() => {
                 format!("uv run {}python", self.uv_option(tool).unwrap_or_default())
             }
             _ if self.root.has("poetry.lock") || self.at("tool.poetry").is_some() => "poetry run python".to_owned(),
