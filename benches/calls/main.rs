@@ -40,7 +40,7 @@ fn steps() {
     let cases = [
         ("first step", "brainstorm", "status", false),
         ("step 26, with a plan and five approved documents", "execute", "context", false),
-        ("the same, with 100,000 events and 1,000 other changes", "execute", "context", true),
+        ("the same, with 100,000 events, 300 commits and 1,000 other changes", "execute", "context", true),
         ("a step that checks the work tree, in a small repository", "verify", "design", false),
         ("the same, where the prompt itself lists the changed files", "verify", "status", false),
     ];
@@ -50,6 +50,7 @@ fn steps() {
         spec_until(folder, &format!("{stage}/{step}"));
         if large {
             add_events(folder, 100_000);
+            projects::add_commits(folder, 300);
             add_changes(folder, 1000);
         }
         println!("\n| {title} | median | to git |\n|---|---|---|");
@@ -82,6 +83,12 @@ fn steps() {
             run(folder, &back);
             took
         });
+        beside_git("`--done`, first after a commit", folder, 30, &mut || {
+            projects::commit(folder);
+            let took = run(folder, &done);
+            run(folder, &back);
+            took
+        });
         println!("| peak memory of `--done` | {} MB | |", peak_megabytes(folder, &done));
     }
 }
@@ -98,13 +105,22 @@ fn scan() {
         );
         run(folder, "steprail run edit");
         write(folder, "src/0/0/file0.rs", "edited");
-        for state in ["edited", "staged"] {
+        let compare = |case: &str| {
             let [git, own] =
                 medians(20, [&mut || run(folder, "git status --porcelain"), &mut || run(folder, "steprail check")]);
             let peak = peak_megabytes(folder, "steprail check");
-            println!("| {files} files, one {state} | {git:.1} ms | {own:.1} ms | {:.2}x | {peak} MB |", own / git);
+            println!("| {case} | {git:.1} ms | {own:.1} ms | {:.2}x | {peak} MB |", own / git);
+        };
+        for state in ["edited", "staged"] {
+            compare(&format!("{files} files, one {state}"));
             run(folder, "git add --update");
         }
+        // Where git tracks a file in each folder, `git status` too must list every other one.
+        for (at, file) in projects::paths(files).enumerate() {
+            write(folder, &format!("{file}.new"), &at.to_string());
+        }
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        compare(&format!("{files} files, and as many untracked"));
     }
 }
 

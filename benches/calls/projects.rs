@@ -103,6 +103,14 @@ pub fn add_events(folder: &Path, events: usize) {
     expecting(&mut command(folder, "steprail status"), &[0]);
 }
 
+/// Each makes the journal go on in a new segment.
+pub fn add_commits(folder: &Path, commits: usize) {
+    for _ in 0..commits {
+        commit(folder);
+        run(folder, "steprail note 'After a commit'");
+    }
+}
+
 /// Copies of one real change, every third waiting for an earlier one.
 pub fn add_changes(folder: &Path, changes: usize) {
     let source = repository();
@@ -141,14 +149,14 @@ pub fn openspec(changes: usize) -> TempDir {
     folder
 }
 
+pub fn paths(files: usize) -> impl Iterator<Item = String> {
+    (0..files).map(|file| format!("src/{}/{}/file{file}.rs", file % 50, file % 41))
+}
+
 pub fn many_files(files: usize) -> TempDir {
     let folder = repository();
-    for file in 0..files {
-        write(
-            folder.path(),
-            &format!("src/{}/{}/file{file}.rs", file % 50, file % 41),
-            &format!("fn part{file}() {{}}\n"),
-        );
+    for (at, file) in paths(files).enumerate() {
+        write(folder.path(), &file, &format!("fn part{at}() {{}}\n"));
     }
     write(folder.path(), ".gitignore", "/target\n*.log\n*.tmp\nbuild/\n");
     // Files as new as the index would be read again by both programs.

@@ -85,11 +85,9 @@ impl<'a> Rescue<'a> {
     fn events(&mut self, segments: Vec<Segment>) -> Result<()> {
         let kept = self.survey(segments)?;
         // A change that went to another branch as a whole is no loss to this one.
-        let has_gone = |kept: &Kept| {
-            matches!(kept.whereabouts, None | Some(Whereabouts::Branch(_)))
-                && !self.folder.join(&kept.segment.file).exists()
-        };
-        if !journal::exists(&self.folder) && kept.iter().all(has_gone) {
+        let is_elsewhere = |kept: &Kept| matches!(kept.whereabouts, None | Some(Whereabouts::Branch(_)));
+        let is_here = |here: &Segment| here.is_first() || kept.iter().any(|kept| kept.segment.id == here.id);
+        if kept.iter().all(is_elsewhere) && !segment::all(&self.folder)?.iter().any(is_here) {
             return Ok(fs::remove_dir_all(&self.spare)?);
         }
         let replayed = journal::replay(&self.folder, |_, _, _| ())?;
