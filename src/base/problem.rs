@@ -20,11 +20,14 @@ pub struct Problem {
     /// Supporting lines, such as the end of a command's output.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub detail: Vec<String>,
+    /// The name of the log that the last of those lines points to.
+    #[serde(skip)]
+    pub log: Option<String>,
 }
 
 impl Problem {
     pub fn new(code: Code, message: impl Into<Phrase>, fix: impl Into<Phrase>) -> Self {
-        Self { code, message: message.into(), fix: fix.into(), detail: Vec::new() }
+        Self { code, message: message.into(), fix: fix.into(), detail: Vec::new(), log: None }
     }
 
     /// Cause, evidence, then fix. Quoted output is marked, so that it cannot pass for a command of ours.

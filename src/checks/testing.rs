@@ -57,6 +57,7 @@ fn obtain(Inspection { step, runs, .. }: Inspection, checkout: &mut Checkout) ->
         // What made a copy fail may have been mended along with whatever made the suite run again.
         let stands = all.iter().all(|run| run.ran.run.reused) || known.proof.comparison.doubts.is_empty();
         if runs == Runs::Never || (failing.is_empty() && stands) {
+            change.note_failures_without(&known.proof.without);
             return Ok(Ok(known));
         }
         try_again(change, &mut all, &failing, checkout)?;
@@ -66,6 +67,7 @@ fn obtain(Inspection { step, runs, .. }: Inspection, checkout: &mut Checkout) ->
         _ if runs == Runs::Never || checkout.is_disturbed() => return Ok(Err(not_run(change, suites).into())),
         _ => proof::compared(workspace, TEST, checkout, old.as_ref(), &all)?,
     };
+    change.note_failures_without(&proof.without);
     checkout.flaky.extend(proof.comparison.tests.flaky.iter().cloned());
     Ok(Ok(weighed(&all, proof)))
 }

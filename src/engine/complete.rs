@@ -20,7 +20,7 @@ use crate::{
 pub fn complete(
     mut change: Transaction,
     steps: Vec<(StepKey, Assessment)>,
-    submission: &Submission,
+    (submission, by_answer): (&Submission, bool),
     checkout: &mut Checkout,
 ) -> Result<Outcome> {
     let (words, mut finished) =
@@ -52,6 +52,7 @@ pub fn complete(
             evidence,
             tree,
             proof,
+            by_answer,
             imported: false,
         })));
     }

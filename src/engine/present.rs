@@ -13,7 +13,7 @@ use crate::{
         words::fill,
     },
     checks,
-    prompt::{self, Closing},
+    prompt::{self, Closing, sources},
     run::Checkout,
     store::{Change, Transaction, approvals, index, schedule},
 };
@@ -108,7 +108,9 @@ pub fn stage(change: &Change, stage: Option<usize>, checkout: &mut Checkout, byt
 fn parting(change: &Change) -> Phrase {
     let (words, proof) = (change.words(), ProofView::of(change));
     let verdict = proof.comparison.is_some().then(|| proof.verdict.clone());
-    let lines = verdict.into_iter().chain(proof.known_failures(words)).map(Phrase::from);
+    let news = sources::news(change)
+        .map(|answer| format!("{} {}", words.decided, text::line(&sources::decided(change, answer), 600)));
+    let lines = news.chain(verdict).chain(proof.known_failures(words)).map(Phrase::from);
     let folder = || change.workspace.project.shown(&change.folder());
     let commit = change.wants_commit().then(|| fill(words.commit_record, &[&folder()]).into());
     Phrase::lines(lines.chain(commit).chain([say!(words.see_report, Invocation::of("report"))]))

@@ -85,6 +85,8 @@ pub struct GivenAnswer {
     pub value: String,
     pub note: String,
     pub channel: Channel,
+    /// The digest of the question as the person saw it, where the front end knows that.
+    pub shown: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

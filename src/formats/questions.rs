@@ -1,6 +1,6 @@
 //! The JSON that `decide` takes.
 
-use std::{collections::HashSet, fmt};
+use std::{collections::HashSet, fmt, ops::RangeInclusive};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -12,11 +12,15 @@ use crate::base::{
     problem::{fail, suggest},
     project::Project,
     syntax,
-    text::narrow,
+    text::{self, narrow},
 };
 
 const SHAPE: &str =
     r#"{"items":[{"id":1,"title":"…","options":[{"value":"a","label":"…"},{"value":"b","label":"…"}]}]}"#;
+
+/// A location is known by so many of its lines, and looked for so far away.
+const MOST_FOLLOWED: usize = 40;
+const FARTHEST: usize = 20_000;
 
 /// Kept as the asker wrote it, so that a numeric id comes back as a number.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +52,34 @@ pub struct Location {
     pub file: String,
     pub start: usize,
     pub end: Option<usize>,
+    /// A digest of those lines as they were when the question was asked.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub lines: String,
+}
+
+impl Location {
+    fn count(&self) -> usize {
+        self.end.unwrap_or(self.start).saturating_sub(self.start) + 1
+    }
+
+    fn digest(lines: &[&str]) -> String {
+        text::digest(lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn at<'a>(&self, lines: &'a [&'a str], start: usize) -> &'a [&'a str] {
+        let rest = lines.get(start.saturating_sub(1)..).unwrap_or_default();
+        &rest[..rest.len().min(self.count()).min(MOST_FOLLOWED)]
+    }
+
+    /// Where its lines are in the file now: the nearest place that has them, if any does.
+    pub fn follow(&self, source: &str) -> Option<RangeInclusive<usize>> {
+        let lines: Vec<_> = source.lines().collect();
+        let is_there = |start: &usize| self.lines.is_empty() || Self::digest(self.at(&lines, *start)) == self.lines;
+        let around =
+            (0..=lines.len().min(FARTHEST)).flat_map(|by| [self.start.checked_add(by), self.start.checked_sub(by)]);
+        let start = around.flatten().filter(|start| *start > 0).find(is_there)?;
+        Some(start..=start.saturating_add(self.count() - 1))
+    }
 }
 
 #[derive(Deserialize)]
@@ -183,8 +215,10 @@ fn locate(location: &Location, project: &Project, folder: &str, path: &str) -> R
     }
     let found = project.contained(&location.file).or_else(|| project.contained(format!("{folder}/{}", location.file)));
     let root = std::fs::canonicalize(&project.root)?;
+    let source = found.as_ref().and_then(|found| files::read(found, limits::DOCUMENT).ok()?).unwrap_or_default();
+    let lines = Location::digest(location.at(&source.lines().collect::<Vec<_>>(), location.start));
     match found.as_ref().and_then(|found| found.strip_prefix(root).ok()) {
-        Some(file) => Ok(Location { file: files::slashed(file), ..*location }),
+        Some(file) => Ok(Location { file: files::slashed(file), lines, ..*location }),
         None => {
             wrong(&format!("{path}.file"), "this is no file inside the project", "Give a path from the project's root.")
         }

@@ -55,6 +55,9 @@ pub enum Event {
     Refused {
         step: StepKey,
         checks: Vec<CheckId>,
+        /// The first of the tests that it was refused for.
+        #[serde(default, skip_serializing_if = "is_default")]
+        failing: Vec<String>,
         #[serde(flatten)]
         submission: Submission,
         /// Whether it used up one of the step's attempts.
@@ -171,6 +174,9 @@ pub struct Completion {
     pub tree: Option<Tree>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub proof: Established,
+    /// A person's answer completed it, so the agent has yet to hear of that.
+    #[serde(default, rename = "byAnswer", skip_serializing_if = "is_default")]
+    pub by_answer: bool,
     /// It came from another tool, so nothing was checked.
     #[serde(default, skip_serializing_if = "is_default")]
     pub imported: bool,

@@ -85,7 +85,28 @@ impl Words {
             ("changed", _) => fill(self.check_changed, &[files]),
             ("unchanged", _) => fill(self.check_unchanged, &[files]),
             ("document", file) => fill(self.check_written, &[file]),
-            _ => id.0.clone(),
+            ("approved", files) => fill(self.label_approved, &[files]),
+            ("failing", command) => fill(self.label_failing, &[self.label(command)]),
+            ("no", words) if let Some(words) = words.strip_prefix("new ") => fill(self.check_markers, &[words]),
+            _ => self.label(&id.0).to_owned(),
+        }
+    }
+
+    /// A check or a usual command by its id. Any other command goes by the name that the project gave it.
+    pub fn label<'a>(&self, id: &'a str) -> &'a str {
+        match id {
+            "test" => self.label_test,
+            "lint" => self.label_lint,
+            "build" => self.label_build,
+            "typecheck" => self.label_typecheck,
+            "verdict" => self.label_verdict,
+            "plan" => self.label_plan,
+            "dependencies" => self.label_dependencies,
+            "scenarios" => self.label_scenarios,
+            "task files" => self.label_task_files,
+            "acceptance items" => self.label_acceptance,
+            "old tests kept" => self.label_old_tests,
+            _ => id,
         }
     }
 

@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{CheckId, Fingerprint, StepKey};
 use crate::{
-    base::{syntax::is_default, words::Words},
+    base::{
+        syntax::{self, is_default},
+        text,
+        words::Words,
+    },
     formats::questions::{Item, Location, Offer, QuestionId},
 };
 
@@ -75,6 +79,20 @@ impl From<Item> for Question {
         };
         let options = options.into_iter().map(choice).collect();
         Self { id, title, context: context.unwrap_or_default(), task, location, options, recommend, ..Self::default() }
+    }
+}
+
+impl Question {
+    /// Ties an answer to the question as it was shown. An approval's holds the imprints of its documents.
+    pub fn digest(&self) -> String {
+        text::digest(syntax::json(self))
+    }
+
+    /// The documents that it asks to have approved, with their imprints.
+    pub fn documents(&self) -> Option<&BTreeMap<String, String>> {
+        self.options.iter().find_map(|option| {
+            if let Some(AnswerEffect::Approve(documents)) = &option.effect { Some(documents) } else { None }
+        })
     }
 }
 

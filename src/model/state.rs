@@ -29,6 +29,7 @@ pub struct State {
     /// The journal's format when the change started.
     pub format: u32,
     pub last_active: Time,
+    pub last_answered: Option<Time>,
     pub started_twice: bool,
     pub finished: bool,
     pub abandoned: bool,
@@ -46,6 +47,8 @@ pub struct State {
     pub questions: Vec<Question>,
     pub answers: Vec<Answer>,
     pub has_older_answers: bool,
+    /// How many of the latest answers came after the last step that the agent itself finished.
+    pub unheard: usize,
     /// The decisions asked for since none was open, in the order asked.
     pub round: IndexMap<String, Option<Decision>>,
     pub scenarios: IndexMap<String, Scenario>,
@@ -133,6 +136,17 @@ impl State {
         !self.finished && !self.abandoned
     }
 
+    pub fn unheard_answers(&self) -> &[Answer] {
+        &self.answers[self.answers.len().saturating_sub(self.unheard)..]
+    }
+
+    /// The answer with which the person said to stop at this open question.
+    pub fn stop_at(&self, question: &Question) -> Option<&Answer> {
+        let latest =
+            self.answers.iter().rfind(|answer| answer.question == question.id && answer.title == question.title);
+        latest.filter(|answer| answer.effect == Some(AnswerEffect::Stop))
+    }
+
     pub fn stages_taken(&self) -> &[String] {
         self.start.stages.get(self.start.passed_over..).unwrap_or_default()
     }
@@ -158,7 +172,7 @@ impl State {
             }
             Event::Done(completion) => self.complete(*completion, at, false),
             Event::Skipped(completion) => self.complete(*completion, at, true),
-            Event::Refused { step, checks, submission, counted, work } => {
+            Event::Refused { step, checks, submission, counted, work, .. } => {
                 let step = self.steps.entry(step).or_default();
                 step.was_told |= checks.contains(&CheckId::old_tests());
                 if counted {
@@ -183,7 +197,10 @@ impl State {
                 self.questions.retain(|open| open.kind != QuestionKind::Tests || question.kind != QuestionKind::Tests);
                 self.questions.push(question);
             }
-            Event::Answered(answer) => self.answer(answer),
+            Event::Answered(answer) => {
+                self.last_answered = Some(at);
+                self.answer(answer);
+            }
             Event::Noted { kind, .. } => {
                 self.notes_since_test = if kind == NoteKind::Test { 0 } else { self.notes_since_test + 1 };
                 self.unreflected = kind == NoteKind::Code || (self.unreflected && kind != NoteKind::Reflect);
@@ -220,7 +237,10 @@ impl State {
     }
 
     fn complete(&mut self, completion: Completion, at: Time, skipped: bool) {
-        let Completion { step: key, submission, tasks, evidence, tree, proof, imported } = completion;
+        let Completion { step: key, submission, tasks, evidence, tree, proof, imported, by_answer } = completion;
+        if !by_answer {
+            self.unheard = 0;
+        }
         self.proof.add(&key, proof);
         for (task, files) in tasks {
             self.tasks.entry(key.repeated()).or_default().insert(task, (files, key.clone()));
@@ -319,6 +339,7 @@ impl State {
         }
         answer.note = text::clip(&answer.note, INLINE_NOTE).into_owned();
         self.answers.push(answer);
+        self.unheard += 1;
         if self.answers.len() > RECENT_ANSWERS {
             // `status` must go on showing what let work through unchecked, so other answers make room first.
             let is_ordinary = |answer: &Answer| !answer.effect.as_ref().is_some_and(AnswerEffect::is_exception);

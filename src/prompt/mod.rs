@@ -5,7 +5,7 @@ mod facts;
 mod fit;
 pub mod knowledge;
 pub mod resume;
-mod sources;
+pub mod sources;
 mod step;
 pub mod waiting;
 

@@ -78,12 +78,32 @@ pub fn decisions<'a>(change: &Change, answers: impl DoubleEndedIterator<Item = &
         (Some(AnswerEffect::Observe { passed: false, .. }), _) | (_, QuestionKind::Packages) => true,
         _ => false,
     };
-    let line = |answer: &Answer| {
-        let note = answer.file.as_ref().map_or_else(|| answer.note.clone(), |file| change.shown(file));
-        let note = if note.is_empty() { note } else { format!(" ({note})") };
-        format!("{} → {}{note}", text::clip(&answer.title, 100), answer.label)
-    };
-    answers.rev().filter(bears).map(line).collect()
+    let is_news = |answer: &&Answer| news(change).any(|unheard| unheard == *answer);
+    answers.rev().filter(|answer| bears(answer) || is_news(answer)).map(|answer| decided(change, answer)).collect()
+}
+
+/// What the person has answered elsewhere since the agent's last step, less what a prompt tells in another way.
+pub fn news<'c>(change: &'c Change) -> impl DoubleEndedIterator<Item = &'c Answer> {
+    let feedback = change.current().and_then(|step| step.state().feedback.as_ref());
+    change.state.unheard_answers().iter().filter(move |answer| match &answer.effect {
+        _ if answer.channel == Channel::Relayed => false,
+        Some(AnswerEffect::Stop) => false,
+        Some(AnswerEffect::Approve(_)) => !answer.note.is_empty(),
+        Some(AnswerEffect::Waive { step, .. }) => change.step(step).is_none() || change.current().is_none(),
+        _ => feedback
+            .is_none_or(|given| !given.text.starts_with(answer.note.trim_end_matches('…')) || answer.note.is_empty()),
+    })
+}
+
+pub fn decided(change: &Change, answer: &Answer) -> String {
+    let note = note_of(change, answer);
+    let note = if note.is_empty() { note } else { format!(" ({note})") };
+    format!("{} → {}{note}", text::clip(&answer.title, 100), answer.label)
+}
+
+/// A long note is passed by its path.
+pub fn note_of(change: &Change, answer: &Answer) -> String {
+    answer.file.as_ref().map_or_else(|| answer.note.clone(), |file| change.shown(file))
 }
 
 /// What a person waived at this step or the one before, and any tests that they waived, where tests are run.
@@ -95,7 +115,7 @@ pub fn waivers(step: Step) -> Vec<String> {
             let checks = if is_near(at) { &checks[..] } else { &[] };
             let tests = if is_near(at) || step.definition.expects_of_tests().is_some() { &tests[..] } else { &[] };
             let what = words.waived(checks, tests);
-            (!what.is_empty()).then(|| fill(words.user_waived, &[&what, &answer.note]))
+            (!what.is_empty()).then(|| fill(words.user_waived, &[&what, &note_of(change, answer)]))
         }
         _ => None,
     };

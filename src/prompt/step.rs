@@ -121,11 +121,12 @@ pub fn compose(step: Step, closing: Closing, checkout: &mut Checkout, bytes: Opt
     let instructions = Instructions::new(step, checkout)?;
     let (index, total) = number(step);
     let heading = fill(words.step_heading, &[&index.to_string(), &total.to_string(), &text::line(&step.name(), 120)]);
-    let shows_decisions = bytes.is_none() && step.definition.sees(&Context::Decisions);
-    let decisions = List::new(
-        sources::decisions(change, change.state.answers.iter().filter(|_| shows_decisions)),
-        Invocation::of("report"),
-    );
+    let decisions = match bytes {
+        Some(_) => Vec::new(),
+        None if step.definition.sees(&Context::Decisions) => sources::decisions(change, change.state.answers.iter()),
+        None => sources::news(change).rev().map(|answer| sources::decided(change, answer)).collect(),
+    };
+    let decisions = List::new(decisions, Invocation::of("report"));
     let (checks, done) = (checks::describe(step), done_command(step));
     let render = |room: Room| {
         let mut lines = vec![Phrase::from(&heading), Phrase::default()];

@@ -1,6 +1,9 @@
 //! Open questions as an agent reads them, with the commands that answer them.
 
-use super::fit::{List, Room};
+use super::{
+    fit::{List, Room},
+    sources,
+};
 use crate::{
     base::{
         invocation::{Argument, Invocation},
@@ -39,7 +42,15 @@ pub(super) fn lines(change: &Change, questions: &[Question], room: Room, most: u
     let mut lines = vec![words.waiting.into()];
     for question in questions.iter().take(most) {
         let direct = question.options.iter().any(|option| needs_person(change, option));
-        lines.push(say!(if direct { words.ask_direct } else { words.ask }, text::line(&question.title, room.bytes)));
+        let title = text::line(&question.title, room.bytes);
+        if let Some(stop) = change.state.stop_at(question) {
+            let note = Some(text::line(&sources::note_of(change, stop), 400)).filter(|note| !note.is_empty());
+            lines.push(say!(words.user_stopped, title));
+            lines.extend(note.map(|note| say!(words.their_note, note)));
+            lines.extend([words.if_they_go_on.into(), next(change, question).into()]);
+            continue;
+        }
+        lines.push(say!(if direct { words.ask_direct } else { words.ask }, title));
         let context = List::new(question.context.lines().map(str::to_owned), Invocation::of("status"));
         lines.extend(if question.kind == QuestionKind::Tests {
             context.quoted(room, words)

@@ -14,6 +14,7 @@ use crate::{
     run::{
         Ran, Reuse, RunResult,
         copy::TreeCopy,
+        log,
         runners::{Chosen, Suite, TestOutcome, TestResult},
     },
 };
@@ -30,6 +31,8 @@ pub struct Study<'a> {
     pub new: Lab<'a>,
     pub sighted: Sighted,
     pub doubts: Vec<Doubt>,
+    /// The end of what the latest run of old code printed.
+    pub old_output: Vec<String>,
 }
 
 /// The failures that another run could turn out otherwise.
@@ -160,6 +163,9 @@ impl<'a> Study<'a> {
         let (venue, files) = (self.venue(code, tests)?, files_of(&wanted).filter(|_| are_apart));
         let first =
             lab.run(venue, files.as_ref().map(|files| Chosen { tests: &[], files }).as_ref(), Reuse::PassOrFailure)?;
+        if code == Age::Old {
+            self.old_output = log::tail(&log::path(&self.copy.workspace.project, &first.ran.run));
+        }
         let (has_hung, first_run) = (first.ran.result == RunResult::TimedOut, first.ran.clone());
         let outcomes = lab.complete(venue, first, &wanted)?;
         let failed: Vec<_> = worth_retrying(&outcomes)
@@ -194,6 +200,19 @@ impl<'a> Study<'a> {
             self.copy.forget_results();
         }
         Ok(())
+    }
+
+    /// What a test said without the change. Where the runner gave it no message, the command's output stands in.
+    pub fn failure_without(&self, id: &str) -> String {
+        let Sighted { before, now, on_old_code, .. } = &self.sighted;
+        let file = now.0.get(id).and_then(|test| test.file.as_ref());
+        let is_its_file = |test: &&TestResult| {
+            test.outcome == TestOutcome::DidNotLoad && (test.file.as_ref() == file || id.starts_with(&test.id))
+        };
+        let failed = || on_old_code.failed().chain(before.failed()).filter(|test| !test.message.is_empty());
+        let said = failed().find(|test| test.id == id).or_else(|| failed().find(is_its_file));
+        let said = said.map_or_else(|| self.old_output.join("\n"), |test| test.message.clone());
+        said.replace(&format!("{}/", self.copy.workspace.project.root.display()), "")
     }
 
     /// The tests that ran and failed, and that the work wrote or changed. Where the command is the one test, nothing

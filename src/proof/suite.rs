@@ -19,6 +19,8 @@ use crate::{
     },
 };
 
+const MOST_QUOTED: usize = 200;
+
 fn is_unread(trial: &Trial) -> bool {
     trial.outcomes.0.is_empty()
 }
@@ -98,7 +100,15 @@ pub fn across<'a>(
     let (then, failures) = (&before.ran.run, ran.run.tests.map(|counts| counts.failed));
     let has_other_cause =
         failures == then.tests.map(|counts| counts.failed) && ![then.exit, Some(0)].contains(&ran.run.exit);
-    let mut study = Study { difference, copy, old, new, sighted, doubts: Vec::new() };
+    let mut study = Study {
+        difference,
+        copy,
+        old,
+        new,
+        sighted,
+        doubts: Vec::new(),
+        old_output: output.split_last().map(|(_, said)| said.to_vec()).unwrap_or_default(),
+    };
     study.observe(before, old_tree, &ran, has_run_in_copy)?;
     let mut findings = study.sighted.findings(|test| difference.nearness(test));
     judge_command(
@@ -122,6 +132,9 @@ pub fn across<'a>(
     if has_run_in_copy && study.doubts.contains(&Doubt::NoCopy) {
         proof.copy_output = output;
     }
+    proof
+        .without
+        .extend(findings.proving().take(MOST_QUOTED).map(|id| (format!("{prefix}{id}"), study.failure_without(id))));
     let written = study.written();
     let had_passed = |id: &&String| study.new.lone_test.is_none() && study.sighted.before.passes(id);
     proof.reworded.extend(written.iter().filter(had_passed).map(|id| format!("{prefix}{id}")));

@@ -1,5 +1,7 @@
 //! What a comparison gives.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::suite_run::SuiteRun;
@@ -20,6 +22,9 @@ pub struct Proof {
     pub reworded: Vec<String>,
     /// The edits that bear on the rewritten and lost tests.
     pub patch: String,
+    /// What the first tests that show the change said without it.
+    #[serde(default)]
+    pub without: BTreeMap<String, String>,
     /// Why the tests did not run in the copy.
     pub copy_output: Vec<String>,
 }

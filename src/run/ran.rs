@@ -155,6 +155,6 @@ impl Ran {
             _ => log::tail(&path),
         };
         detail.push(format!("Whole log: {}", project.shown(&path)));
-        Problem::new(code, message, fix).with_detail(detail)
+        Problem { log: Some(self.run.log.clone()), ..Problem::new(code, message, fix).with_detail(detail) }
     }
 }

@@ -18,6 +18,16 @@ pub fn approved_copy(project: &Project, imprint: &str) -> PathBuf {
     project.runtime(format!("approved/{}", text::digest(imprint)))
 }
 
+/// The same for the text that was last sent back.
+pub fn returned_copy(change: &Change, file: &str) -> PathBuf {
+    change.workspace.project.runtime(format!("approved/returned-{}", text::digest(format!("{}/{file}", change.id()))))
+}
+
+/// The documents whose edits can open or close a question at this step.
+pub fn watched(step: Step<'_>) -> impl Iterator<Item = &String> {
+    enforced(step).flat_map(|(rule, _)| &rule.files).chain(step.change.state.approvals.keys())
+}
+
 /// A document's text as it counts for approval, which ticks and line endings do not affect.
 pub fn approvable(change: &Change, file: &str) -> Option<String> {
     let source = files::read(&change.document(file), limits::DOCUMENT).ok()??.replace("\r\n", "\n");

@@ -1,10 +1,14 @@
 //! A change as it was read. Nothing can be recorded through it: that takes a `Transaction`.
 
-use std::{path::PathBuf, rc::Rc};
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 use super::{
     Workspace,
@@ -18,6 +22,7 @@ use crate::{
         invocation::Invocation,
         phrase::say,
         problem::{Problem, fail},
+        project::{JOURNAL, SEGMENTS},
         text,
         words::Words,
     },
@@ -153,6 +158,13 @@ impl<'w> Change<'w> {
             .collect()
     }
 
+    /// Every file in its folder but the journal, also those in subfolders.
+    pub fn all_documents(&self) -> Vec<String> {
+        let mut all = documents_in(&self.folder());
+        all.sort_by_cached_key(|file| (file.contains('/'), file.clone()));
+        all
+    }
+
     pub fn folder(&self) -> PathBuf {
         self.workspace.project.change_folder(&self.name)
     }
@@ -224,4 +236,14 @@ impl<'w> Change<'w> {
         let mut rules = passed_over.flat_map(|stage| &stage.steps).flat_map(StepDefinition::rules);
         rules.any(|rule| matches!(rule, Rule::Document(rule) if rule.file == file))
     }
+}
+
+/// The files in a change's folder, less its journal.
+pub(super) fn documents_in(folder: &Path) -> Vec<String> {
+    let is_journal = |entry: &walkdir::DirEntry| {
+        entry.depth() == 1 && [JOURNAL, SEGMENTS].iter().any(|name| entry.file_name() == *name)
+    };
+    let entries = WalkDir::new(folder).into_iter().filter_entry(|entry| !is_journal(entry)).flatten();
+    let found = entries.filter(|entry| !entry.file_type().is_dir());
+    found.filter_map(|entry| Some(files::slashed(entry.path().strip_prefix(folder).ok()?))).collect()
 }

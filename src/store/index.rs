@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Change, Workspace,
+    Change, Workspace, approvals,
     journal::{self, Identity},
     read,
 };
@@ -50,6 +50,13 @@ pub struct Summary {
     #[serde(skip_serializing_if = "is_default")]
     pub claimed_by: Option<String>,
     pub last_active: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_answered: Option<Time>,
+    /// How many attempts its current step has used, and whether it is held up for want of a plan that can be read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub attempts: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_bad_plan: bool,
     /// A merge has put another change of this name into its folder.
     #[serde(skip_serializing_if = "is_default")]
     pub has_twin: bool,
@@ -95,6 +102,9 @@ impl Summary {
             branch: state.start.branch.clone(),
             claimed_by: state.claim.as_ref().map(|claim| claim.name.clone()),
             last_active: state.last_active,
+            last_answered: state.last_answered,
+            attempts: change.current().map_or(0, |step| step.state().attempts),
+            has_bad_plan: change.current_stage().is_some_and(|stage| change.lacks_plan(stage)),
             has_twin: change.has_twin(),
             error: None,
         }
@@ -111,7 +121,7 @@ struct Index {
 #[derive(Serialize, Deserialize)]
 struct Row {
     journal: Identity,
-    /// The plan and the approved documents.
+    /// The plan, and the documents that are approved or wait for that.
     documents: Vec<(String, Option<Stamp>)>,
     summary: Summary,
 }
@@ -162,7 +172,9 @@ fn read_row(workspace: &Workspace, name: String) -> Row {
     match read::peek(workspace, &name) {
         Ok(change) => {
             let plans = plan::FILES.iter().filter(|_| change.stages.iter().any(|stage| stage.needs_plan()));
-            let watched = plans.map(|file| (*file).to_owned()).chain(change.state.approvals.keys().cloned());
+            let watched = plans
+                .map(|file| (*file).to_owned())
+                .chain(change.current().into_iter().flat_map(approvals::watched).cloned());
             let watched = watched.filter(|_| change.state.is_open());
             let documents = watched.map(|file| (file.clone(), Stamp::at(&change.document(&file)))).collect();
             Row { journal: change.position.identity.clone(), documents, summary: Summary::of(&change) }

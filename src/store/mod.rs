@@ -13,6 +13,7 @@ mod progress;
 mod read;
 pub mod schedule;
 mod selection;
+pub mod sightings;
 pub mod spare;
 mod step;
 mod transaction;

@@ -11,6 +11,7 @@ use chrono::Utc;
 
 use super::{
     Change,
+    change::documents_in,
     journal::{self, lines},
     spare,
 };
@@ -56,7 +57,7 @@ fn part(change: &Change, target: &Path) -> Result<()> {
         journal::replay(&folder, |owner, entry, line| events.push((owner, entry.id, [line, b"\n"].concat())))?;
     let own = replayed.positions.iter().position(|position| position.change == change.id());
     events.retain(|(owner, ..)| Some(*owner) == own);
-    for document in spare::documents(&folder) {
+    for document in documents_in(&folder) {
         files::save(&target.join(&document), &fs::read(folder.join(&document))?)?;
     }
     files::save(&target.join(JOURNAL), &events.iter().flat_map(|(.., line)| line).copied().collect::<Vec<_>>())?;

@@ -70,11 +70,16 @@ pub fn drop_need(change: &str, need: &str) -> Invocation {
     Invocation::of("change").word("needs").word(need).flag("remove").on(change)
 }
 
-/// The layers of these changes by position, and what each needs. A cycle is an error that prints it.
-pub fn order(changes: &[&Summary]) -> Result<[Vec<Vec<usize>>; 2]> {
+/// What each of these changes needs, by position.
+pub fn needs_among(changes: &[&Summary]) -> Vec<Vec<usize>> {
     let positions: HashMap<_, _> = changes.iter().enumerate().map(|(at, change)| (&change.name, at)).collect();
     let needs_of = |change: &&Summary| change.needs.iter().filter_map(|need| positions.get(need).copied()).collect();
-    let needs: Vec<Vec<usize>> = changes.iter().map(needs_of).collect();
+    changes.iter().map(needs_of).collect()
+}
+
+/// The layers of these changes by position, and what each needs. A cycle is an error that prints it.
+pub fn order(changes: &[&Summary]) -> Result<[Vec<Vec<usize>>; 2]> {
+    let needs = needs_among(changes);
     match graph::layers(&needs) {
         Ok(layers) => Ok([layers, needs]),
         Err(cycle) => {

@@ -11,6 +11,7 @@ export function scratch(context) {
   return {
     root,
     run: (...words) => spawnSync("steprail", words, { cwd: root, encoding: "utf8" }),
+    git: (...words) => execFileSync("git", words, { cwd: root, stdio: "pipe" }),
     write(file, content) {
       mkdirSync(dirname(join(root, file)), { recursive: true });
       writeFileSync(join(root, file), content);

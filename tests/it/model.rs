@@ -117,6 +117,7 @@ fn play(app: &mut Sandbox, model: &mut Model, next: Move) {
             value: value.as_str().unwrap().into(),
             note: "yes".into(),
             channel: Channel::Relayed,
+            shown: None,
         };
         assert_eq!(call(app, Action::Answer(reply)), Exit::Success);
     };

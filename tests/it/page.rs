@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::json;
 
-use crate::support::{Sandbox, samples::questions, wait_until};
+use crate::support::{Ran, Sandbox, samples::questions, wait_until};
 
 struct Page {
     server: Option<Child>,
@@ -44,6 +44,18 @@ impl Page {
 
     fn get(&self, path: &str) -> String {
         self.raw(&format!("GET {}{path} HTTP/1.1\r\nHost: {}", self.base, self.host), "")
+    }
+
+    #[track_caller]
+    fn shows(&self, path: &str, texts: &[&str]) {
+        let html = self.get(path);
+        texts.iter().for_each(|text| assert!(html.contains(text), "no {text:?} in {path}:\n{html}"));
+    }
+
+    #[track_caller]
+    fn lacks(&self, path: &str, text: &str) {
+        let html = self.get(path);
+        assert!(html.starts_with("HTTP/1.1 200") && !html.contains(text), "{text:?} is in {path}:\n{html}");
     }
 
     fn post(&self, origin: &str, body: &str) -> String {
@@ -113,7 +125,7 @@ fn an_approval_applies_to_the_content_shown_and_the_page_runs_no_command() {
     assert_eq!((app.test_runs(), app.current().as_str()), (0, "work/confirm"));
     app.ok("run work --done");
     app.append(".steprail/changes/default/d.md", "Added later\n");
-    assert!(page.get("decisions").contains("<span class=\"added\">+Added later"));
+    assert!(page.get("decisions").contains("</small>+Added later"));
     let shown = page.get("changes/default");
     assert!(
         shown.contains(">fresh<")
@@ -150,6 +162,8 @@ fn no_file_outside_the_project_is_shown() {
         "logs/test-1.log",
         "logs/..%2F..%2F..%2F..%2Fsecret.txt",
         "changes/..%2F..%2F..",
+        "changes/default/diff?file=state.txt",
+        "changes/default/diff?file=..%2Fsecret.txt",
     ] {
         let response = page.get(path);
         assert!(response.starts_with("HTTP/1.1 200") && !response.contains("TOP-SECRET"), "{path}: {response}");
@@ -207,5 +221,201 @@ fn a_change_is_found_at_its_address_in_any_script_and_spelling() {
     for name in ["ส่วนลด-é", "ส่วนลด-e\u{301}"] {
         let encoded = percent_encoding::utf8_percent_encode(name, percent_encoding::NON_ALPHANUMERIC);
         assert!(page.get(&format!("changes/{encoded}")).contains("Discounts"));
+    }
+}
+
+#[test]
+fn a_refusal_shows_its_tests_output_and_log_on_the_changes_page_and_on_the_card() {
+    let app = Sandbox::shop(&[("tests/sum.sh", ". ./lib.sh; [ $sum = 3 ] || { echo sum is $sum; exit 1; }\n")]);
+    app.ok("start demo --flow quick");
+    let page = Page::serve(&app);
+    page.lacks("changes/demo", "What went wrong");
+    for sum in 4..=6 {
+        app.write("lib.sh", format!("sum={sum}\ntax=1\n"));
+        app.run(&format!("run --done --output 'Tried {sum}'")).exits(3);
+        page.shows("changes/demo", &["was refused", &format!("sum is {sum}"), &format!("Tried {sum}"), "logs/test-"]);
+    }
+    page.shows("decisions", &["Tried 4", "Tried 6", "sum is 6", "<code>sum</code>", "logs/test-"]);
+    page.shows("", &["refused 3 time(s)"]);
+    app.commit();
+    let clone = app.fresh_clone();
+    Page::serve(&clone).shows("decisions", &["Tried 6", "<code>sum</code>"]);
+}
+
+#[test]
+fn a_failing_scenario_has_its_log_and_a_waived_one_is_not_green() {
+    let app = Sandbox::with_stage("one");
+    app.ok("start demo --flow work");
+    app.ok("scenario add state --command test");
+    app.write("state.txt", "bad");
+    app.run("scenario run").exits(3);
+    let page = Page::serve(&app);
+    page.shows("changes/demo", &["state is bad", "logs/test-"]);
+    app.run("scenario waive state --reason Later").exits(4);
+    page.shows("decisions", &["state is bad"]);
+    app.answer("waive").exits(0);
+    page.shows("changes/demo", &["\"tag warn\">waived"]);
+}
+
+#[test]
+fn what_holds_a_change_up_or_set_it_back_is_shown() {
+    let app = Sandbox::with_stage("one\nwave for_each = 'wave'");
+    for name in ["base", "demo"] {
+        app.ok(&format!("start {name} --flow work"));
+    }
+    app.write(".steprail/changes/demo/plan.md", "- [ ] T1 First\n");
+    app.ok("run --done");
+    app.ok("run work --back one --output 'The goal moved'");
+    app.write(".steprail/changes/demo/plan.md", "<<<<<<< ours\n- [ ] A\n=======\n- [ ] B\n>>>>>>> theirs\n");
+    app.ok("change needs base");
+    app.ok("change abandon base --reason 'No budget'");
+    let page = Page::serve(&app);
+    page.shows(
+        "changes/demo",
+        &["The goal moved", "The plan cannot be read", "plan.md:1", "base, which was abandoned"],
+    );
+    page.shows("changes/base", &["No budget"]);
+    page.shows("", &["base, which was abandoned", "The plan cannot be read"]);
+}
+
+#[test]
+fn a_commit_that_fails_after_an_approval_is_said_at_once_and_later() {
+    let app = Sandbox::with_stage("confirm commit = true, checks = [{ approved = 'd.md' }]\nlater");
+    app.ok("config set git.commit true");
+    app.write(".steprail/changes/default/d.md", "Text\n");
+    app.run("run work").exits(4);
+    let page = Page::serve(&app);
+    assert!(page.send(&page.filled("approve", "Mind the gap")).contains("nothing was committed: main is the default"));
+    page.shows("changes/default", &["nothing was committed"]);
+    app.ok("run work").says("Mind the gap");
+    app.ok("run --done").omits("Mind the gap");
+}
+
+#[test]
+fn a_note_with_the_last_answer_reaches_the_agent_in_the_finishing_message() {
+    let app = Sandbox::with_stage("confirm checks = [{ approved = 'd.md' }]");
+    app.write(".steprail/changes/default/d.md", "Text\n");
+    app.run("run work").exits(4);
+    let page = Page::serve(&app);
+    page.send(&page.filled("approve", "Ship it on Monday"));
+    app.run("run").exits(2).says("Ship it on Monday");
+}
+
+#[test]
+fn waiting_for_the_answers_of_a_change_that_is_abandoned_is_no_success() {
+    let app = Sandbox::with_stage("one");
+    app.ok("run work");
+    app.ask(1, "Which?");
+    let waiting = app.command("decide result --wait").spawn().unwrap();
+    app.ok("change abandon");
+    Ran::from(waiting.wait_with_output().unwrap()).exits(1).remarks("was abandoned");
+}
+
+#[test]
+fn a_cycle_leaves_the_overview_standing_and_no_edge_runs_behind_a_change() {
+    let app = Sandbox::with_stage("one");
+    let page = Page::serve(&app);
+    page.shows("", &["steprail start NAME"]);
+    for line in ["a", "b --flow spec", "c --needs a", "d --needs c --needs b", "alone --flow spec"] {
+        app.ok(&format!("start {line}"));
+    }
+    let html = page.get("");
+    let number = |after: &str, part: &str| {
+        html.split(after).nth(1).unwrap().split(part).nth(1).unwrap().split('"').next().unwrap().to_owned()
+    };
+    let [b, c] = ["b", "c"].map(|name| number(&format!("<title>{name}</title>"), " y=\"").parse::<usize>().unwrap());
+    let edge = html.split("\"><title>b → d").next().unwrap().rsplit("d=\"").next().unwrap();
+    assert!(b != c && edge.split('h').next().unwrap().ends_with(&format!(" {}", b + 17)), "{edge}");
+    page.shows("", &["Critical path</b> b → d<"]);
+    app.append(
+        ".steprail/changes/a/journal.jsonl",
+        r#"{"v":2,"at":"2027-01-01T00:00:00Z","event":"needs","changes":["d"],"id":"x"}"#,
+    );
+    page.shows("", &["in a circle", "changes/alone", "--remove"]);
+}
+
+#[test]
+fn no_question_is_out_of_reach_and_calm_is_said_only_when_known() {
+    let app = Sandbox::with_stage("one checks = [{ approved = 'd.md' }]");
+    app.ok("start offline --flow work");
+    let page = Page::serve(&app);
+    page.shows("decisions", &["Nothing is waiting"]);
+    app.write(".steprail/changes/offline/d.md", "Written late\n");
+    page.shows("decisions", &["id=\"of-offline\"", "Written late"]);
+    page.lacks("", "Nothing is waiting");
+    let journal = app.read(".steprail/changes/offline/journal.jsonl");
+    for at in 0..32 {
+        app.write(&format!(".steprail/changes/more-{at}/journal.jsonl"), &journal);
+        app.write(&format!(".steprail/changes/more-{at}/d.md"), "Text\n");
+    }
+    assert_eq!(page.get("decisions").matches("data-question=").count(), 33);
+    app.git("clean -fdx .steprail/changes");
+    app.write(".steprail/changes/damaged/journal.jsonl", "nonsense\n");
+    page.shows("decisions", &["damaged cannot be read"]);
+    page.lacks("decisions", "Nothing is waiting");
+}
+
+#[test]
+fn documents_in_subfolders_are_listed_and_another_encoding_is_named() {
+    let app = Sandbox::with_stage("one");
+    app.ok("start demo --flow work");
+    app.write(".steprail/changes/demo/notes/deep.md", "Far down");
+    app.write(".steprail/changes/demo/latin.md", b"Caf\xe9");
+    let page = Page::serve(&app);
+    page.shows("changes/demo", &["notes/deep.md", "Far down", "latin.md: This file is not UTF-8"]);
+    page.lacks("changes/demo", "missing");
+}
+
+#[test]
+fn an_excerpt_follows_its_lines_or_says_that_it_cannot() {
+    let app = Sandbox::with_stage("one");
+    app.ok("run work");
+    app.write("code.txt", "first\nmeant\nlast\n");
+    let item = json!({"id": 1, "title": "This?", "location": {"file": "code.txt", "start": 2}, "options": [{"value": "a"}, {"value": "b"}]});
+    let ask = || app.run_with_input("decide -", json!({"items": [item]}).to_string()).exits(0);
+    ask();
+    let page = Page::serve(&app);
+    app.write("code.txt", "new\n".repeat(20) + "first\nmeant\nlast\n");
+    page.shows("decisions", &["\"marked\"><small data-line=\"22\">22</small>meant"]);
+    ask();
+    app.edit("code.txt", "meant", "other");
+    page.shows("decisions", &["have changed since"]);
+    page.lacks("decisions", "\"marked\"");
+}
+
+#[test]
+fn a_run_under_way_is_shown_with_its_log() {
+    let app = Sandbox::with_stage("one checks = [{ command = 'lint' }]");
+    app.ok("config set commands.lint 'echo halfway; while [ ! -e ../go ]; do sleep 0.05; done'");
+    app.ok("start demo --flow work");
+    let (page, call) = (Page::serve(&app), app.command("run --done").spawn().unwrap());
+    wait_until("the run is shown", || page.get("changes/demo").contains("lint is running"));
+    let log = format!("logs/{}", page.get("changes/demo").split("logs/").nth(1).unwrap().split('"').next().unwrap());
+    wait_until("its output is shown", || page.get(&log).contains("halfway"));
+    app.write("../go", "");
+    Ran::from(call.wait_with_output().unwrap()).exits(0);
+    page.lacks("changes/demo", "is running");
+}
+
+#[test]
+fn in_chinese_no_label_is_english() {
+    let app = Sandbox::shop(&[]);
+    app.ok("config set language zh");
+    app.commit();
+    app.approved_feature("- 小费\n", "- [ ] 加小费\n");
+    app.build("tip");
+    app.done("").exits(0);
+    app.edit("lib.sh", "sum=3", "sum=4");
+    (0..3).for_each(|_| drop(app.done("--test 1=tip")));
+    app.run("run --blocked 卡住").exits(4);
+    let page = Page::serve(&app);
+    let markup =
+        regex::Regex::new(r"(?s)<(code|time|head)\b.*?</(code|time|head)>|<div class=.reading.*?</button>|<[^>]*>")
+            .unwrap();
+    let own = regex::Regex::new(r"[\w/]+\.(md|sh)|`[^`]*`|demo|app|sum|tip|What I saw|the user said so").unwrap();
+    for view in ["", "decisions", "changes/demo"] {
+        let html = page.get(view);
+        let text = own.replace_all(&markup.replace_all(html.split_once("\r\n\r\n").unwrap().1, " "), "").into_owned();
+        assert!(!text.contains(|c: char| c.is_ascii_alphabetic() && c != 's'), "{view}: {text}");
     }
 }

@@ -60,3 +60,27 @@ fn completion_knows_this_projects_stages_and_changes() {
         );
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ui_calls_the_opener_on_a_terminal_only() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let app = Sandbox::with_stage("one");
+    app.write("../bin/xdg-open", "#!/bin/sh\necho \"$1\" >> \"$HOME/opened\"\n");
+    let folder = app.root.join("../bin");
+    std::fs::set_permissions(folder.join("xdg-open"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let ui = |options: &str| {
+        let mut command = app.command(&format!("ui --until-answered {options}"));
+        command.env("PATH", &folder);
+        command
+    };
+    Ran::of(&mut ui("")).exits(0).says("http://127.0.0.1:");
+    crate::support::terminal::attached(ui("--no-open")).exits(0);
+    assert!(!app.has("../opened"));
+    let shown = crate::support::terminal::attached(ui("")).exits(0).stdout;
+    crate::support::wait_until("the opener is called", || {
+        app.has("../opened") && app.read("../opened").ends_with('\n')
+    });
+    assert_eq!(app.read("../opened").trim(), shown.trim());
+}

@@ -21,8 +21,10 @@ use crate::{
     model::{CheckId, Completion, Event, QuestionKind, StepKey, Submission},
     prompt,
     run::Checkout,
-    store::{Change, Step, Transaction},
+    store::{Change, Step, Transaction, sightings::Subject},
 };
+
+const MOST_RECORDED_TESTS: usize = 20;
 
 /// A question about packages or tests does not stop a new look, as they may have been put back.
 fn waiting(change: &Change) -> Option<Outcome> {
@@ -104,7 +106,7 @@ fn report(call: &mut Call, submission: &Submission, blocked: Option<&str>) -> Re
     } else if is_adverse {
         escalate::review(change, &key, submission, &mut call.checkout)?
     } else {
-        complete::complete(change, vec![(key, assessment)], submission, &mut call.checkout)?
+        complete::complete(change, vec![(key, assessment)], (submission, false), &mut call.checkout)?
     };
     Ok(outcome.warning(warnings))
 }
@@ -148,10 +150,16 @@ fn refuse(
     change.record(Event::Refused {
         step: key.clone(),
         checks: assessment.failed(),
+        failing: assessment.waiver.tests.iter().take(MOST_RECORDED_TESTS).cloned().collect(),
         submission: submission.clone(),
         counted,
         work: work.clone(),
     });
+    let problems = assessment.problems();
+    change.note_trouble(
+        Subject::Refusal(key.clone()),
+        problems.iter().filter(|problem| problem.code != Code::NotRun).map(Into::into).collect(),
+    );
     let step = change.known_step(key)?;
     let (attempts, allowed) = (step.state().attempts, step.definition.attempts());
     let question = match (blocked, &assessment.weighing) {
@@ -162,7 +170,7 @@ fn refuse(
     };
     let count =
         if is_attempt { fill(words.attempt, &[&attempts.to_string(), &allowed.to_string()]) } else { String::new() };
-    let failures = if blocked.is_some() || assessment.weighing.is_some() { Vec::new() } else { assessment.problems() };
+    let failures = if blocked.is_some() || assessment.weighing.is_some() { Vec::new() } else { problems };
     let lead = if blocked.is_none() && assessment.weighing.is_some() { words.held_for_user } else { words.not_done };
     let refusal = Outcome::refused(&change, Some(step), failures).led_by(fill(lead, &[step.id(), &count]));
     let outcome = match &question {

@@ -34,7 +34,7 @@ pub fn decide(call: &mut Call, json: &str) -> Result<Outcome> {
     for (at, question) in questions.iter().enumerate() {
         match open.iter().find(|open| open.id.to_string() == question.id.to_string()) {
             None => change.record(Event::Asked { question: question.clone() }),
-            Some(same) if same == question => {}
+            Some(same) if *same == Question { location: same.location.clone(), ..question.clone() } => {}
             Some(_) => {
                 let message = format!("items[{at}].id: another open question has the id {}", question.id);
                 return fail(Code::BadQuestions, message, "Give this one a new id.");
@@ -50,7 +50,11 @@ pub fn answer(call: &mut Call, given: &GivenAnswer) -> Result<Outcome> {
     let (words, mut questions) = (change.words(), change.questions());
     // Nothing waits on this one, but its audit fails until it is answered.
     questions.extend(change.current_stage().is_none().then(|| pins::question(&change)).flatten());
-    let Some(question) = questions.iter().find(|question| question.id.to_string() == given.question) else {
+    let is_meant = |question: &&Question| {
+        question.id.to_string() == given.question
+            && given.shown.as_ref().is_none_or(|shown| *shown == question.digest())
+    };
+    let Some(question) = questions.iter().find(is_meant) else {
         return not_open(&change, given, &questions, &mut call.checkout);
     };
     let Some(choice) = question.options.iter().find(|option| option.value == given.value) else {
@@ -80,7 +84,7 @@ pub fn answer(call: &mut Call, given: &GivenAnswer) -> Result<Outcome> {
     settle::settle(&mut change, &mut call.checkout)?;
     let said = fill(words.answered, &[&question.id.to_string(), &choice.value]);
     if choice.effect == Some(AnswerEffect::Stop) {
-        return Ok(Outcome::waiting(&change, &change.obstacles()).recorded().led_by(words.stopped).led_by(said));
+        return Ok(Outcome::waiting(&change, &change.obstacles()).recorded().led_by(said));
     }
     let cleared = change.current().filter(|step| {
         question.step.as_ref() == Some(step.key) && choice.effect.as_ref().is_some_and(AnswerEffect::grants)
@@ -113,13 +117,13 @@ fn require_note(given: &GivenAnswer, choice: &Choice) -> Result<()> {
 }
 
 fn record(change: &mut Transaction, question: &Question, choice: &Choice, given: &GivenAnswer) -> Result<()> {
-    if let Some(AnswerEffect::Approve(documents)) = &choice.effect {
-        for (file, digest) in documents {
-            files::replace(
-                &approved_copy(&change.workspace.project, digest),
-                approvals::approvable(change, file).unwrap_or_default().as_bytes(),
-            )?;
-        }
+    for (file, imprint) in question.documents().into_iter().flatten() {
+        let copy = if choice.effect.is_some() {
+            approved_copy(&change.workspace.project, imprint)
+        } else {
+            approvals::returned_copy(change, file)
+        };
+        files::replace(&copy, approvals::approvable(change, file).unwrap_or_default().as_bytes())?;
     }
     // A retry reopens the step where it stands, so that the step shows the person's note.
     let retried = change.current().filter(|step| choice.effect == Some(AnswerEffect::Retry(step.key.clone())));
@@ -154,7 +158,8 @@ fn complete_cleared<'w>(call: &mut Call<'w>, change: Transaction<'w>, key: StepK
     match assessments.and_then(|mut all| all.pop()).filter(|_| change.obstacles().is_empty()) {
         Some(assessment) if assessment.failures.is_empty() => {
             let warnings = assessment.warnings.clone();
-            Ok(complete::complete(change, vec![(key, assessment)], &submission, &mut call.checkout)?.warning(warnings))
+            Ok(complete::complete(change, vec![(key, assessment)], (&submission, true), &mut call.checkout)?
+                .warning(warnings))
         }
         Some(Assessment { weighing: Some(weighing), .. }) => {
             let question = escalate::tests(change.known_step(&key)?, &weighing);
@@ -175,7 +180,7 @@ fn complete_cleared<'w>(call: &mut Call<'w>, change: Transaction<'w>, key: StepK
 /// The same answer sent again is a safe retry. Anything else names a question that is not open.
 fn not_open(change: &Change, given: &GivenAnswer, open: &[Question], checkout: &mut Checkout) -> Result<Outcome> {
     let earlier = change.state.answers.iter().rev().find(|answer| answer.question.to_string() == given.question);
-    if let Some(earlier) = earlier.filter(|earlier| earlier.value == given.value) {
+    if let Some(earlier) = earlier.filter(|earlier| earlier.value == given.value && given.shown.is_none()) {
         return present::again(change, say!(change.words().already_answered, earlier.question.to_string()), checkout);
     }
     let id = text::line(&given.question, 80);

@@ -18,7 +18,7 @@ use crate::{
     model::{AnswerEffect, Case, Choice, Event, Question, QuestionKind, Scenario},
     prompt,
     run::Reuse,
-    store::{Change, Transaction},
+    store::{Change, Transaction, sightings::Subject},
 };
 
 pub fn add(call: &mut Call, scenario: &str, description: &str, mut case: Case) -> Result<Notice> {
@@ -130,6 +130,9 @@ pub fn run(call: &mut Call, names: &[String]) -> Result<Outcome> {
             .collect();
         if manual.len() < cases.len() {
             change.record(Event::ScenarioRan { scenario: name.clone(), passed: problem.is_none(), tree: tree.clone() });
+        }
+        if let Some(problem) = problem {
+            change.note_trouble(Subject::Scenario(name.clone()), vec![problem.into()]);
         }
         if !manual.is_empty() && problem.is_none() && scenario.observed != Some((true, tree.clone())) {
             let observe = |passed| Some(AnswerEffect::Observe { scenario: name.clone(), passed, tree: tree.clone() });

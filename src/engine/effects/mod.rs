@@ -10,7 +10,10 @@ pub use self::finished::Finished;
 use super::views::report::Report;
 use crate::{
     run::Checkout,
-    store::{Change, Step, Transaction},
+    store::{
+        Change, Step, Transaction,
+        sightings::{Complaint, Subject},
+    },
 };
 
 struct Effect {
@@ -45,7 +48,10 @@ pub fn apply<'w>(change: Transaction<'w>, finished: &mut Finished, checkout: &mu
             if finished.steps.iter().filter_map(|key| change.step(key)).any(effect.is_due)
                 && let Err(error) = (effect.run)(change, finished, checkout)
             {
-                finished.warnings.push(format!("{}: {error:#}", effect.failure));
+                let message = format!("{}: {error:#}", effect.failure);
+                let step = Subject::Effect(finished.steps.last().cloned().unwrap_or_default());
+                change.note_trouble(step, vec![Complaint { message: message.clone(), detail: Vec::new(), log: None }]);
+                finished.warnings.push(message);
             }
         }
     };

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::{
-    base::phrase::Phrase,
+    base::{code::Code, phrase::Phrase, problem::fail},
     model::{Decision, QuestionKind, QuestionView},
     prompt::waiting,
     run::Ticker,
@@ -23,14 +23,21 @@ pub struct Decisions {
 }
 
 impl Decisions {
-    pub fn of(change: &Change) -> Self {
+    pub fn of(change: &Change) -> Result<Self> {
+        if change.state.abandoned {
+            return fail(
+                Code::Abandoned,
+                format!("change {} was abandoned, and its questions with it", change.name),
+                "Stop work on it.",
+            );
+        }
         let open: Vec<_> =
             change.questions().into_iter().filter(|question| question.kind == QuestionKind::Decision).collect();
-        Self {
+        Ok(Self {
             decisions: change.state.round.values().flatten().cloned().collect(),
             waiting: if open.is_empty() { Phrase::default() } else { waiting::all(change, &open) },
             questions: open.iter().map(QuestionView::from).collect(),
-        }
+        })
     }
 
     /// Returns once all are answered, or when the workspace's observer gives up.
@@ -38,7 +45,7 @@ impl Decisions {
         let mut ticker = Ticker::new(workspace, "waiting");
         loop {
             let seen = workspace.store().open(Some(change))?;
-            let decisions = Self::of(&seen);
+            let decisions = Self::of(&seen)?;
             while !decisions.questions.is_empty() && seen.is_unmoved() {
                 sleep(Duration::from_millis(25));
                 if !ticker.tick() {

@@ -1,6 +1,7 @@
 //! Looking at changes. Nothing here adds to a journal.
 
 pub mod decisions;
+pub mod diff;
 pub mod exceptions;
 pub mod files;
 pub mod history;
@@ -8,4 +9,5 @@ pub mod listing;
 pub mod proof;
 pub mod reading;
 pub mod report;
+pub mod setbacks;
 pub mod status;

@@ -63,7 +63,7 @@ impl Report {
         change.replay(|entry| match entry.event {
             Event::Answered(answer) => {
                 if let Some(&at) = obstacles.get(&answer.question.to_string()) {
-                    issues[at] = format!("{} → {}", issues[at], answer.value);
+                    issues[at] = format!("{} → {}", issues[at], answer.label);
                 }
                 answers.push(answer);
             }

@@ -24,6 +24,7 @@ pub struct Args {
 
 pub fn answer(args: Args, session: &Session) -> Result<Output> {
     let note = session.text_or_file(args.note, args.note_file.as_deref())?.unwrap_or_default();
-    let reply = GivenAnswer { question: args.id, value: args.value, note, channel: session.caller.channel() };
+    let reply =
+        GivenAnswer { question: args.id, value: args.value, note, channel: session.caller.channel(), shown: None };
     session.perform(Action::Answer(reply))
 }

@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn decide(Args { input, wait }: Args, session: &Session) -> Result<Output> {
     match (input.as_str(), wait) {
-        ("result", false) => return session.look(|change| Ok(Decisions::of(change))),
+        ("result", false) => return session.look(Decisions::of),
         ("result", true) => return session.look(|change| Decisions::awaited(change.workspace, &change.name)),
         (_, true) => {
             let (result, wait) = (Invocation::of("decide").word("result"), Invocation::flagged("wait"));

@@ -1,13 +1,21 @@
 //! The changes that wait for each other, drawn with a column for each layer.
 
-use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
 
-use indexmap::IndexMap;
 use maud::{Markup, html};
 use unicode_width::UnicodeWidthChar;
 
-use super::layout::Frame;
-use crate::store::schedule::Schedule;
+use super::{
+    layering::{self, Cell},
+    layout::{Frame, command},
+};
+use crate::{
+    base::{graph, words::fill},
+    store::{
+        index::Summary,
+        schedule::{self, Schedule},
+    },
+};
 
 const WIDTH: usize = 168;
 const HEIGHT: usize = 34;
@@ -25,39 +33,66 @@ fn label(name: &str) -> String {
     if shown.len() < name.len() { shown + "…" } else { shown }
 }
 
-pub fn draw(frame: &Frame, schedule: &Schedule) -> Markup {
-    let needed: HashSet<_> = schedule.blocked.values().flatten().collect();
-    let critical: HashMap<_, _> = schedule.critical_path.iter().zip(0_usize..).collect();
-    let mut places: IndexMap<&String, (usize, usize)> = IndexMap::new();
-    for (column, layer) in schedule.layers.iter().enumerate() {
-        let mut linked: Vec<_> =
-            layer.iter().filter(|name| needed.contains(name) || schedule.blocked.contains_key(*name)).collect();
-        // Each sits near what it needs, so that few lines cross.
-        let nearest = |name: &String| {
-            schedule
-                .blocked
-                .get(name)
-                .and_then(|needs| needs.iter().filter_map(|need| places.get(need)).map(|place| place.1).min())
-        };
-        linked.sort_by_cached_key(|name| (!critical.contains_key(name), nearest(name)));
-        places.extend(linked.into_iter().enumerate().map(|(row, name)| (name, (2 + column * COLUMN, 2 + row * ROW))));
+fn corner((column, row): Cell) -> (usize, usize) {
+    (2 + column * COLUMN, 2 + row * ROW)
+}
+
+/// It bends between columns, and runs straight through those that it skips.
+fn line(cells: &[Cell]) -> String {
+    let left = |cell: &Cell| (corner(*cell).0, corner(*cell).1 + HEIGHT / 2);
+    let mut path = format!("M{} {}", left(&cells[0]).0 + WIDTH, left(&cells[0]).1);
+    for (at, pair) in cells.windows(2).enumerate() {
+        let ((_, from), (x, y)) = (left(&pair[0]), left(&pair[1]));
+        let rest = if at + 2 == cells.len() { "h6m-6-4l6 4l-6 4".to_owned() } else { format!("h{}", WIDTH + 8) };
+        write!(path, "C{bend} {from} {bend} {y} {} {y}{rest}", x - 8, bend = x - 36).ok();
     }
-    let (right, bottom) =
-        places.values().fold((0, 0), |(right, bottom), (x, y)| (right.max(x + WIDTH + 2), bottom.max(y + HEIGHT + 2)));
-    let edges = schedule.blocked.iter().flat_map(|(change, needs)| needs.iter().map(move |need| (need, change)));
+    path
+}
+
+pub fn view(frame: &Frame, open: &[&Summary]) -> Markup {
+    let (words, needs) = (frame.words(), schedule::needs_among(open));
     html! {
-        svg.graph width=(right) height=(bottom) role="group" aria-label=(frame.words().page_dependencies) {
-            @for (need, change) in edges {
-                @if let (Some((x, y)), Some((to_x, to_y))) = (places.get(need), places.get(change)) {
-                    @let (x, y, to_x, to_y) = (x + WIDTH, y + HEIGHT / 2, to_x - 2, to_y + HEIGHT / 2);
-                    @let is_critical = critical.get(need).zip(critical.get(change)).is_some_and(|(from, to)| from + 1 == *to);
-                    path.critical[is_critical] d=(format!("M{x} {y}H{}C{bend} {y} {bend} {to_y} {} {to_y}h8m-6-4l6 4l-6 4", to_x - 56, to_x - 8, bend = to_x - 32)) {}
+        @if needs.iter().any(|needs| !needs.is_empty()) {
+            section data-key="graph" {
+                h2 { (words.page_dependencies) }
+                div.card {
+                    @match graph::layers(&needs) {
+                        Ok(layers) => (draw(frame, open, &layering::lay_out(&layers, &needs))),
+                        Err(cycle) => {
+                            @let names: Vec<_> = cycle.iter().map(|&at| open[at].name.as_str()).collect();
+                            p.warning { (fill(words.page_cycle, &[&names.join(" → ")])) }
+                            @if let [change, need, ..] = names[..] { p { (words.page_drop_need) " " (command(&schedule::drop_need(change, need))) } }
+                        },
+                    }
                 }
             }
-            @for (name, (x, y)) in &places {
-                a.critical[critical.contains_key(name)] href={ (frame.base) "changes/" (name) } aria-label=(name) {
-                    rect x=(x) y=(y) width=(WIDTH) height=(HEIGHT) rx="8" {}
-                    text x=(x + WIDTH / 2) y=(y + HEIGHT / 2 + 5) { (label(name)) }
+        }
+    }
+}
+
+fn draw(frame: &Frame, open: &[&Summary], layering: &layering::Layering) -> Markup {
+    let nodes: Vec<_> =
+        open.iter().zip(&layering.cells).filter_map(|(change, cell)| Some((*change, corner((*cell)?)))).collect();
+    // Of those that are drawn. A change that waits for none and holds none up may well have more steps left.
+    let drawn: Vec<_> = nodes.iter().map(|(change, _)| (*change).clone()).collect();
+    let critical = Schedule::of(&drawn).map(|schedule| schedule.critical_path).unwrap_or_default();
+    let cells = layering.edges.iter().flat_map(|(.., cells)| cells).copied().map(corner);
+    let (right, bottom) =
+        cells.fold((0, 0), |(right, bottom), (x, y)| (right.max(x + WIDTH + 2), bottom.max(y + HEIGHT + 2)));
+    html! {
+        p.legend { b { (frame.words().page_critical_path) } " " (critical.join(" → ")) }
+        div.scroll tabindex="0" {
+            svg.graph width=(right) height=(bottom) role="group" aria-label=(frame.words().page_dependencies) {
+                @for (need, change, cells) in &layering.edges {
+                    @let ends = [&open[*need].name, &open[*change].name];
+                    path.critical[critical.windows(2).any(|pair| pair.iter().eq(ends))] d=(line(cells)) { title { (ends[0]) " → " (ends[1]) } }
+                }
+                @for (change, (x, y)) in &nodes {
+                    a.critical[critical.contains(&change.name)] href=(frame.change_address(&change.name)) aria-label=(change.name) {
+                        title { (change.name) }
+                        rect x=(x) y=(y) width=(WIDTH) height=(HEIGHT) rx="8" {}
+                        text x=(x + WIDTH / 2) y=(y + HEIGHT / 2 + 5) { (label(&change.name)) }
+                    }
                 }
             }
         }

@@ -36,6 +36,10 @@ pub fn register(project: &Project, link: &str) -> Result<Option<Registration>> {
     Ok(Some(Registration { _lock: lock }))
 }
 
+pub fn last_port(project: &Project) -> Option<u16> {
+    fs::read_to_string(project.runtime(FILE)).ok()?.rsplit(':').next()?.split('/').next()?.parse().ok()
+}
+
 /// Adds the page's link to an outcome that has questions. Where there can be none, the `answer` commands remain.
 pub fn offer(workspace: &Workspace, mut outcome: Outcome) -> Outcome {
     if outcome.questions.is_empty() {

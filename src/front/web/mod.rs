@@ -1,19 +1,35 @@
 //! The supervisor's page. It shows what the views give, answers through the engine, and runs no project command.
 
+mod card;
 mod change;
 mod decisions;
+mod diff;
+mod documents;
+mod forms;
 mod graph;
 mod guard;
+mod layering;
 mod layout;
+mod lines;
 pub mod link;
+mod logs;
 mod overview;
+mod proof;
 mod prose;
+mod revise;
 mod routes;
+mod seen;
+mod sending;
+mod setbacks;
 mod site;
+mod steps;
 
 use std::{
     net::{Ipv4Addr, TcpListener},
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -39,7 +55,10 @@ pub fn serve(
     let project = &workspace.project;
     project.prepare_runtime()?;
     let port = port.unwrap_or(workspace.config.page.port);
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).or_else(|error| {
+    // A browser keeps drafts for an address, so the last port is tried first.
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    let again = link::last_port(project).filter(|_| port == 0).and_then(|last| bind(last).ok());
+    let listener = again.map_or_else(|| bind(port), Ok).or_else(|error| {
         fail(
             Code::CannotListen,
             format!("cannot listen on port {port}: {error}"),
@@ -55,6 +74,8 @@ pub fn serve(
         port: listener.local_addr()?.port(),
         token,
         last_request: Mutex::new(Instant::now()),
+        is_ending: AtomicBool::new(false),
+        resting: Mutex::default(),
     });
     let link = format!("http://127.0.0.1:{}/{}/", site.port, site.token);
     let registration = link::register(project, &link)?;
@@ -85,6 +106,7 @@ fn wait_until_unneeded(site: &Site, registration: Option<Registration>, idle: Du
             let lock = site.project.runtime("").exists().then(|| site.project.lock());
             if !has_questions() {
                 drop((registration, lock));
+                site.is_ending.store(true, Ordering::Relaxed);
                 return std::thread::sleep(FAREWELL);
             }
         }

@@ -20,7 +20,10 @@ use super::{
     tree::{self, Commits, Scan, WorkTree, version::SUBMODULE},
 };
 use crate::{
-    base::{files, git, project::Lock},
+    base::{
+        files, git,
+        project::{Lock, Project},
+    },
     formats::{
         config::{Purpose, TEST},
         stage::Library,
@@ -28,6 +31,8 @@ use crate::{
     model::Tree,
     store::Workspace,
 };
+
+const LOCK: &str = "copy.lock";
 
 /// Nothing may be written into the project's git folder, or started on the copy's behalf.
 const SETTINGS: [&str; 5] = [
@@ -37,6 +42,10 @@ const SETTINGS: [&str; 5] = [
     "core.hooksPath=/dev/null",
     "submodule.recurse=false",
 ];
+
+pub fn is_in_use(project: &Project) -> bool {
+    project.try_lock(LOCK).is_ok_and(|lock| lock.is_none())
+}
 
 pub struct TreeCopy<'w> {
     original: &'w Workspace,
@@ -53,7 +62,7 @@ pub struct TreeCopy<'w> {
 impl<'w> TreeCopy<'w> {
     /// There is one for a project, and one call uses it at a time. Its trees all grow from the commits of `old`.
     pub fn open(original: &'w Workspace, work: &WorkTree, old: &Tree) -> Result<Self> {
-        let (lock, shelf) = (original.project.lock_named("copy.lock")?, shelf(&original.project)?);
+        let (lock, shelf) = (original.project.lock_named(LOCK)?, shelf(&original.project)?);
         let top = shelf.join("copy").join(work.top.file_name().unwrap_or("project".as_ref()));
         let project = original.project.copied_to(top.join(&work.prefix), shelf.join("copy-runtime"));
         let workspace = Workspace {

@@ -71,6 +71,11 @@ pub fn under_way(project: &Project) -> Option<Order> {
     posted(project).filter(|_| is_busy(project).unwrap_or(false)).map(|posted| posted.order)
 }
 
+/// The name of that job's log.
+pub fn live_log(project: &Project) -> Option<String> {
+    Some(posted(project)?.log.file_name()?.to_string_lossy().into_owned())
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StopCause {
     Interrupt,

@@ -2,23 +2,23 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Seek, SeekFrom},
+    io::{self, Read, Seek, SeekFrom, Write},
     path::Path,
 };
 
 use anyhow::Result;
-use walkdir::WalkDir;
 
 use super::watch::{Watch, shelf, spares};
 use crate::{
     base::{
         files::{self, Stamp},
-        git, limits,
-        project::{JOURNAL, Lock, Project, SEGMENTS},
+        git,
+        project::{Lock, Project},
     },
     formats::config,
     store::{
         Change,
+        change::documents_in,
         journal::{Position, segment},
     },
 };
@@ -31,20 +31,10 @@ pub(super) fn settings(folder: &Path) -> impl Iterator<Item = String> {
     SETTINGS.map(str::to_owned).into_iter().chain(stages.into_iter().map(|file| format!("stages/{file}")))
 }
 
-/// The files in a change's folder, less its journal.
-pub fn documents(folder: &Path) -> Vec<String> {
-    let is_journal = |entry: &walkdir::DirEntry| {
-        entry.depth() == 1 && [JOURNAL, SEGMENTS].iter().any(|name| entry.file_name() == *name)
-    };
-    let entries = WalkDir::new(folder).into_iter().filter_entry(|entry| !is_journal(entry)).flatten();
-    let found = entries.filter(|entry| entry.file_type().is_file());
-    found.filter_map(|entry| Some(files::slashed(entry.path().strip_prefix(folder).ok()?))).collect()
-}
-
 /// The copy gets the file's time, which tells later whether it is still the same.
 pub(super) fn copy(file: &Path, to: &Path) -> io::Result<()> {
-    let found = fs::metadata(file)?;
-    if Stamp::at(to) == Some(Stamp::of(&found)) {
+    let found = fs::symlink_metadata(file)?;
+    if !found.is_file() || Stamp::at(to) == Some(Stamp::of(&found)) {
         return Ok(());
     }
     to.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -62,27 +52,26 @@ pub fn keep(change: &Change, before: &Position, _held: &Lock) -> Result<()> {
     let grown = || File::options().append(true).open(spare.join(&last.file)).ok();
     match grown().filter(|copy| is_watched && copy.metadata().is_ok_and(|copy| copy.len() == before.end.at)) {
         Some(mut copy) if before.last == *last => {
-            let mut file = File::open(folder.join(&last.file))?;
+            let (mut file, mut added) = (File::open(folder.join(&last.file))?, Vec::with_capacity(4096));
             file.seek(SeekFrom::Start(before.end.at))?;
-            io::copy(&mut file, &mut copy)?;
+            file.read_to_end(&mut added)?;
+            copy.write_all(&added)?;
         }
         _ => {
-            let is_behind = |file: &String| *file == last.file || !spare.join(file).exists();
-            for file in segment::all(&folder)?.into_iter().map(|segment| segment.file).filter(is_behind) {
-                copy(&folder.join(&file), &spare.join(&file))?;
+            // Those before the one that the write followed are there already, unless that one is not.
+            let earlier = if spare.join(&before.last.file).exists() { Vec::new() } else { segment::all(&folder)? };
+            for segment in earlier.iter().filter(|segment| !spare.join(&segment.file).exists()).chain([last]) {
+                copy(&folder.join(&segment.file), &spare.join(&segment.file))?;
             }
             watch.value = Some(watch.value.unwrap_or_default().renewed(project, Some(&change.name)));
             watch.store();
         }
     }
-    let present = documents(&folder);
-    let is_small = |file: &&String| {
-        Stamp::at(&folder.join(file)).is_some_and(|Stamp(bytes, _)| bytes <= limits::DOCUMENT.bytes as u64)
-    };
-    for file in present.iter().filter(is_small) {
-        copy(&folder.join(file), &spare.join(file))?;
+    let present = documents_in(&folder);
+    for file in &present {
+        copy(&folder.join(file), &spare.join(file)).ok();
     }
-    for file in documents(&spare).iter().filter(|file| !present.contains(file)) {
+    for file in documents_in(&spare).iter().filter(|file| !present.contains(file)) {
         fs::remove_file(spare.join(file))?;
     }
     settings(&project.path("")).for_each(|file| drop(copy(&project.path(&file), &shelf.join(&file))));

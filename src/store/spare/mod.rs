@@ -6,7 +6,7 @@ mod rescue;
 mod restore;
 mod watch;
 
-pub(super) use self::keep::{documents, forget, keep};
+pub(super) use self::keep::{forget, keep};
 pub use self::{
     rescue::Loss,
     restore::{is_due, restore},

@@ -18,7 +18,10 @@ use crate::{
         project::Project,
     },
     model::Event,
-    store::journal::{self, Committed, Segment, lines, segment},
+    store::{
+        change::documents_in,
+        journal::{self, Committed, Segment, lines, segment},
+    },
 };
 
 #[derive(Default)]
@@ -182,8 +185,7 @@ impl<'a> Rescue<'a> {
     fn documents(&mut self) -> Result<()> {
         let (project, shelf) = (self.project, self.shelf);
         let settings = keep::settings(shelf).map(|file| (shelf.join(&file), project.path(&file)));
-        let own =
-            keep::documents(&self.spare).into_iter().map(|file| (self.spare.join(&file), self.folder.join(&file)));
+        let own = documents_in(&self.spare).into_iter().map(|file| (self.spare.join(&file), self.folder.join(&file)));
         let stashed = self.record.as_ref().map(Committed::stashed).unwrap_or_default();
         let head = self.repository.and_then(git::head);
         for (spare, file) in own.chain(settings).filter(|(spare, file)| spare.exists() && !file.exists()) {

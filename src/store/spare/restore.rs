@@ -18,7 +18,7 @@ use crate::{
         branches, files, git,
         project::{Lock, Project},
     },
-    store::journal::segment,
+    store::{change::documents_in, journal::segment},
 };
 
 /// How long the spare of a change outlasts its last event.
@@ -79,7 +79,7 @@ fn inherit(project: &Project, parent: &Path, own: &Path, made: SystemTime) -> Re
         let segments = segment::all(&spare)?.into_iter().map(|segment| segment.file).collect::<Vec<_>>();
         let is_whole = segments.iter().all(|file| project.change_folder(&change).join(file).exists());
         if !is_whole && last_written(&spare).is_some_and(|written| written < made + Duration::from_secs(1)) {
-            for file in segments.into_iter().chain(keep::documents(&spare)) {
+            for file in segments.into_iter().chain(documents_in(&spare)) {
                 keep::copy(&spare.join(&file), &own.join("changes").join(&change).join(&file))?;
             }
             keep::settings(parent).for_each(|file| drop(keep::copy(&parent.join(&file), &own.join(&file))));

@@ -10,7 +10,7 @@ pub mod samples;
 mod sandbox;
 pub mod shop;
 #[cfg(target_os = "linux")]
-mod terminal;
+pub mod terminal;
 pub mod transcript;
 
 use std::path::Path;

@@ -1,6 +1,10 @@
-// Keeps the page live, and sends answers. The server renders every view, and this only swaps in what differs.
+// Keeps the page live. The server renders every view, and this only swaps in what differs.
+import { beginComment, endComment, showComments } from "./comments.js";
+import { firstSeen, keepDraft, send, tendForms } from "./forms.js";
+import { morph } from "./morph.js";
 
 const POLL_MILLISECONDS = 400;
+const HUNG_MILLISECONDS = 3000;
 const root = document.documentElement;
 const clock = new Intl.DateTimeFormat(root.lang === "en" ? undefined : root.lang, {
   month: "short",
@@ -9,87 +13,68 @@ const clock = new Intl.DateTimeFormat(root.lang === "en" ? undefined : root.lang
   minute: "2-digit",
 });
 let version = "";
+let [latestRequest, latestShown] = [0, 0];
 
 /** @param {Document} page */
 function localiseTimes(page) {
   for (const time of page.querySelectorAll("time")) time.textContent = clock.format(new Date(time.dateTime));
 }
 
-/** @param {Node} node */
-function keyOf(node) {
-  return node instanceof Element ? `${node.nodeName} ${node.getAttribute("data-key") ?? ""}` : node.nodeName;
-}
-
-/**
- * Makes `shown` match `fresh`. Nodes are kept where they can be, and with them focus, typed text and open sections.
- * @param {Node} shown
- * @param {Node} fresh
- */
-function morph(shown, fresh) {
-  if (shown.isEqualNode(fresh) || shown instanceof HTMLOutputElement) return;
-  if (!(shown instanceof Element && fresh instanceof Element)) {
-    shown.nodeValue = fresh.nodeValue;
-    return;
-  }
-  for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
-    const value = fresh.getAttribute(name);
-    if (name === "open" || value === shown.getAttribute(name)) continue;
-    if (value === null) shown.removeAttribute(name);
-    else shown.setAttribute(name, value);
-  }
-  /** @type {Map<string, ChildNode[]>} */
-  const spare = Map.groupBy(shown.childNodes, keyOf);
-  const pairs = [...fresh.childNodes].map((child) => ({ child, kept: spare.get(keyOf(child))?.shift() }));
-  for (const unused of [...spare.values()].flat()) unused.remove();
-  let place = shown.firstChild;
-  for (const { child, kept } of pairs) {
-    if (kept) morph(kept, child);
-    if (kept === place) place = kept.nextSibling;
-    else shown.insertBefore(kept ?? child, place);
-  }
-}
-
 async function refresh() {
-  const response = await fetch(location.pathname, { headers: version ? { "If-None-Match": version } : {} });
-  if (response.status === 304) return;
-  if (!response.ok) throw new Error(response.statusText);
+  const [address, request] = [new URL(location.href), ++latestRequest];
+  if (firstSeen()) address.searchParams.set("seen", firstSeen());
+  const response = await fetch(address, { headers: version ? { "If-None-Match": version } : {} });
+  if (!response.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  // A slow reply must not undo a later one.
+  if (request < latestShown) return;
+  latestShown = request;
   version = response.headers.get("ETag") ?? "";
-  // A fault, such as a half-saved config, must not take a half-typed note with it.
-  if (!fresh.querySelector("header") && [...document.querySelectorAll("textarea")].some((note) => note.value)) return;
+  // A fault, such as a half-saved config, takes nothing away that the person is reading.
+  const fault = document.querySelector("header") && fresh.querySelector("[data-fault]");
+  document.querySelector(".fault")?.replaceChildren(fault?.textContent ?? "");
+  if (fault) return;
   localiseTimes(fresh);
   document.title = fresh.title;
   root.lang = fresh.documentElement.lang;
   morph(document.body, fresh.body);
+  tendForms();
+  showComments();
 }
 
 async function follow() {
-  if (!document.hidden) {
-    const isLive = await refresh().then(
-      () => true,
-      () => false,
-    );
-    root.classList.toggle("offline", !isLive);
-  }
+  if (!document.hidden) await refresh().catch(() => {});
   setTimeout(follow, POLL_MILLISECONDS);
 }
 
-/** @param {HTMLFormElement} form */
-async function send(form) {
-  const { change, question, shown } = form.dataset;
-  const body = JSON.stringify({ change, question, shown, ...Object.fromEntries(new FormData(form)) });
-  const headers = { "Content-Type": "application/json" };
-  const response = await fetch(`${root.dataset.base}answer`, { method: "POST", headers, body });
-  const output = form.querySelector("output");
-  if (output) output.value = response.ok ? "✓" : await response.text();
-  if (!response.ok) return;
-  await refresh();
-  if (!form.isConnected) document.querySelector("input")?.focus();
+/** It goes on in a hidden tab, which keeps the server from idling out. */
+async function feelPulse() {
+  try {
+    const response = await fetch(`${root.dataset.base}pulse`, { signal: AbortSignal.timeout(HUNG_MILLISECONDS) });
+    if (!response.ok) throw new Error(response.statusText);
+    root.dataset.link = await response.text();
+  } catch (error) {
+    const isHung = error instanceof DOMException && error.name === "TimeoutError";
+    if (root.dataset.link !== "ended") root.dataset.link = isHung ? "hung" : "stopped";
+  }
+  setTimeout(feelPulse, POLL_MILLISECONDS);
 }
 
 document.addEventListener("submit", (event) => {
+  if (!(event.target instanceof HTMLFormElement)) return;
+  if (event.target.method === "dialog") return endComment(event.target, event.submitter);
   event.preventDefault();
-  if (event.target instanceof HTMLFormElement) send(event.target).catch(() => root.classList.add("offline"));
+  send(event.target, refresh);
 });
+document.addEventListener("input", ({ target }) => {
+  const form = target instanceof Element ? target.closest("form[data-key]") : null;
+  if (form instanceof HTMLFormElement) keepDraft(form);
+});
+document.addEventListener("click", beginComment);
+addEventListener("storage", showComments);
 localiseTimes(document);
+tendForms();
+showComments();
+document.querySelector("[data-start]")?.scrollIntoView({ block: "center" });
 follow();
+feelPulse();
