@@ -1,5 +1,6 @@
 //! Times whole calls beside `git rev-parse --git-dir`. `cargo bench --bench calls -- NAME` runs the parts so named.
 
+mod page;
 mod projects;
 mod runs;
 mod servers;
@@ -20,12 +21,13 @@ fn main() {
         return timing::print_peak(line);
     }
     timing::install();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("steps", steps),
         ("scan", scan),
         ("output", output),
         ("runs", runs::runs),
         ("list", list),
+        ("page", page::page),
         ("growth", growth),
     ];
     for (name, part) in parts {

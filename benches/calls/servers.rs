@@ -69,16 +69,22 @@ impl Page {
         Self { link: server.line(), _server: server }
     }
 
-    pub fn overview(&self) -> Duration {
+    /// How long the view takes, and the response. `known` is the version that a tab already has.
+    pub fn get(&self, view: &str, known: &str) -> (Duration, String) {
         let (host, path) = self.link.trim_start_matches("http://").split_once('/').expect("a link");
-        let (started, mut response) = (Instant::now(), Vec::new());
+        let (started, mut response) = (Instant::now(), String::new());
         let mut stream = TcpStream::connect(host).expect("it listens");
-        stream
-            .write_all(format!("GET /{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").as_bytes())
-            .expect("it reads");
-        stream.read_to_end(&mut response).expect("it answers");
-        let took = started.elapsed();
-        assert!(String::from_utf8_lossy(&response).contains("other-999"));
+        let request = format!(
+            "GET /{path}{view} HTTP/1.1\r\nHost: {host}\r\nIf-None-Match: {known}\r\nConnection: close\r\n\r\n"
+        );
+        stream.write_all(request.as_bytes()).expect("it reads");
+        stream.read_to_string(&mut response).expect("it answers");
+        (started.elapsed(), response)
+    }
+
+    pub fn overview(&self) -> Duration {
+        let (took, response) = self.get("", "");
+        assert!(response.contains("other-999"));
         took
     }
 }

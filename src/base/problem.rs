@@ -9,7 +9,10 @@ use super::{
     code::Code,
     phrase::{Phrase, say},
 };
-use crate::base::text;
+use crate::base::{
+    text,
+    words::{Refusals, refusals},
+};
 
 /// An error, or a failed check, with a stable code and its fix.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -32,8 +35,12 @@ impl Problem {
 
     /// Cause, evidence, then fix. Quoted output is marked, so that it cannot pass for a command of ours.
     pub fn explained(&self) -> Phrase {
+        self.explained_in(refusals())
+    }
+
+    pub fn explained_in(&self, said: &Refusals) -> Phrase {
         let detail = self.detail.iter().map(|line| say!("  | {0}", line.replace('\n', " ")));
-        let (cause, fix) = (say!("✗ {0}", self.message.line(2000)), say!("  Fix: {0}", self.fix.line(2000)));
+        let (cause, fix) = (say!("✗ {0}", self.message.line(2000)), say!(said.fix_line, self.fix.line(2000)));
         Phrase::lines([cause].into_iter().chain(detail).chain([fix]))
     }
 

@@ -12,6 +12,7 @@ use crate::{
         invocation::Invocation,
         phrase::{Phrase, say},
         problem::fail,
+        words::{refusals, tell},
     },
     formats::stage::check::ApprovedRule,
     model::CheckId,
@@ -47,8 +48,8 @@ impl Kind for ApprovedRule {
             Some(problem) => Ok(problem.into()),
             None => fail(
                 Code::NotApproved,
-                format!("{} is not approved as it stands", change.shown(file)),
-                say!("Ask the user; `{0}` shows how.", Invocation::resume()),
+                tell!(not_approved, change.shown(file)),
+                say!(refusals().ask_approval, Invocation::resume()),
             ),
         }
     }

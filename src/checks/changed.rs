@@ -12,6 +12,7 @@ use crate::{
         invocation::Invocation,
         phrase::{Phrase, say},
         problem::{Problem, fail, has_code},
+        words::{refusals, tell},
     },
     formats::stage::check::{ChangedRule, TEST_FILES},
     model::CheckId,
@@ -46,12 +47,11 @@ fn require_edit(rule: &ChangedRule, step: Step, checkout: &mut Checkout) -> Resu
         other => return other.map(drop),
     }
     let what = match &rule.globs[..] {
-        [all] if all == "**" => "no file outside .steprail/".to_owned(),
-        [tests] if tests == TEST_FILES => "no test file".to_owned(),
-        globs => format!("no file matching {}", comparison::named(step.change, globs)),
+        [all] if all == "**" => refusals().no_file.to_owned(),
+        [tests] if tests == TEST_FILES => refusals().no_test_file.to_owned(),
+        globs => tell!(no_matching_file, comparison::named(step.change, globs)),
     };
     let excuse = Invocation::flagged("no-change").blank("why");
-    let fix =
-        say!("Do the step's work. If it needs no edit, or was done earlier, add `{0}`; the user sees that.", excuse);
-    fail(Code::NothingChanged, format!("{what} changed since {}", comparison::moment(rule.since.as_deref())), fix)
+    let fix = say!(refusals().do_the_work, excuse);
+    fail(Code::NothingChanged, tell!(nothing_changed, what, comparison::moment(rule.since.as_deref())), fix)
 }

@@ -10,6 +10,7 @@ use crate::{
         phrase::say,
         problem::Problem,
         text,
+        words::{refusals, tell},
     },
     formats::acceptance::{Criterion, Need},
     model::{Case, Findings},
@@ -62,12 +63,11 @@ pub fn numbered<'a>(items: &[Criterion], given: &'a [String]) -> Result<Vec<(usi
             (Some((number, name)), _) if (1..=items.len()).contains(&number) => Ok((number - 1, name)),
             (None, &[only]) => Ok((only, given.as_str())),
             _ => {
-                let message =
-                    format!("`{}` names no acceptance item; there are {}", text::line(given, 120), items.len());
+                let message = tell!(no_such_item, text::line(given, 120), items.len());
                 Err(Problem::new(
                     Code::BadArgument,
                     message,
-                    say!("Give the item's number: `{0}`", flag(Invocation::default(), 1)),
+                    say!(refusals().give_number, flag(Invocation::default(), 1)),
                 ))
             }
         }

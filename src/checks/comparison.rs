@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::{
-    base::{files, pattern},
+    base::{
+        files, pattern,
+        words::{refusals, tell},
+    },
     formats::stage::check::{SINCE_COMMIT, SINCE_START, TEST_FILES},
     model::Tree,
     proof::rust_tests::{Parted, is_rust},
@@ -58,10 +61,10 @@ pub(super) fn edits(
 
 pub(super) fn moment(since: Option<&str>) -> String {
     match since {
-        None => "this step began".to_owned(),
-        Some(SINCE_START) => "the change began".to_owned(),
-        Some(SINCE_COMMIT) => "the last commit".to_owned(),
-        Some(step) => format!("step `{step}`"),
+        None => refusals().since_step_began.to_owned(),
+        Some(SINCE_START) => refusals().since_change_began.to_owned(),
+        Some(SINCE_COMMIT) => refusals().since_commit.to_owned(),
+        Some(step) => tell!(since_step, step),
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{
         phrase::{Phrase, say},
         problem::{Problem, fail},
         text,
+        words::{refusals, tell},
     },
     formats::stage::check::{DependenciesRule, SINCE_START},
     model::{AnswerEffect, CheckId},
@@ -34,8 +35,8 @@ impl Kind for DependenciesRule {
 
     fn judge(&self, _: Occasion, inspection: Inspection, checkout: &mut Checkout) -> Result<Finding> {
         let packages = unplanned(inspection.step, checkout)?;
-        let message = format!("new packages that the plan does not list: {}", text::listed(&packages, 20));
-        let fix = say!("Remove them and send `{0}` again, or have the user allow them.", Invocation::flagged("done"));
+        let message = tell!(unplanned_packages, text::listed(&packages, 20));
+        let fix = say!(refusals().remove_packages, Invocation::flagged("done"));
         let problem = (!packages.is_empty()).then(|| Problem::new(Code::UnplannedPackage, message, fix));
         Ok(Finding { problem, packages, ..Finding::default() })
     }
@@ -55,11 +56,7 @@ fn unplanned(step: Step, checkout: &mut Checkout) -> Result<Vec<String>> {
             Some(packages) => has.extend(packages),
             None if after.trim().is_empty() => {}
             None => {
-                return fail(
-                    Code::BadManifest,
-                    format!("{} cannot be read for its packages", edit.path),
-                    "Correct its syntax.",
-                );
+                return fail(Code::BadManifest, tell!(bad_manifest, edit.path), refusals().correct_syntax);
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::{
         phrase::{Phrase, say},
         problem::fail,
         text,
-        words::Language,
+        words::{Language, refusals, tell},
     },
     formats::{
         markdown::{self, has_content},
@@ -69,11 +69,11 @@ fn require_content(change: &Change, rule: &DocumentRule) -> Result<()> {
     let Some(source) = files::read(&change.document(&rule.file), limits::DOCUMENT)? else {
         let headings: Vec<_> = rule.sections.iter().map(|section| heading(section)).collect();
         let fix = if headings.is_empty() {
-            "Write it.".to_owned()
+            refusals().write_it.to_owned()
         } else {
-            format!("Write it, with the headings: {}.", headings.join(", "))
+            tell!(write_headings, headings.join(", "))
         };
-        return fail(Code::NoDocument, format!("{path} does not exist"), fix);
+        return fail(Code::NoDocument, tell!(absent, path), fix);
     };
     let lines = markdown::outline(&source).lines;
     let (mut missing, mut empty) = (Vec::new(), Vec::new());
@@ -84,17 +84,17 @@ fn require_content(change: &Change, rule: &DocumentRule) -> Result<()> {
             Some(_) => {}
         }
     }
-    let lists = [("no heading", missing), ("nothing written under", empty)];
+    let lists = [(refusals().no_heading, missing), (refusals().empty_section, empty)];
     let faults: Vec<_> = lists
         .iter()
         .filter(|(_, list)| !list.is_empty())
         .map(|(fault, list)| format!("{fault}: {}", list.join(", ")))
         .collect();
     if !faults.is_empty() {
-        let fix = "Write each under a heading of that name. Where one does not apply, say why in a line.";
-        return fail(Code::IncompleteDocument, format!("{path} has {}", faults.join("; and ")), fix);
+        let fix = refusals().write_sections;
+        return fail(Code::IncompleteDocument, tell!(document_has, path, faults.join("; and ")), fix);
     }
-    if has_content(&lines) { Ok(()) } else { fail(Code::IncompleteDocument, format!("{path} is empty"), "Write it.") }
+    if has_content(&lines) { Ok(()) } else { fail(Code::IncompleteDocument, tell!(empty, path), refusals().write_it) }
 }
 
 pub(super) fn write_skeleton(change: &Change, file: &str, sections: &[String]) -> Result<()> {

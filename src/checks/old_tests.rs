@@ -16,7 +16,7 @@ use crate::{
         phrase::{Phrase, say},
         problem::Problem,
         text,
-        words::fill,
+        words::{fill, refusals, tell},
     },
     formats::stage::check::Expect,
     model::{CheckId, Explanation},
@@ -101,13 +101,9 @@ impl Kind for OldTests {
             .then(|| weighing(change, tested, changed, files, explanation.as_ref(), checkout))
             .filter(|weighing| !weighing.tests.is_empty() && weighing.digest != state.accepted.1);
         let Some(weighing) = weighing else { return Ok(Finding { explanation, ..silence }) };
-        let message =
-            format!("the user has yet to weigh these changed tests: {}", text::listed(&weighing.tests, MOST_NAMED));
-        let problem = Problem::new(
-            Code::TestsUnaccepted,
-            message,
-            say!("Send `{0}`, which asks them.", Invocation::flagged("done")),
-        );
+        let message = tell!(unweighed, text::listed(&weighing.tests, MOST_NAMED));
+        let problem =
+            Problem::new(Code::TestsUnaccepted, message, say!(refusals().send_to_ask, Invocation::flagged("done")));
         Ok(Finding { explanation, tests: weighing.tests.clone(), weighing: Some(weighing), ..problem.into() })
     }
 
@@ -128,11 +124,8 @@ fn by_kind(change: &Change, tested: &Tested, ids: &[String]) -> Vec<String> {
 }
 
 fn refusal(change: &Change, tested: &Tested, ids: &[String]) -> Problem {
-    let fix = say!(
-        "If the work needs that, add `{0}`; the user weighs it at the end. If not, put them back and make the code pass them.",
-        unchanged::tests_changed()
-    );
-    let message = format!("{} test(s) that passed before are rewritten or lost", ids.len());
+    let fix = say!(refusals().explain_tests, unchanged::tests_changed());
+    let message = tell!(tests_changed, ids.len());
     Problem::new(Code::TestsChanged, message, fix).with_detail(by_kind(change, tested, ids))
 }
 

@@ -1,7 +1,7 @@
 //! The test that the agent names with `--test`.
 
 use crate::{
-    base::{code::Code, problem::Problem, text},
+    base::{code::Code, problem::Problem, text, words::tell},
     proof::naming::{self, Miss},
     run::runners::TestResult,
 };
@@ -10,12 +10,8 @@ pub fn pick<'a>(tests: &'a [TestResult], name: &str) -> Result<Vec<&'a TestResul
     naming::pick(tests, name.trim()).map_err(|miss| {
         let name = text::line(name, 120);
         let (message, fix) = match miss {
-            Miss::Unknown(nearest) => {
-                (format!("no test is called `{name}`"), format!("The nearest: {}", text::listed(&nearest, 5)))
-            }
-            Miss::Ambiguous(all) => {
-                (format!("`{name}` fits {} tests", all.len()), format!("Name one: {}", text::listed(&all, 8)))
-            }
+            Miss::Unknown(nearest) => (tell!(no_such_test, name), tell!(nearest, text::listed(&nearest, 5))),
+            Miss::Ambiguous(all) => (tell!(ambiguous_test, name, all.len()), tell!(name_one, text::listed(&all, 8))),
         };
         Problem::new(Code::UnknownTest, message, fix)
     })

@@ -12,11 +12,9 @@ use crate::{
         phrase::{Phrase, say},
         problem::fail,
         text,
+        words::{refusals, tell},
     },
-    formats::{
-        plan::{FORMAT, Section},
-        stage::check::PlanRule,
-    },
+    formats::{plan::Section, stage::check::PlanRule},
     model::CheckId,
     run::Checkout,
     store::Change,
@@ -52,7 +50,7 @@ impl Kind for PlanRule {
 
 fn require_tasks(change: &Change, rule: &PlanRule) -> Result<()> {
     if let Some(file) = rule.file.as_ref().filter(|file| !change.document(file).exists()) {
-        return fail(Code::NoPlan, format!("{} does not exist", change.shown(file)), format!("Write it. {FORMAT}"));
+        return fail(Code::NoPlan, tell!(absent, change.shown(file)), tell!(write_plan, refusals().plan_format));
     }
     let plan = change.readable_plan().ok_or_else(|| change.plan_problem())?;
     let (mut faults, mut labels) = (Vec::new(), Vec::new());
@@ -61,16 +59,16 @@ fn require_tasks(change: &Change, rule: &PlanRule) -> Result<()> {
             .tasks
             .iter()
             .filter(|task| !task.has(section))
-            .map(|task| format!("{} (line {})", task.id, task.line))
+            .map(|task| tell!(at_line, task.id, task.line))
             .collect();
         if !lacking.is_empty() {
-            faults.push(format!("no {name} for task {}", text::listed(&lacking, 10)));
+            faults.push(tell!(task_lacks, name, text::listed(&lacking, 10)));
             labels.push(format!("`- {}{}: …`", name[..1].to_uppercase(), &name[1..]));
         }
     }
     if faults.is_empty() {
         return Ok(());
     }
-    let message = format!("{} gives {}", change.shown(&plan.file), faults.join("; "));
-    fail(Code::IncompletePlan, message, format!("Under each of those tasks, add {}.", labels.join(" and ")))
+    let message = tell!(plan_gives, change.shown(&plan.file), faults.join("; "));
+    fail(Code::IncompletePlan, message, tell!(add_sections, labels.join(" and ")))
 }

@@ -4,7 +4,14 @@ use anyhow::Result;
 
 use super::{Inspection, comparison, green, kind::Finding, picking, suites, testing};
 use crate::{
-    base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, text},
+    base::{
+        code::Code,
+        invocation::Invocation,
+        phrase::say,
+        problem::Problem,
+        text,
+        words::{refusals, tell},
+    },
     formats::{
         config::{Purpose, TEST},
         stage::check::TEST_FILES,
@@ -17,12 +24,9 @@ use crate::{
     },
 };
 
-const STUB: &str =
-    "A file that does not load is no failing test. Mend it, or add the smallest stub that lets it run and fail.";
-
 pub fn unaffected(name: &str) -> Problem {
-    let fix = "Write the test where one of them finds it, or add its folder to that suite's `paths`.";
-    Problem::new(Code::CommandPassed, format!("no suite of {name} depends on what changed, so none fails"), fix)
+    let fix = refusals().write_in_suite;
+    Problem::new(Code::CommandPassed, tell!(no_suite_affected, name), fix)
 }
 
 pub fn broken_build(name: &str, inspection: Inspection, checkout: &mut Checkout) -> Result<Option<Problem>> {
@@ -32,7 +36,7 @@ pub fn broken_build(name: &str, inspection: Inspection, checkout: &mut Checkout)
     };
     let old = old_tree::of(change, checkout);
     let all = suites::run(build, old.as_ref(), (inspection.runs, Reuse::PassOrRetry), checkout)?.unwrap_or_default();
-    let fix = "A broken build is no failing test. Make the project build, so that only the new test fails.";
+    let fix = refusals().mend_build;
     let broken = all.iter().find(|run| run.ran.result != RunResult::Passed);
     Ok(broken.map(|run| Problem {
         code: Code::BuildFailed,
@@ -75,8 +79,8 @@ fn red_tests(
         };
         let failing: Vec<_> = picked.iter().copied().filter(has_run_and_failed).collect();
         if failing.is_empty() && !is_lone {
-            let message = format!("{} did not run and fail", text::line(&picked[0].id, 200));
-            return Err(Problem::new(Code::NoRed, message, "Name a test that fails because the work is not done yet."));
+            let message = tell!(did_not_fail, text::line(&picked[0].id, 200));
+            return Err(Problem::new(Code::NoRed, message, refusals().name_failing));
         }
         red.extend(failing);
     }
@@ -87,9 +91,9 @@ fn red_tests(
 }
 
 fn only_old_failures(ids: &[String]) -> Problem {
-    let message = format!("no new or changed test fails, only what failed before: {}", text::listed(ids, 5));
+    let message = tell!(only_old_failures, text::listed(ids, 5));
     let name = Invocation::flagged("test").blank("name");
-    let fix = say!("Write a test that fails until the work is done. If one of those is that test, add `{0}`.", name);
+    let fix = say!(refusals().write_failing, name);
     Problem::new(Code::NoRed, message, fix)
 }
 
@@ -119,7 +123,7 @@ pub fn failing(inspection: Inspection, checkout: &mut Checkout) -> Result<Findin
         .collect();
     finding.problem = match finding.problem {
         Some(problem) if all.iter().any(has_not_loaded) => {
-            Some(Problem { code: Code::NoRed, fix: STUB.into(), ..problem })
+            Some(Problem { code: Code::NoRed, fix: refusals().add_stub.into(), ..problem })
         }
         Some(problem) if problem.code == Code::CommandFailed && broken.iter().all(is_lone) => {
             Some(only_old_failures(&broken))

@@ -14,6 +14,7 @@ use crate::{
         phrase::{Phrase, say},
         problem::{Problem, fail},
         text,
+        words::{refusals, tell},
     },
     formats::stage::{Rule, check::ScenariosRule},
     model::{Case, CheckId, Scenario, ScenarioStatus},
@@ -23,8 +24,8 @@ use crate::{
 
 pub fn none() -> Problem {
     let add = Invocation::of("scenario").word("add").word("NAME").option("command", "test").with(Argument::Rest);
-    let fix = say!("Add one: `{0}`", add.blank("arguments that select its tests"));
-    Problem::new(Code::NoScenario, "there is no acceptance scenario", fix)
+    let fix = say!(refusals().add_scenario, add.blank(refusals().selecting_arguments));
+    Problem::new(Code::NoScenario, refusals().no_scenario, fix)
 }
 
 /// Each scenario with its status. The work tree is scanned only if some result depends on it.
@@ -77,12 +78,8 @@ pub(super) fn require_passes(change: &Change, checkout: &mut Checkout) -> Result
     if open.is_empty() {
         return Ok(());
     }
-    let message = format!("scenarios that do not pass on this work tree: {}", text::listed(&open, 20));
-    fail(
-        Code::ScenariosOpen,
-        message,
-        say!("Fix what fails, then run them: `{0}`", Invocation::of("scenario").word("run")),
-    )
+    let message = tell!(scenarios_open, text::listed(&open, 20));
+    fail(Code::ScenariosOpen, message, say!(refusals().run_scenarios, Invocation::of("scenario").word("run")))
 }
 
 /// Runs the scenario's command cases, and returns why the first that failed did.
@@ -108,7 +105,7 @@ pub fn run(
                 ran.problem(&workspace.project, command_name)
             }
         };
-        return Ok(Some(Problem { message: say!("scenario {0}: {1}", name, problem.message), ..problem }));
+        return Ok(Some(Problem { message: say!(refusals().of_scenario, name, problem.message), ..problem }));
     }
     Ok(None)
 }

@@ -4,7 +4,13 @@ use anyhow::Result;
 
 use super::kind::Runs;
 use crate::{
-    base::{code::Code, invocation::Invocation, phrase::say, problem::Problem},
+    base::{
+        code::Code,
+        invocation::Invocation,
+        phrase::say,
+        problem::Problem,
+        words::{refusals, tell},
+    },
     formats::config::{Command, detect},
     model::Tree,
     proof::{SuiteRun, edits},
@@ -39,8 +45,8 @@ fn is_affected(command: &Command, old: Option<&Tree>, checkout: &mut Checkout) -
 }
 
 pub fn not_run(name: &str) -> Problem {
-    let fix = say!("Send `{0}` to run it.", Invocation::flagged("done"));
-    Problem::new(Code::NotRun, format!("{name} has not run on this work tree"), fix)
+    let fix = say!(refusals().send_to_run, Invocation::flagged("done"));
+    Problem::new(Code::NotRun, tell!(not_run, name), fix)
 }
 
 pub fn setting(name: &str) -> Invocation {
@@ -51,6 +57,6 @@ pub fn not_configured(workspace: &Workspace, name: &str) -> Problem {
     let detected = detect::commands(&workspace.project.root).into_iter().find(|(detected, _)| *detected == name);
     let set = setting(name);
     let set = detected.map_or_else(|| set.clone().blank("command"), |(_, run)| set.clone().word(&run));
-    let fix = say!("Set it with `{0}`, or to `false` if the project has none. The user is then asked to confirm.", set);
-    Problem::new(Code::NoCommand, format!("no `{name}` command is configured"), fix)
+    let fix = say!(refusals().set_command, set);
+    Problem::new(Code::NoCommand, tell!(no_command, name), fix)
 }

@@ -13,6 +13,7 @@ use crate::{
         phrase::{Phrase, say},
         problem::Problem,
         text,
+        words::{refusals, tell},
     },
     formats::{
         plan::{Task, stands_for},
@@ -44,10 +45,9 @@ impl Kind for TaskFilesRule {
         checkout: &mut Checkout,
     ) -> Result<Finding> {
         let faults = faults(step, checkout)?;
-        let message = format!("the plan's files do not show these tasks as done: {}", text::listed(&faults, 10));
+        let message = tell!(tasks_not_shown, text::listed(&faults, 10));
         let excuse = Invocation::flagged("no-change").blank("why");
-        let fix =
-            say!("Do them. If the work went elsewhere, or was done earlier, add `{0}`; the user sees that.", excuse);
+        let fix = say!(refusals().do_tasks, excuse);
         let problem = (!faults.is_empty()).then(|| Problem::new(Code::TaskFiles, message, fix));
         Ok(Finding { problem, is_excused: submission.no_change.is_some(), ..Finding::default() })
     }
@@ -89,14 +89,14 @@ fn faults(step: Step, checkout: &mut Checkout) -> Result<Vec<String>> {
         let absent: Vec<_> = absent.into_iter().filter(|listed| is_path(listed)).collect();
         let is_unseen = |listed: &&String| project.root.join(listed).is_file() && !tree::counts(project, listed);
         match () {
-            () if !absent.is_empty() => Some(format!("{} (no {})", task.id, text::listed(&absent, 4))),
+            () if !absent.is_empty() => Some(tell!(task_file_absent, task.id, text::listed(&absent, 4))),
             () if known.is_empty()
                 || edits.iter().any(|edit| task.lists(&edit.path))
                 || known.iter().any(is_unseen) =>
             {
                 None
             }
-            () => Some(format!("{} (unchanged: {})", task.id, text::listed(&known, 4))),
+            () => Some(tell!(task_file_unchanged, task.id, text::listed(&known, 4))),
         }
     };
     Ok(step.open_tasks().filter_map(fault).collect())

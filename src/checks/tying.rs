@@ -8,6 +8,7 @@ use crate::{
         phrase::{Phrase, say},
         problem::Problem,
         text,
+        words::{refusals, tell},
     },
     formats::acceptance::Need,
     model::{Established, Findings, Strength, Tie},
@@ -35,7 +36,7 @@ pub fn unproved(list: &AcceptanceList, finding: Finding) -> Finding {
 /// Where the step allows no edit, how to get to one that does.
 fn way_back(step: Step) -> Phrase {
     let earlier = unchanged::editing(step).filter(|other| *other != step);
-    earlier.map(|earlier| say!(" Go back to write it with `{0}`.", unchanged::way_to(earlier))).unwrap_or_default()
+    earlier.map(|earlier| say!(refusals().go_back_to_write, unchanged::way_to(earlier))).unwrap_or_default()
 }
 
 /// A change with no list needs one test that shows it, or a reason.
@@ -52,24 +53,20 @@ pub fn shown_at_all(
         ties.push(earlier.filter(|_| is_silent).cloned().unwrap_or(Tie { strength, tests, ..without_test("") }));
         return with_ties(ties, Finding { is_silent, ..Finding::default() });
     }
-    let fix = say!(
-        "Add a test that fails without it.{0} If none can, as for a refactoring, add `{1}`; the user sees that.",
-        way_back(step),
-        Invocation::flagged("no-change").blank("why")
-    );
-    let problem = Problem::new(Code::NotShown, "no test shows the change: each that passes would pass without it", fix);
+    let fix = say!(refusals().add_showing_test, way_back(step), Invocation::flagged("no-change").blank("why"));
+    let problem = Problem::new(Code::NotShown, refusals().not_shown, fix);
     ties.push(Tie { account: submission.no_change.clone().unwrap_or_default(), ..without_test("") });
     with_ties(ties, Finding { is_excused: submission.no_change.is_some(), ..problem.into() })
 }
 
 fn cause(lack: &Lack) -> String {
     match lack {
-        Lack::Unnamed => "no test is named for it".to_owned(),
-        Lack::Unaccounted => "the summary does not say how you checked it".to_owned(),
-        Lack::NotPassing(id) => format!("{id} does not pass"),
-        Lack::Flaky(id) => format!("{id} is flaky"),
-        Lack::NotShown(id) => format!("{id} passes without the change too"),
-        Lack::Taken(id, other) => format!("{id} is the test of item {}", other + 1),
+        Lack::Unnamed => refusals().no_test_named.to_owned(),
+        Lack::Unaccounted => refusals().no_account.to_owned(),
+        Lack::NotPassing(id) => tell!(does_not_pass, id),
+        Lack::Flaky(id) => tell!(is_flaky, id),
+        Lack::NotShown(id) => tell!(passes_without, id),
+        Lack::Taken(id, other) => tell!(is_taken, id, other + 1),
     }
 }
 
@@ -121,16 +118,13 @@ fn refusal(step: Step, list: &AcceptanceList, lacks: &[(usize, Lack)], is_suite_
     let untested = first.clone().filter(|(_, lack)| *lack != Lack::Unaccounted).map(|(number, _)| *number);
     let flags = untested.fold(Invocation::default(), claims::flag);
     let fix = match list.file {
-        None => "Give each a test of its own that fails without the change. If one guards old behaviour, add it again \
-                 with [kept] in its description."
-            .into(),
+        None => refusals().give_scenario_tests.into(),
         Some(_) if flags.arguments.is_empty() => {
-            say!("Say that with `{0}`.", Invocation::flagged("output").blank("summary"))
+            say!(refusals().say_with, Invocation::flagged("output").blank("summary"))
         }
         Some(file) => say!(
-            "Each needs a test that fails without the change{0}.{1} If one guards old behaviour, or no test can decide \
-             it, mark it [kept] or [manual] in {2}, for the user to approve.",
-            if is_suite_of_one { Phrase::default() } else { say!(", and that no other has: `{0}`", flags) },
+            refusals().give_item_tests,
+            if is_suite_of_one { Phrase::default() } else { say!(refusals().of_its_own, flags) },
             way_back(step),
             file
         ),
@@ -138,6 +132,6 @@ fn refusal(step: Step, list: &AcceptanceList, lacks: &[(usize, Lack)], is_suite_
     let line = |(number, lack): &(usize, Lack)| {
         text::line(&format!("{number}. {}: {}", text::clip(&list.items[number - 1].text, 100), cause(lack)), 400)
     };
-    let message = format!("{} of {} acceptance item(s) are not proved", lacks.len(), list.items.len());
+    let message = tell!(items_unproved, lacks.len(), list.items.len());
     Problem::new(Code::NotShown, message, fix).with_detail(first.map(line).collect())
 }

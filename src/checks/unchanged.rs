@@ -14,6 +14,7 @@ use crate::{
         phrase::{Phrase, say},
         problem::{Problem, fail},
         text,
+        words::{refusals, tell},
     },
     formats::stage::{
         Check, Rule,
@@ -72,9 +73,9 @@ impl Kind for UnchangedRule {
         let since = comparison::moment(self.since.as_deref());
         if !self.markers.is_empty() {
             let lines = work.marked_lines(&edits, &then, &self.markers)?;
-            let message = format!("{} line(s) added since {since} hold {}", lines.len(), self.markers.join(" or "));
+            let message = tell!(new_markers, lines.len(), since, self.markers.join(" or "));
             let detail = lines.iter().take(20).map(|line| text::line(line, 200)).collect();
-            let problem = Problem::new(Code::NewMarkers, message, "Do what each marks, then remove it.");
+            let problem = Problem::new(Code::NewMarkers, message, refusals().resolve_markers);
             return Ok(if lines.is_empty() { Finding::holds() } else { problem.with_detail(detail).into() });
         }
         if edits.is_empty() {
@@ -82,34 +83,26 @@ impl Kind for UnchangedRule {
         }
         let paths = text::listed(&edits.iter().map(|edit| &edit.path).collect::<Vec<_>>(), 20);
         if is_about_commit(self) {
-            return fail(
-                Code::Uncommitted,
-                format!("not committed: {paths}"),
-                "Commit them, or remove what is not meant to stay.",
-            );
+            return fail(Code::Uncommitted, tell!(uncommitted, paths), refusals().commit_them);
         }
         let project = &occasion.change.workspace.project;
         let way_back = |edit: &FileChange| match (edit.before.as_str(), work.copy(&edit.before)) {
-            ("", _) => format!("{}: new; delete it", edit.path),
-            (_, copy) if copy.exists() => format!("{}: its earlier content is in {}", edit.path, project.shown(&copy)),
-            _ => format!(
-                "{}: its earlier content is in commit {:.12}",
-                edit.path,
-                then.head.as_deref().unwrap_or("HEAD")
-            ),
+            ("", _) => tell!(delete_new, edit.path),
+            (_, copy) if copy.exists() => tell!(earlier_in, edit.path, project.shown(&copy)),
+            _ => tell!(earlier_in_commit, edit.path, format!("{:.12}", then.head.as_deref().unwrap_or("HEAD"))),
         };
         let fix = if freezes_tests(self) {
-            say!("Put them back. If the work needs them changed, add `{0}`; the user weighs that.", tests_changed())
+            say!(refusals().put_back_tests, tests_changed())
         } else {
             let earlier = self
                 .since
                 .as_deref()
                 .and_then(|earlier| step.route(earlier))
                 .or_else(|| editing(step).filter(|other| *other != step));
-            let back = earlier.map(|earlier| say!(" If the edit is needed: `{0}`", way_to(earlier)));
-            say!("Put them back.{0}", back.unwrap_or_default())
+            let back = earlier.map(|earlier| say!(refusals().if_needed, way_to(earlier)));
+            say!(refusals().put_back, back.unwrap_or_default())
         };
-        let message = format!("these must not change here, and did since {since}: {paths}");
+        let message = tell!(frozen, since, paths);
         let problem =
             Problem::new(Code::FilesChanged, message, fix).with_detail(edits.iter().take(10).map(way_back).collect());
         Ok(Finding { is_excused: freezes_tests(self) && submission.tests_changed.is_some(), ..problem.into() })

@@ -12,6 +12,7 @@ use crate::{
         invocation::Invocation,
         phrase::{Phrase, say},
         problem::fail,
+        words::{refusals, tell},
     },
     formats::stage::{Rule, check::VerdictRule},
     model::{CheckId, Submission},
@@ -45,10 +46,10 @@ impl Kind for VerdictRule {
     fn judge(&self, _: Occasion, inspection: Inspection, _: &mut Checkout) -> Result<Finding> {
         match &inspection.submission.verdict {
             Some(verdict) if self.passing.contains(verdict) => Ok(Finding::holds()),
-            Some(verdict) => fail(Code::Verdict, format!("the verdict is `{verdict}`"), "Resolve the findings."),
+            Some(verdict) => fail(Code::Verdict, tell!(adverse, verdict), refusals().resolve_findings),
             None => {
-                let fix = say!("Add `{0}` with one of: {1}.", Invocation::flagged("verdict"), self.all().join(", "));
-                fail(Code::NoVerdict, "no verdict was given", fix)
+                let fix = say!(refusals().give_verdict, Invocation::flagged("verdict"), self.all().join(", "));
+                fail(Code::NoVerdict, refusals().no_verdict, fix)
             }
         }
     }

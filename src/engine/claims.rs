@@ -1,7 +1,14 @@
 //! Who is calling, and whether a change is somebody else's.
 
 use crate::{
-    base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, text},
+    base::{
+        code::Code,
+        invocation::Invocation,
+        phrase::say,
+        problem::Problem,
+        text,
+        words::{refusals, tell},
+    },
     store::{Change, Workspace},
 };
 
@@ -14,10 +21,7 @@ pub fn worker_id(workspace: &Workspace) -> String {
 pub fn of_another(change: &Change) -> Option<Problem> {
     let claim = change.state.claim.as_ref().filter(|claim| claim.worker != worker_id(change.workspace))?;
     let at = text::time(change.state.last_active);
-    let message = format!("change {} is claimed by {}, last active {at}", change.name, text::line(&claim.name, 80));
-    let fix = say!(
-        "Work on another change. If they have stopped: `{0}`",
-        Invocation::of("change").word("claim").word(&change.name).flag("takeover")
-    );
+    let message = tell!(claimed, change.name, text::line(&claim.name, 80), at);
+    let fix = say!(refusals().take_over, Invocation::of("change").word("claim").word(&change.name).flag("takeover"));
     Some(Problem::new(Code::Claimed, message, fix))
 }

@@ -4,7 +4,12 @@ use anyhow::Result;
 
 use super::{Outcome, OutcomeKind, present, reopening};
 use crate::{
-    base::{code::Code, problem::Problem, text, words::fill},
+    base::{
+        code::Code,
+        problem::Problem,
+        text,
+        words::{fill, refusals, tell},
+    },
     checks::{Waiver, Weighing, unchanged, verdict},
     formats::questions::QuestionId,
     model::{AnswerEffect, Choice, Event, Question, QuestionKind, StepKey, Submission},
@@ -136,7 +141,7 @@ pub fn review(
     } else {
         let said = fill(words.sent_back, &[verdict, target.key.as_str()]);
         change.record(reopening::back_to(target, &findings, true)?);
-        let failure = Problem::new(Code::Verdict, format!("the verdict is `{verdict}`"), "Do the reopened step.");
+        let failure = Problem::new(Code::Verdict, tell!(adverse, verdict), refusals().do_reopened);
         let outcome = present::conclude(change, None, checkout)?.led_by(said);
         return Ok(Outcome { failures: vec![failure], ..outcome }.ending_as(OutcomeKind::Refused));
     };

@@ -10,7 +10,7 @@ use crate::{
         phrase::{Phrase, say},
         problem::Problem,
         text,
-        words::fill,
+        words::{fill, refusals, tell},
     },
     checks,
     prompt::{self, Closing, sources},
@@ -40,12 +40,8 @@ pub fn again(change: &Change, said: Phrase, checkout: &mut Checkout) -> Result<O
 /// The unfinished changes that this one waits for.
 pub fn blockers(change: &Change) -> Vec<Problem> {
     let problem = |(name, reason): (&str, &str)| {
-        let fix = say!(
-            "Finish it (`{0}`), or drop the need: `{1}`",
-            Invocation::resume().on(name),
-            schedule::drop_need(&change.name, name)
-        );
-        Problem::new(Code::Blocked, format!("change {} waits for {name}, which is {reason}", change.name), fix)
+        let fix = say!(refusals().finish_need, Invocation::resume().on(name), schedule::drop_need(&change.name, name));
+        Problem::new(Code::Blocked, tell!(blocked, change.name, name, reason), fix)
     };
     schedule::blockers(change).into_iter().map(problem).collect()
 }
@@ -53,8 +49,9 @@ pub fn blockers(change: &Change) -> Vec<Problem> {
 /// The refusal for a stage that comes after an unfinished one.
 pub fn out_of_order(change: &Change, stage: usize) -> Option<Outcome> {
     let first = &change.stages[change.current_stage().filter(|&current| current < stage)?].name;
-    let message = format!("stage {first} is unfinished, and comes before {}", change.stages[stage].name);
-    let refusal = Outcome::refused(change, None, vec![Problem::new(Code::EarlierStage, message, "Finish it first.")]);
+    let message = tell!(earlier_stage, first, change.stages[stage].name);
+    let refusal =
+        Outcome::refused(change, None, vec![Problem::new(Code::EarlierStage, message, refusals().finish_first)]);
     Some(refusal.then(change.words().next, Invocation::run(first)))
 }
 

@@ -12,6 +12,7 @@ use crate::{
         phrase::say,
         problem::{Problem, fail},
         text,
+        words::{refusals, tell},
     },
     model::{Fingerprint, Tree},
     store::Workspace,
@@ -94,12 +95,8 @@ impl<'w> Checkout<'w> {
             }
         }
         let (name, paths) = self.disturbed.take().unwrap_or_default();
-        let message = format!("files kept changing while {name} ran, so no run counts: {}", text::listed(&paths, 10));
+        let message = tell!(tree_moving, name, text::listed(&paths, 10));
         let outputs = Invocation::set(&format!("commands.{name}.outputs")).blank("globs");
-        fail(
-            Code::TreeMoving,
-            message,
-            say!("Stop editing, and send it again. If the command writes them itself: `{0}`", outputs),
-        )
+        fail(Code::TreeMoving, message, say!(refusals().stop_editing, outputs))
     }
 }

@@ -9,7 +9,15 @@ use super::{
     runners::{TestOutcome, TestResult},
 };
 use crate::{
-    base::{code::Code, invocation::Invocation, phrase::say, problem::Problem, project::Project, text},
+    base::{
+        code::Code,
+        invocation::Invocation,
+        phrase::say,
+        problem::Problem,
+        project::Project,
+        text,
+        words::{refusals, tell},
+    },
     model::{Counts, Run},
 };
 
@@ -63,7 +71,7 @@ fn failure_lines(all: &[TestResult], total: usize) -> Vec<String> {
         let place = test.file.as_ref().map(|file| file.clone() + &line);
         lines.push(text::line(
             &match (test.outcome, place) {
-                (TestOutcome::DidNotLoad, place) => format!("{} did not load", place.as_ref().unwrap_or(&test.id)),
+                (TestOutcome::DidNotLoad, place) => tell!(unloaded, place.as_ref().unwrap_or(&test.id)),
                 (_, Some(place)) if test.file.as_ref().is_some_and(|file| test.id.starts_with(file)) => {
                     format!("{} ({place})", test.name())
                 }
@@ -74,7 +82,7 @@ fn failure_lines(all: &[TestResult], total: usize) -> Vec<String> {
         ));
         lines.extend(test.message.lines().take(room).map(|line| format!("  {}", text::clip(line, 200))));
     }
-    lines.extend((total > shown).then(|| format!("… and {} more", total - shown)));
+    lines.extend((total > shown).then(|| tell!(and_more, total - shown)));
     lines
 }
 
@@ -104,49 +112,32 @@ impl Ran {
         let (code, message, fix) = match self.result {
             RunResult::Passed => (
                 Code::CommandPassed,
-                format!("{command} passes, but it must fail at this step"),
-                say!(
-                    "Write a test that fails until the new behaviour exists, and take out any code written for it. \
-                     If the behaviour already exists, send `{0}` in place of `{1}`, for the user to decide.",
-                    Invocation::blocked(),
-                    Invocation::flagged("done")
-                ),
+                tell!(must_fail, command),
+                say!(refusals().write_red, Invocation::blocked(), Invocation::flagged("done")),
             ),
             RunResult::Failed => {
-                let exit = self
-                    .run
-                    .exit
-                    .filter(|&exit| exit != 0)
-                    .map(|exit| format!(" with exit {exit}"))
-                    .unwrap_or_default();
-                let count = if failed > 0 { format!(": {failed} failing") } else { String::new() };
-                (Code::CommandFailed, format!("{command} failed{exit}{count}"), "Fix what its output shows.".into())
+                let exit =
+                    self.run.exit.filter(|&exit| exit != 0).map(|exit| tell!(with_exit, exit)).unwrap_or_default();
+                let count = if failed > 0 { tell!(failing_count, failed) } else { String::new() };
+                (Code::CommandFailed, tell!(failed, command, exit, count), refusals().fix_output.into())
             }
             RunResult::TimedOut => (
                 Code::CommandTimeout,
-                format!("{command} was stopped after {}", text::duration(self.run.duration_ms)),
-                say!("Fix what hangs. If it is only slow: `{0}`", setting(".timeout").word("SECONDS")),
+                tell!(timed_out, command, text::duration(self.run.duration_ms)),
+                say!(refusals().fix_hang, setting(".timeout").word("SECONDS")),
             ),
-            RunResult::Watching => (
-                Code::WatchMode,
-                format!("{command} is in watch mode, and would never end"),
-                say!("Set a command that runs once: `{0}`", setting("").blank("command")),
-            ),
+            RunResult::Watching => {
+                (Code::WatchMode, tell!(watching, command), say!(refusals().run_once, setting("").blank("command")))
+            }
             RunResult::DidNotRun => (
                 Code::CommandMissing,
-                format!("{command} could not run to its end"),
-                say!("Install what it needs, or correct it: `{0}`", setting("").blank("command")),
+                tell!(did_not_end, command),
+                say!(refusals().install, setting("").blank("command")),
             ),
-            RunResult::NoTests => (
-                Code::NoTests,
-                format!("{command} ran no test, or skipped them all"),
-                "Add a test where the runner finds it, and do not skip it.".into(),
-            ),
-            RunResult::Unexpected => (
-                Code::UnexpectedOutput,
-                format!("{command} exited with 0, but its output does not match the `expect` pattern in config.toml"),
-                "Make sure that it really runs what it should.".into(),
-            ),
+            RunResult::NoTests => (Code::NoTests, tell!(no_tests, command), refusals().add_test.into()),
+            RunResult::Unexpected => {
+                (Code::UnexpectedOutput, tell!(unexpected, command), refusals().check_command.into())
+            }
         };
         let path = log::path(project, &self.run);
         let mut detail = match self.result {
@@ -154,7 +145,7 @@ impl Ran {
             RunResult::Failed if failed > 0 => failure_lines(&self.failures, failed),
             _ => log::tail(&path),
         };
-        detail.push(format!("Whole log: {}", project.shown(&path)));
+        detail.push(tell!(whole_log, project.shown(&path)));
         Problem { log: Some(self.run.log.clone()), ..Problem::new(code, message, fix).with_detail(detail) }
     }
 }

@@ -4,7 +4,14 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use super::{Change, Step, acceptance::AcceptanceList};
 use crate::{
-    base::{code::Code, files, limits, problem::Problem, project::Project, text, words::fill},
+    base::{
+        code::Code,
+        files, limits,
+        problem::Problem,
+        project::Project,
+        text,
+        words::{fill, refusals},
+    },
     formats::{
         markdown::{self, imprint},
         questions::QuestionId,
@@ -50,14 +57,14 @@ pub fn lack(change: &Change, file: &str) -> Option<Problem> {
     };
     let (code, state) = match files::read(&change.document(file), limits::DOCUMENT) {
         Ok(Some(source)) if has_content(&source) => return None,
-        Ok(Some(_)) => (Code::IncompleteDocument, "is empty"),
-        Ok(None) => (Code::NoDocument, "does not exist"),
+        Ok(Some(_)) => (Code::IncompleteDocument, refusals().is_empty),
+        Ok(None) => (Code::NoDocument, refusals().is_absent),
         Err(error) => return Some(error.into()),
     };
     let fix = if change.state.approvals.contains_key(file) {
-        "Restore it as it was approved, or write it anew for the user to approve."
+        refusals().restore_approved
     } else {
-        "Write it, for the user to approve."
+        refusals().write_for_approval
     };
     Some(Problem::new(code, format!("{} {state}", change.shown(file)), fix))
 }

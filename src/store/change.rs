@@ -24,7 +24,7 @@ use crate::{
         problem::{Problem, fail},
         project::{JOURNAL, SEGMENTS},
         text,
-        words::Words,
+        words::{Words, refusals, tell},
     },
     formats::{
         plan::{self, Plan, Task},
@@ -136,8 +136,8 @@ impl<'w> Change<'w> {
     /// Why there is no plan to work from.
     pub fn plan_problem(&self) -> Problem {
         let missing = || {
-            let fix = format!("Write {}. {}", self.shown(plan::FILES[0]), plan::FORMAT);
-            Problem::new(Code::NoPlan, "the change has no plan", fix)
+            let fix = tell!(write_file, self.shown(plan::FILES[0]), refusals().plan_format);
+            Problem::new(Code::NoPlan, refusals().no_plan, fix)
         };
         self.plan.as_ref().and_then(|plan| plan.as_ref().err().cloned()).unwrap_or_else(missing)
     }

@@ -11,7 +11,7 @@ use super::{
     read::{self, state_of},
 };
 use crate::{
-    base::{code::Code, graph, invocation::Invocation, phrase::say, problem::fail, text},
+    base::{code::Code, graph, invocation::Invocation, phrase::say, problem::fail, text, words::refusals},
     model::ChangeStatus,
 };
 
@@ -117,9 +117,9 @@ impl Schedule {
 /// The changes that this one needs and that are not finished. One that cannot be read is not finished.
 pub fn blockers<'c>(change: &'c Change) -> Vec<(&'c str, &'static str)> {
     let reason = |name: &str| match state_of(change.workspace, name) {
-        Ok((state, _)) if state.abandoned => Some("abandoned"),
-        Ok((state, _)) => (!state.finished).then_some("unfinished"),
-        Err(_) => Some("not in this checkout"),
+        Ok((state, _)) if state.abandoned => Some(refusals().need_abandoned),
+        Ok((state, _)) => (!state.finished).then_some(refusals().need_unfinished),
+        Err(_) => Some(refusals().need_absent),
     };
     change.state.needs.iter().filter_map(|name| Some((name.as_str(), reason(name)?))).collect()
 }

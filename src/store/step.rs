@@ -4,7 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use super::Change;
 use crate::{
-    base::text,
+    base::{text, words::fill},
     formats::{
         plan::Task,
         stage::{ForEach, StepDefinition},
@@ -67,7 +67,7 @@ impl<'c> Step<'c> {
         let name = &self.definition.name;
         match (self.definition.for_each, self.tasks().next()) {
             (Some(ForEach::Task), Some(task)) => format!("{name} ({})", text::line(&task.id, 30)),
-            (Some(ForEach::Wave), _) => format!("Wave {} {name}", self.place.repeat),
+            (Some(ForEach::Wave), _) => fill(self.change.words().wave_step, &[&self.place.repeat.to_string(), name]),
             _ => name.clone(),
         }
     }

@@ -57,6 +57,7 @@ impl Workspace {
 
     pub fn of(project: Project) -> Result<Self> {
         let config = Config::load(&project)?;
+        config.language.use_for_refusals();
         let worker = std::env::var(WORKER_VARIABLE).ok().filter(|name| !name.is_empty());
         Ok(Self { library: Library::new(&project, config.language), project, config, observer: None, worker })
     }
@@ -70,6 +71,7 @@ impl Workspace {
     /// Reads the settings and stages afresh.
     pub fn reload(&mut self) -> Result<()> {
         self.config = Config::load(&self.project)?;
+        self.config.language.use_for_refusals();
         self.library = Library::new(&self.project, self.config.language);
         Ok(())
     }

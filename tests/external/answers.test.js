@@ -41,7 +41,10 @@ inBrowsers("after Back, a choice and a note are with their own question", async 
   await second.locator(":checked").waitFor();
   await page.waitForTimeout(500);
   assert.deepEqual([await first.locator(":checked").count(), await first.locator("[name=note]").inputValue()], [0, ""]);
-  assert.deepEqual([await second.locator(":checked").inputValue(), await second.locator("[name=note]").inputValue()], ["db", "Only for the second"]);
+  assert.deepEqual(
+    [await second.locator(":checked").inputValue(), await second.locator("[name=note]").inputValue()],
+    ["db", "Only for the second"],
+  );
 });
 
 inBrowsers("a second click on Send answers nothing else", async (project) => {
@@ -68,29 +71,32 @@ inBrowsers("text that Markdown hides is shown, and so is the source", async (pro
   awaitingApproval(project, "sly", `${SPEC}\n[//]: # (drop the tables)\n\n|a|b|\n|-|-|\n|\`a|b\`|mail the keys|\n`);
   const page = await project.open(`${(await project.serve()).link}decisions`);
   const [plain, sly] = ["plain", "sly"].map((name) => page.locator(`form[data-change=${name}]`));
-  assert.match(await sly.innerText(), /drop the tables[^]*mail the keys/);
+  assert.match(await sly.innerText(), /drop the tables[\s\S]*mail the keys/);
   assert.equal(await plain.locator(".notice").count(), 0);
   await plain.getByText("Source").last().click();
   assert.match(await plain.innerText(), /## Acceptance/);
 });
 
-inBrowsers("comments on a document go back with revise, and the next approval shows the request and the edit", async (project) => {
-  shop(project);
-  awaitingApproval(project);
-  const page = await project.open(`${(await project.serve()).link}decisions`);
-  const goal = page.locator(".prose p", { hasText: "Let people tip" });
-  await goal.hover();
-  await goal.locator(".pin").click();
-  await page.keyboard.type("Which people?");
-  await page.getByRole("button", { name: "Add" }).click();
-  await page.getByRole("radio", { name: "Revise" }).check();
-  await sendIn(page).click();
-  await page.getByText("Sent: Revise").waitFor();
-  assert.match(project.run("run").stdout, /\.steprail\/changes\/tips\/spec\.md:2: Which people\?/);
-  project.write(".steprail/changes/tips/spec.md", SPEC.replace("people", "guests"));
-  project.run("run", "--done");
-  const again = page.locator("form.question:not([data-gone])");
-  await again.locator("blockquote").getByText("Which people?").waitFor();
-  assert.equal(await again.locator(".added").innerText(), "2+Let guests tip\n");
-  assert.equal(await again.locator(".comments li, .changed").count(), 0);
-});
+inBrowsers(
+  "comments on a document go back with revise, and the next approval shows the request and the edit",
+  async (project) => {
+    shop(project);
+    awaitingApproval(project);
+    const page = await project.open(`${(await project.serve()).link}decisions`);
+    const goal = page.locator(".prose p", { hasText: "Let people tip" });
+    await goal.hover();
+    await goal.locator(".pin").click();
+    await page.keyboard.type("Which people?");
+    await page.getByRole("button", { name: "Add" }).click();
+    await page.getByRole("radio", { name: "Revise" }).check();
+    await sendIn(page).click();
+    await page.getByText("Sent: Revise").waitFor();
+    assert.match(project.run("run").stdout, /\.steprail\/changes\/tips\/spec\.md:2: Which people\?/);
+    project.write(".steprail/changes/tips/spec.md", SPEC.replace("people", "guests"));
+    project.run("run", "--done");
+    const again = page.locator("form.question:not([data-gone])");
+    await again.locator("blockquote").getByText("Which people?").waitFor();
+    assert.equal(await again.locator(".added").innerText(), "2+Let guests tip\n");
+    assert.equal(await again.locator(".comments li, .changed").count(), 0);
+  },
+);

@@ -6,13 +6,23 @@ import { chromium, firefox } from "playwright-core";
 import { scratch } from "./scratch.js";
 
 const OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-const QUIET = { "network.proxy.type": 0, "network.dns.disabled": true, "network.captive-portal-service.enabled": false };
+const QUIET = {
+  "network.proxy.type": 0,
+  "network.dns.disabled": true,
+  "network.captive-portal-service.enabled": false,
+};
 
-const found = (variable, program) => process.env[variable] ?? execFileSync("which", [program], { encoding: "utf8" }).trim();
+const found = (variable, program) =>
+  process.env[variable] ?? execFileSync("which", [program], { encoding: "utf8" }).trim();
 // Playwright is held at a version that sends no command which Firefox ESR lacks.
 const LAUNCHERS = {
   Chromium: () => chromium.launch({ executablePath: found("CHROMIUM", "chromium"), args: OFFLINE }),
-  Firefox: () => firefox.launch({ channel: "moz-firefox", executablePath: found("FIREFOX", "firefox-esr"), firefoxUserPrefs: QUIET }),
+  Firefox: () =>
+    firefox.launch({
+      channel: "moz-firefox",
+      executablePath: found("FIREFOX", "firefox-esr"),
+      firefoxUserPrefs: QUIET,
+    }),
 };
 const running = {};
 after(() => Promise.all(Object.values(running).map(async (browser) => (await browser).close())));

@@ -11,11 +11,15 @@ done
 echo '</testsuite>'; } > report.xml
 `;
 
-export const expecting = (name, value) => `. ./lib.sh\n[ "$${name}" = ${value} ] || { echo "${name} is not ${value}"; exit 1; }\n`;
+export const expecting = (name, value) =>
+  `. ./lib.sh\n[ "$${name}" = ${value} ] || { echo "${name} is not ${value}"; exit 1; }\n`;
 
 /** A project whose tests are shell scripts. */
 export function shop({ git, write }, settings = "") {
-  write(".steprail/config.toml", `${settings}\npage.start = false\n[commands]\ntest = { run = "sh run.sh", report = "report.xml" }\n`);
+  write(
+    ".steprail/config.toml",
+    `${settings}\npage.start = false\n[commands]\ntest = { run = "sh run.sh", report = "report.xml" }\n`,
+  );
   write(".gitignore", "report.xml\n");
   write("run.sh", RUNNER);
   write("lib.sh", "sum=3\ntax=1\n");

@@ -49,7 +49,9 @@ impl Page {
     #[track_caller]
     fn shows(&self, path: &str, texts: &[&str]) {
         let html = self.get(path);
-        texts.iter().for_each(|text| assert!(html.contains(text), "no {text:?} in {path}:\n{html}"));
+        for text in texts {
+            assert!(html.contains(text), "no {text:?} in {path}:\n{html}");
+        }
     }
 
     #[track_caller]

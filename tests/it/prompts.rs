@@ -96,7 +96,9 @@ fn every_built_in_text_has_a_translation_with_the_same_values() {
         let pattern = regex::Regex::new(r"\{\d\}|\{%.*?%\}|\{\{ \w+ \}\}|steprail [a-z]+|--[a-z-]+").unwrap();
         pattern.find_iter(text).map(|found| found.as_str().to_owned()).collect::<std::collections::BTreeSet<_>>()
     };
-    for ((key, english), (_, chinese)) in Language::En.words().all().into_iter().zip(Language::Zh.words().all()) {
+    let [english, chinese] =
+        [Language::En, Language::Zh].map(|language| [language.words().all(), language.refusals().all()].concat());
+    for ((key, english), (_, chinese)) in english.into_iter().zip(chinese) {
         assert!(!chinese.is_ascii() && values(english) == values(chinese), "{key}");
     }
     let commands_only = |text: &str| {

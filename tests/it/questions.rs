@@ -165,7 +165,7 @@ fn attempts_end_in_a_question_that_going_back_does_not_clear() {
     app.run("run work --done").exits(3).says("was refused 3 times");
     app.ok("run work --back two --output again");
     app.run("run work --done").exits(4);
-    app.answer("stop").exits(0).says("Stop here");
+    app.answer("stop").exits(0).says("said to stop here");
     app.run("run work --done").exits(4);
     app.answer("retry").exits(0);
     for attempt in 0..3 {

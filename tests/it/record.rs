@@ -252,6 +252,14 @@ fn a_rename_keeps_the_record_and_what_waits_for_it() {
 }
 
 #[test]
+fn a_folder_that_is_renamed_by_hand_does_not_come_back() {
+    let app = Sandbox::with_stage("one");
+    app.ok("start demo --flow work");
+    std::fs::rename(app.root.join(FOLDER), app.root.join(".steprail/changes/tips")).unwrap();
+    app.ok("run").says("change: tips").omits("demo");
+}
+
+#[test]
 fn a_write_after_a_command_that_cleans_loses_nothing() {
     let app = Sandbox::with_stage("one\ntwo checks = [{ command = 'lint' }]\nthree");
     app.ok("config set commands.lint 'git clean -fd'");

@@ -123,7 +123,7 @@ fn verdicts_go_back_once_and_then_to_a_person() {
         agent
             .judge(verdict, "The rules leave a gap", 4)
             .relay("pause", "Later")
-            .sees("Stop here")
+            .sees("said to stop here")
             .relay("fix", "Cover tabs")
             .sees("Cover tabs");
     }

@@ -1,6 +1,7 @@
 //! The English text, which also defines the keys.
 
 words! {
+    Words;
     // Punctuation
     comma: ", ",
     semicolon: "; ",
@@ -19,6 +20,7 @@ words! {
     more: "- … {0} more: `{1}`",
     documents_in: "{0} in {1}",
     position: "stage {0} of {1} in the {2} flow",
+    wave_step: "Wave {0} {1}",
     plain_role: "Your role is: {0}.",
     git_state: "on branch {0}, with {1} uncommitted file(s)",
     verified_by: " Verify: {0}",

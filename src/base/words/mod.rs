@@ -1,15 +1,15 @@
-//! The engine's own words in prompts and status views, in each language. Errors are English only.
+//! The engine's own words in each language: those of prompts and views, and those of refusals. Errors are English only.
 
 macro_rules! words {
-    ($($key:ident: $text:literal,)*) => {
+    ($name:ident; $($key:ident: $text:literal,)*) => {
         /// `{0}`, `{1}` and so on are places for `fill`.
-        pub struct Words {
+        pub struct $name {
             $(pub $key: &'static str,)*
         }
 
-        pub const EN: Words = Words { $($key: $text,)* };
+        pub const EN: $name = $name { $($key: $text,)* };
 
-        impl Words {
+        impl $name {
             /// Every key with its text.
             pub fn all(&self) -> Vec<(&'static str, &'static str)> {
                 [$(stringify!($key)),*].into_iter().zip([$(self.$key),*]).collect()
@@ -19,12 +19,17 @@ macro_rules! words {
 }
 
 mod en;
+mod refusals_en;
+mod refusals_zh;
 mod zh;
+
+use std::cell::Cell;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{en::Words, zh::HEADINGS};
+pub use self::{en::Words, refusals_en::Refusals, zh::HEADINGS};
 use super::phrase::Phrase;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
@@ -40,7 +45,36 @@ impl Language {
             Self::Zh => &zh::ZH,
         }
     }
+
+    pub fn refusals(self) -> &'static Refusals {
+        match self {
+            Self::En => &refusals_en::EN,
+            Self::Zh => &refusals_zh::ZH,
+        }
+    }
+
+    pub fn use_for_refusals(self) {
+        OF_REFUSALS.set(self);
+    }
 }
+
+thread_local! {
+    static OF_REFUSALS: Cell<Language> = const { Cell::new(Language::En) };
+}
+
+/// In the language of the project that was last opened. A refusal can arise far from anything that knows its settings.
+pub fn refusals() -> &'static Refusals {
+    OF_REFUSALS.get().refusals()
+}
+
+/// The refusal of that key, with these values in its places.
+macro_rules! tell {
+    ($key:ident, $($value:expr),+ $(,)?) => {
+        $crate::base::words::fill($crate::base::words::refusals().$key, &[$(&$value.to_string()),+])
+    };
+}
+
+pub(crate) use tell;
 
 /// As `say!`, for words alone.
 pub fn fill(pattern: &str, values: &[&str]) -> String {

@@ -19,6 +19,7 @@ pub const ZH: Words = Words {
     more: "- … 还有 {0} 项：`{1}`",
     documents_in: "{1} 中的 {0}",
     position: " {2} 流程的第 {0}/{1} 个阶段",
+    wave_step: "第 {0} 波：{1}",
     plain_role: "你的角色是：{0}。",
     git_state: "位于分支 {0}，有 {1} 个未提交的文件",
     verified_by: "。验证：{0}",

@@ -7,7 +7,12 @@ use git2::Repository;
 
 use super::Finished;
 use crate::{
-    base::{files, git, project::FOLDER, text, words::fill},
+    base::{
+        files, git,
+        project::FOLDER,
+        text,
+        words::{fill, refusals, tell},
+    },
     model::Tree,
     run::{Checkout, tree::WorkTree},
     store::{Change, Step},
@@ -27,7 +32,7 @@ pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout)
     let base = finished.base.as_ref().map(|base| work.recall(base, change)).transpose()?;
     let mut paths = match &base {
         Some(base) if work.has_commit_of(base) => own_files(work, base, now, &mut finished.warnings)?,
-        Some(_) => bail!("the commit that the change began on is not in this clone"),
+        Some(_) => bail!(refusals().commit_base_lost),
         None => Vec::new(),
     };
     // A clone cannot audit the change without the settings and stages that it was pinned to.
@@ -54,7 +59,7 @@ pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout)
         let inside: Vec<_> = inside.map(|path| path[folder.len()..].to_owned()).collect();
         match hindrance(repository) {
             _ if inside.is_empty() => {}
-            Some(reason) => finished.warnings.push(format!("nothing was committed in {folder}: {reason}")),
+            Some(reason) => finished.warnings.push(tell!(not_committed_in, folder, reason)),
             None => {
                 commit_paths(&work.top.join(folder), &inside, &message)?;
                 let id = git::head(repository).map(|id| format!("{folder}{:.7}", id.to_string()));
@@ -75,8 +80,8 @@ pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout)
 /// Why no commit is made in this repository.
 fn hindrance(repository: &Repository) -> Option<String> {
     match git::branch(repository) {
-        Some(branch) => git::is_default_branch(repository, &branch).then(|| format!("{branch} is the default branch")),
-        None => Some("no branch is checked out".to_owned()),
+        Some(branch) => git::is_default_branch(repository, &branch).then(|| tell!(default_branch, branch)),
+        None => Some(refusals().no_branch.to_owned()),
     }
 }
 

@@ -4,6 +4,7 @@ mod commit;
 mod finished;
 mod plan;
 
+use crate::base::words::{Refusals, refusals};
 use anyhow::Result;
 
 pub use self::finished::Finished;
@@ -22,19 +23,14 @@ struct Effect {
     /// It needs the project's lock. The others may take time, so they come after that is let go.
     is_locked: bool,
     run: fn(&Change, &mut Finished, &mut Checkout) -> Result<()>,
-    failure: &'static str,
+    failure: fn(&Refusals) -> &'static str,
 }
 
 const EFFECTS: [Effect; 4] = [
-    Effect { is_due: |step| step.is_repeated(), is_locked: true, run: plan::tick, failure: "the plan was not ticked" },
-    Effect {
-        is_due: plan::is_checked,
-        is_locked: false,
-        run: plan::warn,
-        failure: "other changes' plans were not compared",
-    },
-    Effect { is_due: commit::is_due, is_locked: false, run: commit::commit, failure: "nothing was committed" },
-    Effect { is_due: |step| step.definition.report, is_locked: false, run: report, failure: "there is no report" },
+    Effect { is_due: |step| step.is_repeated(), is_locked: true, run: plan::tick, failure: |said| said.not_ticked },
+    Effect { is_due: plan::is_checked, is_locked: false, run: plan::warn, failure: |said| said.not_compared },
+    Effect { is_due: commit::is_due, is_locked: false, run: commit::commit, failure: |said| said.not_committed },
+    Effect { is_due: |step| step.definition.report, is_locked: false, run: report, failure: |said| said.no_report },
 ];
 
 fn report(change: &Change, finished: &mut Finished, checkout: &mut Checkout) -> Result<()> {
@@ -48,7 +44,7 @@ pub fn apply<'w>(change: Transaction<'w>, finished: &mut Finished, checkout: &mu
             if finished.steps.iter().filter_map(|key| change.step(key)).any(effect.is_due)
                 && let Err(error) = (effect.run)(change, finished, checkout)
             {
-                let message = format!("{}: {error:#}", effect.failure);
+                let message = format!("{}: {error:#}", (effect.failure)(refusals()));
                 let step = Subject::Effect(finished.steps.last().cloned().unwrap_or_default());
                 change.note_trouble(step, vec![Complaint { message: message.clone(), detail: Vec::new(), log: None }]);
                 finished.warnings.push(message);

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::{
     model::{Answer, CheckId, Event, QuestionKind, StepKey, Submission, Time},
     store::{
-        Change,
+        Change, Step,
         sightings::{Complaint, Subject},
     },
 };
@@ -73,7 +73,7 @@ Event::Answered(answer) => return found.answers.push((entry.at, answer)),
         })?;
         for trouble in troubles {
             if let Subject::Effect(step) = trouble.subject {
-                let latest = change.steps().filter_map(|step| step.record()).map(|record| record.at).max();
+                let latest = change.steps().filter_map(Step::record).map(|record| record.at).max();
                 let (at, complaints) = (trouble.at, trouble.complaints);
                 found.all.push(Setback {
                     at,

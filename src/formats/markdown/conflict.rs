@@ -3,7 +3,13 @@
 use std::ops::Range;
 
 use super::{Line, fences::fences, lines, without_ticks};
-use crate::base::{code::Code, invocation::Invocation, phrase::say, problem::Problem};
+use crate::base::{
+    code::Code,
+    invocation::Invocation,
+    phrase::say,
+    problem::Problem,
+    words::{refusals, tell},
+};
 
 pub struct Conflict {
     /// That of its first marker.
@@ -19,11 +25,11 @@ impl Conflict {
 
     pub fn problem(&self, file: &str) -> Problem {
         let fix = if self.is_of_ticks() {
-            say!("The sides differ only in ticks, which `{0}` settles.", Invocation::of("doctor").flag("fix"))
+            say!(refusals().settle_ticks, Invocation::of("doctor").flag("fix"))
         } else {
-            "Keep the right lines of each side, and delete the marker lines.".into()
+            refusals().settle_conflict.into()
         };
-        Problem::new(Code::BadPlan, format!("{file}:{}: a merge left conflict markers here", self.line), fix)
+        Problem::new(Code::BadPlan, tell!(conflict, file, self.line), fix)
     }
 }
 

@@ -26,15 +26,18 @@ pub use self::{
     tick::{tick, with_ticks},
 };
 use crate::{
-    base::{code::Code, files, limits, problem::fail, text},
+    base::{
+        code::Code,
+        files, limits,
+        problem::fail,
+        text,
+        words::{refusals, tell},
+    },
     formats::markdown::{self, conflict},
 };
 
 /// The names that a change's plan can have, in order of preference.
 pub const FILES: [&str; 2] = ["plan.md", "tasks.md"];
-
-pub const FORMAT: &str = "Write each task as a `- [ ] title` line or a `### Task 1: title` heading, \
-                          under `## Wave 1` headings where tasks can run together.";
 
 /// A cursor keeps a copy, without the tasks' text, so that a call need not read the Markdown again.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -90,19 +93,19 @@ impl Plan {
         let lines = &outline.lines;
         let hides_tasks = |&at: &usize| lines[at..].iter().any(|line| finding::looks_like_one(line.raw));
         if let Some(at) = outline.unclosed_fence.filter(hides_tasks) {
-            let message = format!("{file}:{}: this code fence is never closed, and hides the tasks after it", at + 1);
-            return fail(Code::BadPlan, message, "Close the fence.");
+            let message = tell!(open_fence, file, at + 1);
+            return fail(Code::BadPlan, message, refusals().close_fence);
         }
         let headings = headings::Headings::of(lines);
         let mut warnings = Vec::new();
         let mut found = finding::find(lines, &headings, &mut warnings);
         if found.is_empty() {
             let skipped = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
-            return fail(Code::BadPlan, format!("{file} has no tasks{skipped}"), FORMAT);
+            return fail(Code::BadPlan, tell!(no_tasks, file, skipped), refusals().plan_format);
         }
         if found.len() > limits::TASKS {
-            let message = format!("{file} has {} tasks, over the limit of 10,000", found.len());
-            return fail(Code::TooLarge, message, "Split the work into several changes.");
+            let message = tell!(too_many_tasks, file, found.len());
+            return fail(Code::TooLarge, message, refusals().split_work);
         }
         let index = ids::TaskIndex::of(found.iter().map(|task| task.id.as_deref()));
         finding::adopt_listed_boxes(lines, &index, &mut found);
@@ -111,11 +114,7 @@ impl Plan {
         let layers = graph.layers(&tasks, file)?;
         let waves = waves::group(lines, &headings, &found, &index, &mut warnings);
         if let (None, Some(unknown)) = (&waves, graph.unknown.first()) {
-            return fail(
-                Code::BadPlan,
-                format!("{file}, {unknown}"),
-                "Name a task of this plan, or remove the reference.",
-            );
+            return fail(Code::BadPlan, format!("{file}, {unknown}"), refusals().name_task);
         }
         let waves = waves.unwrap_or(layers);
         warnings.extend(graph.remarks(&tasks, &waves));

@@ -10,7 +10,13 @@ use super::{
     ids::{self, References, TaskIndex, split_at_phrase},
 };
 use crate::{
-    base::{code::Code, graph, limits, problem::fail, text::folded},
+    base::{
+        code::Code,
+        graph, limits,
+        problem::fail,
+        text::folded,
+        words::{refusals, tell},
+    },
     formats::markdown::{Line, LineKind},
 };
 
@@ -85,7 +91,7 @@ impl Graph {
         needs.extend(references.tasks.into_iter().filter(|&need| !(spans_itself && need == task)));
         needs.sort_unstable();
         needs.dedup();
-        let unknown = references.unknown.iter().map(|id| format!("line {line}: `{id}` is needed, but is no task here"));
+        let unknown = references.unknown.iter().map(|id| tell!(unknown_need, line, id));
         self.unknown.extend(unknown);
     }
 
@@ -108,8 +114,8 @@ impl Graph {
             Ok(layers) => layers,
             Err(cycle) => {
                 let path = cycle.iter().map(|&task| tasks[task].id.as_str()).collect::<Vec<_>>().join(" → ");
-                let message = format!("{file}:{}: the tasks need each other in a cycle: {path}", tasks[cycle[0]].line);
-                return fail(Code::PlanCycle, message, "Remove one of those dependencies.");
+                let message = tell!(task_cycle, file, tasks[cycle[0]].line, path);
+                return fail(Code::PlanCycle, message, refusals().break_cycle);
             }
         };
         Ok(layers.into_iter().map(|tasks| Wave { title: String::new(), tasks }).collect())

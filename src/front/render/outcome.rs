@@ -4,8 +4,10 @@ use super::{Render, problems, warned};
 use crate::{
     base::{
         phrase::{Phrase, say},
+        problem::Problem,
         syntax,
         text::{self, yaml},
+        words::Language,
     },
     engine::{
         Outcome, OutcomeKind, Response,
@@ -13,6 +15,11 @@ use crate::{
         views::decisions::Decisions,
     },
 };
+
+/// An error is in English, whatever the project's language.
+fn errors(problems: &[Problem]) -> Vec<Phrase> {
+    problems.iter().map(|problem| problem.explained_in(Language::En.refusals())).collect()
+}
 
 impl Render for Response {
     fn text(&self) -> Phrase {
@@ -60,8 +67,8 @@ impl Render for Outcome {
     }
 
     fn remarks(&self) -> Vec<Phrase> {
-        let errors = if self.outcome == OutcomeKind::Error { problems(&self.failures) } else { Vec::new() };
-        [self.notices.iter().map(Phrase::from).collect(), warned(&self.warnings), errors].concat()
+        let failures = if self.outcome == OutcomeKind::Error { errors(&self.failures) } else { Vec::new() };
+        [self.notices.iter().map(Phrase::from).collect(), warned(&self.warnings), failures].concat()
     }
 }
 
@@ -76,7 +83,7 @@ impl Render for Notice {
     }
 
     fn remarks(&self) -> Vec<Phrase> {
-        [warned(&self.warnings), if self.exit == Exit::Error { problems(&self.failures) } else { Vec::new() }].concat()
+        [warned(&self.warnings), if self.exit == Exit::Error { errors(&self.failures) } else { Vec::new() }].concat()
     }
 }
 

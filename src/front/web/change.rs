@@ -13,7 +13,7 @@ use crate::{
     engine::views::{report::Report, setbacks::Setbacks},
     model::ScenarioStatus,
     run::{Checkout, copy, job::board},
-    store::Change,
+    store::{Change, index::Summary},
 };
 
 pub fn view(frame: &Frame, name: &str) -> Result<String> {
@@ -27,7 +27,7 @@ pub fn view(frame: &Frame, name: &str) -> Result<String> {
             h1 { (change.name) " " span.tag { (words.change_status(status.status)) } }
             p.said { (text::inert(&status.goal)) }
             @if let Some(summary) = frame.summary(&change.name) { (frame.stages(summary)) (setbacks::tangles(frame, summary)) }
-            @for need in status.blocked_by.iter().filter(|need| frame.summary(need).is_some_and(|other| other.is_open())) { p.warning { (fill(words.waits_for, &[need])) } }
+            @for need in status.blocked_by.iter().filter(|need| frame.summary(need).is_some_and(Summary::is_open)) { p.warning { (fill(words.waits_for, &[need])) } }
             @if let Some(worker) = &status.claimed_by { p.quiet { (fill(words.claimed_by, &[worker])) } }
         }
         (proof::view(frame, &change, &status.proof))

@@ -7,7 +7,7 @@ use super::{
     lines, prose,
 };
 use crate::{
-    base::text,
+    base::{project::FOLDER, text},
     formats::{markdown::imprint, questions::Location},
     store::{Change, approvals},
 };
@@ -18,7 +18,7 @@ const MOST_LINES: usize = 200;
 
 /// Its path in the project, which is how a comment names it.
 pub fn path(change: &Change, file: &str) -> String {
-    format!("{}/changes/{}/{file}", crate::base::project::FOLDER, change.name)
+    format!("{FOLDER}/changes/{}/{file}", change.name)
 }
 
 /// As it reads, with whatever that leaves out, and its source.

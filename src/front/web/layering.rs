@@ -16,7 +16,9 @@ pub struct Layering {
 pub fn lay_out(layers: &[Vec<usize>], needs: &[Vec<usize>]) -> Layering {
     let mut columns = vec![0; needs.len()];
     for (column, layer) in layers.iter().enumerate() {
-        layer.iter().for_each(|&node| columns[node] = column);
+        for &node in layer {
+            columns[node] = column;
+        }
     }
     let mut chains = Vec::new();
     for (node, need) in needs.iter().enumerate().flat_map(|(node, needs)| needs.iter().map(move |&need| (node, need))) {

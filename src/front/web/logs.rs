@@ -27,8 +27,11 @@ pub fn link(frame: &Frame, change: &Change, log: &str) -> Markup {
     html! { @if name::is_valid(log) { a.log href={ (frame.base) "logs/" (log) "?change=" (change.name) } { (frame.words().page_log) } } }
 }
 
-/// The lines to show, each with its number, and the number of the first that tells of a failure.
-fn excerpt(path: &Path) -> anyhow::Result<(Vec<(usize, String)>, Option<usize>)> {
+/// A line with its number.
+type Numbered = (usize, String);
+
+/// The lines to show, and the number of the first that tells of a failure.
+fn excerpt(path: &Path) -> anyhow::Result<(Vec<Numbered>, Option<usize>)> {
     let (mut kept, mut last, mut failure, mut number) = (Vec::new(), VecDeque::new(), None, 0);
     log::each_line(path, |line| {
         number += 1;

@@ -11,7 +11,7 @@ use crate::{
     engine::views::setbacks::{Mishap, Setback, Setbacks},
     model::{ChangeStatus, StepKey},
     store::{
-        Change, approvals,
+        Change, Step, approvals,
         index::Summary,
         schedule,
         sightings::{Complaint, Subject},
@@ -24,7 +24,7 @@ const MOST_EARLIER: usize = 50;
 fn step_name(change: &Change, key: Option<&StepKey>) -> String {
     let stage =
         |key: &StepKey| change.stages.iter().find(|stage| stage.name == key.stage()).map(|stage| stage.title.clone());
-    key.and_then(|key| change.step(key).map(crate::store::Step::name).or_else(|| stage(key))).unwrap_or_default()
+    key.and_then(|key| change.step(key).map(Step::name).or_else(|| stage(key))).unwrap_or_default()
 }
 
 fn complaint(frame: &Frame, change: &Change, Complaint { message, detail, log }: &Complaint) -> Markup {

@@ -7,7 +7,14 @@ use git2::{ObjectType, Oid, Repository, TreeWalkMode, TreeWalkResult};
 
 use super::version::{self, SUBMODULE};
 use crate::{
-    base::{code::Code, git, invocation::Invocation, phrase::say, problem::fail},
+    base::{
+        code::Code,
+        git,
+        invocation::Invocation,
+        phrase::say,
+        problem::fail,
+        words::{refusals, tell},
+    },
     model::Tree,
 };
 
@@ -104,10 +111,6 @@ impl<'w> Commits<'w> {
 }
 
 fn lost<T>(commit: &str) -> Result<T> {
-    let fix = say!(
-        "Fetch it from a clone that has it. If it was rewritten, send `{0}` in place of `{1}`, for the user to decide.",
-        Invocation::blocked(),
-        Invocation::flagged("done")
-    );
-    fail(Code::LostCommit, format!("commit {commit:.12}, where this work began, is not in this clone"), fix)
+    let fix = say!(refusals().fetch_commit, Invocation::blocked(), Invocation::flagged("done"));
+    fail(Code::LostCommit, tell!(lost_commit, format!("{:.12}", commit)), fix)
 }

@@ -3,6 +3,7 @@
 use std::{
     collections::HashSet,
     fs,
+    io::{BufRead, BufReader},
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -15,7 +16,7 @@ use crate::{
     base::{
         files::{self, Stamp},
         git,
-        project::Project,
+        project::{JOURNAL, Project},
     },
     model::Event,
     store::{
@@ -87,10 +88,10 @@ impl<'a> Rescue<'a> {
 
     fn events(&mut self, segments: Vec<Segment>) -> Result<()> {
         let kept = self.survey(segments)?;
-        // A change that went to another branch as a whole is no loss to this one.
+        // A change that went as a whole to another branch, or to another folder, is no loss.
         let is_elsewhere = |kept: &Kept| matches!(kept.whereabouts, None | Some(Whereabouts::Branch(_)));
         let is_here = |here: &Segment| here.is_first() || kept.iter().any(|kept| kept.segment.id == here.id);
-        if kept.iter().all(is_elsewhere) && !segment::all(&self.folder)?.iter().any(is_here) {
+        if !segment::all(&self.folder)?.iter().any(is_here) && (kept.iter().all(is_elsewhere) || self.was_renamed()?) {
             return Ok(fs::remove_dir_all(&self.spare)?);
         }
         let replayed = journal::replay(&self.folder, |_, _, _| ())?;
@@ -117,6 +118,12 @@ impl<'a> Rescue<'a> {
             fs::remove_file(self.spare.join(segment.file))?;
         }
         Ok(())
+    }
+
+    fn was_renamed(&self) -> Result<bool> {
+        let start = |folder: &Path| BufReader::new(fs::File::open(folder.join(JOURNAL)).ok()?).lines().next()?.ok();
+        let (own, others) = (start(&self.spare), files::names_in(&self.project.path("changes"))?);
+        Ok(own.is_some() && others.iter().any(|other| start(&self.project.change_folder(other)) == own))
     }
 
     fn survey(&self, segments: Vec<Segment>) -> Result<Vec<Kept>> {

@@ -28,7 +28,11 @@ export function setComments(change, comments) {
  * @param {Element} element
  */
 function changeOf(element) {
-  return (element.closest("[data-change-id]") ?? document.querySelector("[data-change-id]"))?.getAttribute("data-change-id") ?? "";
+  return (
+    (element.closest("[data-change-id]") ?? document.querySelector("[data-change-id]"))?.getAttribute(
+      "data-change-id",
+    ) ?? ""
+  );
 }
 
 /**
@@ -39,7 +43,11 @@ function changeOf(element) {
 function listed(change, { file, line, text }, at) {
   const place = Object.assign(document.createElement("code"), { textContent: `${file}:${line}` });
   const label = document.querySelector("main")?.dataset.remove;
-  const remove = Object.assign(document.createElement("button"), { type: "button", className: "plain", textContent: label });
+  const remove = Object.assign(document.createElement("button"), {
+    type: "button",
+    className: "plain",
+    textContent: label,
+  });
   remove.addEventListener("click", () => setComments(change, commentsOn(change).toSpliced(at, 1)));
   const item = document.createElement("li");
   item.append(place, ` ${text} `, remove);
@@ -57,7 +65,9 @@ export function showComments() {
   for (const source of document.querySelectorAll("[data-file]")) {
     for (const { file, line, removed } of commentsOn(changeOf(source))) {
       if (file !== source.getAttribute("data-file")) continue;
-      const marks = source.querySelectorAll(`[data-line="${line}"]${removed ? "[data-removed]" : ":not([data-removed])"}`);
+      const marks = source.querySelectorAll(
+        `[data-line="${line}"]${removed ? "[data-removed]" : ":not([data-removed])"}`,
+      );
       for (const mark of marks) mark.classList.add("commented");
     }
   }
@@ -84,6 +94,9 @@ export function beginComment(event) {
 export function endComment(form, button) {
   if (!target || button?.getAttribute("value") !== "add") return;
   const [{ change, ...place }, fields] = [target, new FormData(form)];
-  setComments(change, [...commentsOn(change), { ...place, line: Number(fields.get("line")), text: String(fields.get("text")) }]);
+  setComments(change, [
+    ...commentsOn(change),
+    { ...place, line: Number(fields.get("line")), text: String(fields.get("text")) },
+  ]);
   form.reset();
 }

@@ -76,7 +76,14 @@ export function firstSeen() {
 export async function send(form, refresh) {
   const [state, { change, changeId, question, shown, key }] = [states.get(form), form.dataset];
   if (!state || state.isSending || form.hasAttribute("data-gone")) return;
-  const fields = { change, question, shown, seen: state.seen, comments: commentsOn(changeId), ...Object.fromEntries(new FormData(form)) };
+  const fields = {
+    change,
+    question,
+    shown,
+    seen: state.seen,
+    comments: commentsOn(changeId),
+    ...Object.fromEntries(new FormData(form)),
+  };
   const chosen = (form.querySelector(".option:has(:checked) b") ?? form.querySelector(".send"))?.textContent ?? "";
   Object.assign(state, { isSending: true, wasSent: false });
   tendForms();
