@@ -47,7 +47,9 @@ pub(super) fn lines(change: &Change, questions: &[Question], room: Room, most: u
             let note = Some(text::line(&sources::note_of(change, stop), 400)).filter(|note| !note.is_empty());
             lines.push(say!(words.user_stopped, title));
             lines.extend(note.map(|note| say!(words.their_note, note)));
-            lines.extend([words.if_they_go_on.into(), next(change, question).into()]);
+            lines.push(words.if_they_go_on.into());
+            let others = question.options.iter().filter(|option| option.effect != Some(AnswerEffect::Stop));
+            lines.extend(others.map(|option| command(change, question, Argument::Word(option.value.clone())).into()));
             continue;
         }
         lines.push(say!(if direct { words.ask_direct } else { words.ask }, title));
