@@ -11,7 +11,7 @@ use super::{
     rust_tests::{Parted, is_rust},
 };
 use crate::{
-    base::{files, pattern},
+    base::{code::Code, files, pattern, problem::fail},
     model::Tree,
     run::{
         copy::{Content, TreeCopy},
@@ -132,6 +132,10 @@ impl Difference {
         let mut files = Vec::new();
         for (path, ..) in work.differences(old, new)? {
             let versions = [old_of(&path), Content::on_disk(&work.top.join(&path))];
+            if versions[0].is_none() && !old.dirty.contains_key(&path) && committed.lacks(&path) {
+                let message = format!("this clone lacks the old content of {path}, and git cannot fetch it");
+                return fail(Code::Git, message, "Make its remote reachable, or clone without `--filter`.");
+            }
             let is_test = is_listed(&path) || (is_rust(&path) && is_test_module(&path, &both));
             files.push(DifferingFile::of(path, versions, is_test));
         }

@@ -78,6 +78,21 @@ fn a_sparse_checkout_is_compared_as_sparse() {
     }
 }
 
+#[test]
+fn a_partial_clone_fetches_the_old_tests_or_says_that_it_cannot() {
+    let app = Sandbox::shop(&[]);
+    app.remove("tests/tax.sh");
+    app.commit();
+    app.git("config uploadpack.allowFilter true");
+    let [near, far] = ["../near", "../far"].map(|folder| app.at(folder));
+    for clone in [&near, &far] {
+        clone.git("clone --no-local --filter=blob:none ../app .");
+    }
+    assert_eq!(near.run("prove --base origin/main --json").exits(4).json()["tests"]["lost"][0], "tax");
+    far.git("remote set-url origin ../nowhere");
+    far.run("prove --base origin/main").exits(1).remarks("lacks the old content of tests/tax.sh");
+}
+
 fn commits_and_touches_a_filtered_fixture(app: &Sandbox) {
     app.write("tests/old.bin", "old fixture");
     app.write("tests/fixture.sh", "grep -q 'old fixture' tests/old.bin\n");

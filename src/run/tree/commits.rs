@@ -78,8 +78,17 @@ impl<'w> Commits<'w> {
 
     /// A file's bytes and mode.
     pub fn content(&self, path: &str) -> Option<(Vec<u8>, u32)> {
-        let (repository, id, mode) = self.entry(path)?;
-        Some((repository.find_blob(id).ok()?.content().to_vec(), mode))
+        let (repository, id, mode) = self.entry(path).filter(|&(.., mode)| mode != SUBMODULE)?;
+        // A partial clone has git fetch it.
+        let fetched = |_| {
+            git::run(git::program(repository.path()).args(["--git-dir=.", "cat-file", "blob", &id.to_string()]), b"")
+        };
+        Some((repository.find_blob(id).map(|blob| blob.content().to_vec()).or_else(fetched).ok()?, mode))
+    }
+
+    /// Whether the file is in them, and its content cannot be had.
+    pub fn lacks(&self, path: &str) -> bool {
+        self.entry(path).is_some_and(|(.., mode)| mode != SUBMODULE) && self.content(path).is_none()
     }
 
     /// A repository is no file of its own, where its files can be seen.
