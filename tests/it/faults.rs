@@ -35,8 +35,8 @@ fn concurrent_writers_lose_nothing_and_readers_see_whole_files() {
     thread::scope(|scope| {
         scope.spawn(|| {
             while writing.load(Ordering::Relaxed) {
-// Each of these ends a segment.
-app.program("git").args(["add", ".steprail/changes"]).output().unwrap();
+                // Each of these ends a segment.
+                app.program("git").args(["add", ".steprail/changes"]).output().unwrap();
                 assert_eq!(app.cursor()["currentChange"], "default");
                 app.ok("run work");
             }
@@ -57,16 +57,18 @@ app.program("git").args(["add", ".steprail/changes"]).output().unwrap();
 fn at_each_write(fault: &str, judge: impl Fn(&Sandbox, &Ran)) -> usize {
     let mut hits = 0;
     // After a commit, the write begins a new segment.
-let calls = ["write", "fdatasync", "fsync", "/^rename", "flock", "ftruncate"];
-for (call, is_committed) in calls.into_iter().flat_map(|call| [(call, false), (call, true)]) {
+    let calls = ["write", "fdatasync", "fsync", "/^rename", "flock", "ftruncate"];
+    for (call, is_committed) in calls.into_iter().flat_map(|call| [(call, false), (call, true)]) {
         for nth in 1.. {
             let app = Sandbox::with_stage(
                 "wave for_each = 'wave', checks = [{ changed = '**' }]\ntwo checks = [{ document = 'd.md' }, { unchanged = '**' }]",
             );
             app.write("../plan.md", "- [ ] A task\n");
             app.ok("start default --flow work --plan ../plan.md");
-            if is_committed { app.commit(); }
-app.write("work.txt", "done");
+            if is_committed {
+                app.commit();
+            }
+            app.write("work.txt", "done");
             app.append(JOURNAL, "{\"v\":1,\"torn");
             let done = format!("run work --done --step {}", &app.current()["work/".len()..]);
             let inject = format!("inject={call}:{fault}:when={nth}");
@@ -81,10 +83,12 @@ app.write("work.txt", "done");
             app.ok(&done).says("step: 2/2");
             assert_eq!(app.events("done").len(), 1, "{inject}");
             app.ok("doctor");
-app.git("clean -fd .steprail");
-// A kill can come between the write and its spare, but then nothing was acknowledged.
-app.ok(&done).says("step: 2/2");
- } } hits
+            app.git("clean -fd .steprail");
+            // A kill can come between the write and its spare, but then nothing was acknowledged.
+            app.ok(&done).says("step: 2/2");
+        }
+    }
+    hits
 }
 
 #[test]
