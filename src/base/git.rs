@@ -135,6 +135,16 @@ pub fn commits_since(repository: &Repository, since: Option<&str>) -> Vec<String
     commits(repository, |walk| since.map_or(Ok(()), |id| walk.hide(repository.revparse_single(id)?.id())))
 }
 
+/// Those of the latest commits, merges aside.
+pub fn subjects(repository: &Repository, most: usize) -> Vec<String> {
+    let line = std::iter::successors(repository.head().and_then(|head| head.peel_to_commit()).ok(), |commit| {
+        commit.parents().next_back()
+    });
+    let subject =
+        |commit: git2::Commit| String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into_owned();
+    line.filter(|commit| commit.parent_count() < 2).take(most).map(subject).collect()
+}
+
 /// Commits that no remote has; none where the repository has no remote.
 pub fn unpushed(repository: &Repository) -> Vec<String> {
     let has_remote = repository.branches(Some(BranchType::Remote)).is_ok_and(|mut found| found.next().is_some());

@@ -105,6 +105,18 @@ pub fn run(workspace: &Workspace, name: &str, seconds: u64, launch: Launch) -> R
     }
 }
 
+/// Waits, unless a signal comes.
+pub fn pause(name: &str, seconds: u64) -> Result<()> {
+    let (_catcher, started) = (signals::catch(), Instant::now());
+    while started.elapsed().as_secs() < seconds {
+        if signals::any() {
+            return interrupted(name);
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    Ok(())
+}
+
 pub fn interrupted<T>(name: &str) -> Result<T> {
     fail(Code::Interrupted, format!("interrupted while {name} ran; nothing was recorded"), "Run the command again.")
 }

@@ -243,3 +243,29 @@ fn a_stray_file_that_goes_takes_no_proof_with_it_and_leaves_no_content_in_the_jo
     app.ok("report").says("✓ demo is proved").omits("Edited since");
     assert!(!app.read(".steprail/changes/demo/journal.jsonl").contains("the secret"));
 }
+
+#[test]
+fn review_comments_reopen_a_finished_change_and_what_still_holds_is_not_done_again() {
+    let app = Sandbox::shop(&[]);
+    app.approved_feature("- A tip is added\n", "- [ ] Add the tip\n");
+    app.build("tip");
+    for options in ["", "--test 1=tip", ""] {
+        app.done(options).exits(0);
+    }
+    app.commit();
+    let documented = include_str!("../../docs/flows.md")
+        .lines()
+        .find_map(|line| line.strip_prefix("gh pr view --comments | steprail "));
+    let (comments, runs) = ("lib.sh:9: Say where the tip comes from\n".repeat(20), app.test_runs());
+    let reopened =
+        app.run_with_input(documented.unwrap(), &comments).exits(0).says("Read the feedback first").says("step: 2/3");
+    assert_eq!(
+        app.read(reopened.stdout.split("first: ").nth(1).unwrap().lines().next().unwrap()).trim(),
+        comments.trim()
+    );
+    assert_eq!(app.test_runs(), runs);
+    app.append("lib.sh", "# The guest gives it.\n");
+    app.done("").exits(0);
+    app.done("").exits(0).says("✓ demo is proved");
+    assert_eq!((app.events("answered").len(), app.events("done").len()), (1, 8));
+}

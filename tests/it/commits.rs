@@ -32,7 +32,7 @@ fn a_commit_holds_the_steps_own_files_and_the_journal() {
     let shown = app.git("show --no-renames --name-status --format=%B");
     assert_eq!(
         shown,
-        "demo: Step two\n\nMoved it\n\n\nA\t.steprail/changes/demo/journal.jsonl\nA\t[first].txt\nA\tmoved.txt\nD\told.txt\n"
+        "moved it\n\nChange: demo\n\n\nA\t.steprail/changes/demo/journal.jsonl\nA\t[first].txt\nA\tmoved.txt\nD\told.txt\n"
     );
     assert_eq!(app.git("status --porcelain"), "A  staged.txt\n M state.txt\n?? cache.out\n");
     app.write("moved.txt", "edited again");
@@ -83,4 +83,26 @@ fn the_first_commit_brings_the_settings_that_a_clone_needs() {
     app.ok("run quick --done");
     assert_eq!(app.git("status --porcelain"), "");
     app.fresh_clone().ok("audit");
+}
+
+#[test]
+fn a_subject_says_what_was_done_in_the_style_of_recent_commits() {
+    let cases = [
+        ("Add a thing", "quick", "Rounded the tip"),
+        ("feat: add a thing", "quick", "feat: rounded the tip"),
+        ("fix(cart)!: Add a thing", "perf", "perf(demo): Rounded the tip"),
+    ];
+    for (recent, flow, subject) in cases {
+        let app = Sandbox::shop(&[(".steprail/flows.toml", "[perf]\nstages = ['quick']\n")]);
+        app.ok("config set git.commit true");
+        app.git("add --all");
+        (0..3).for_each(|_| drop(app.git(&format!("commit --allow-empty --message '{recent}'"))));
+        app.ok(&format!("start demo --flow {flow}"));
+        app.build("tip");
+        app.ok("run --done --output 'rounded the tip. It was off by one.'");
+        assert_eq!(
+            app.git("log -1 --format=%B").trim(),
+            format!("{subject}\n\nrounded the tip. It was off by one.\n\nChange: demo")
+        );
+    }
 }

@@ -128,3 +128,60 @@ esac
     );
     app.answer("accept").exits(0).says("tests show 1 of 1");
 }
+
+#[test]
+fn a_rate_limit_is_waited_out_at_no_attempt_and_other_failures_are_not() {
+    let limited = "[ $turn -gt 4 ] || { echo 'API Error: 429 Too Many Requests' >&2; exit 1; }";
+    let app = driven(
+        Sandbox::with_stage("one"),
+        &format!("{limited}\nreply 'status: success' 'summary: Added a rate limit'"),
+    );
+    app.ok("config set drive.pause 0");
+    app.ok("run work");
+    assert_eq!(app.ok("drive").says("is finished").stderr.matches("Pausing").count(), 4);
+    assert!(app.events("refused").is_empty());
+
+    let app = driven(Sandbox::with_stage("one"), "echo 'Not logged in' >&2; exit 1");
+    app.ok("run work");
+    app.run("drive").exits(4).says("is blocked").omits("Pausing");
+}
+
+#[test]
+fn a_run_ends_when_its_minutes_are_up_whether_it_works_or_pauses_and_goes_on_later() {
+    for first in ["sleep 600", "echo 'usage limit reached'; exit"] {
+        let app =
+            driven(Sandbox::with_stage("one"), &format!("[ -e ../later ] || {{ {first}; }}\nreply 'status: success'"));
+        app.ok("config set drive.pause 600");
+        app.ok("run work");
+        app.run("drive --max-minutes 0.03").exits(4).says("as asked");
+        assert!(app.events("refused").is_empty() && app.events("asked").is_empty());
+        app.write("../later", "");
+        app.ok("drive --max-minutes 10").says("is finished");
+        app.rejects("drive --max-minutes 0").remarks("above 0");
+    }
+}
+
+#[test]
+fn notify_is_told_of_a_stop_a_question_an_error_and_the_end() {
+    let script = "[ $turn = 2 ] && reply 'status: blocked' 'summary: $(touch pwned)' || reply 'status: success'";
+    let app = driven(Sandbox::with_stage("one\ntwo"), script);
+    app.ok("config set drive.notify 'cat >> ../told'");
+    app.ok("run work");
+    app.run("drive --max-steps 1").exits(4);
+    app.run("drive").exits(4);
+    app.answer("retry").exits(0);
+    app.ok("config set drive.agent no-such-agent");
+    app.run("drive").exits(1);
+    app.ok("config set drive.agent 'sh ../agent.sh'");
+    app.ok("drive");
+    let told: Vec<serde_json::Value> =
+        app.read("../told").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(told.iter().map(|said| &said["event"]).collect::<Vec<_>>(), ["stopped", "waiting", "error", "finished"]);
+    assert_eq!(
+        (&told[1]["change"], &told[1]["questions"][0]["context"]),
+        (&"default".into(), &"$(touch pwned)".into())
+    );
+    assert!(!app.has("pwned"));
+    app.ok("config set drive.notify false-alarm");
+    app.ok("drive").remarks("drive.notify failed");
+}

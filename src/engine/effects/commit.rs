@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use git2::Repository;
 
-use super::Finished;
+use super::{Finished, message};
 use crate::{
     base::{
         files, git,
@@ -44,14 +44,6 @@ pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout)
     let is_wanted = |path: &String| has_content(&project.root.join(path)) && !git::ignores(&project.root.join(path));
     paths.extend(settings.chain(records).filter(is_wanted));
 
-    let summary = step.record().and_then(|record| record.submission.output.clone());
-    let titles: Vec<_> = step.tasks().map(|task| task.title.clone()).collect();
-    let subject = if titles.is_empty() { step.name() } else { titles.join("; ") };
-    let message = format!(
-        "{}\n\n{}",
-        text::line(&format!("{}: {subject}", change.name), 72),
-        text::clip(&text::inert(&summary.unwrap_or_default()), 4000)
-    );
     let (mut paths, last): (Vec<_>, _) =
         (paths.iter().map(|path| work.in_repository(path)).collect(), work.committed(&work.last_commit())?);
     for (folder, repository) in work.repositories().rev() {
@@ -61,7 +53,7 @@ pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout)
             _ if inside.is_empty() => {}
             Some(reason) => finished.warnings.push(tell!(not_committed_in, folder, reason)),
             None => {
-                commit_paths(&work.top.join(folder), &inside, &message)?;
+                commit_paths(&work.top.join(folder), &inside, &message::of(step, repository, &inside))?;
                 let id = git::head(repository).map(|id| format!("{folder}{:.7}", id.to_string()));
                 finished.proof.extend(id.map(|id| fill(change.words().committed, &[&id])));
             }

@@ -2,6 +2,7 @@
 
 mod commit;
 mod finished;
+mod message;
 mod plan;
 
 use crate::base::words::{Refusals, refusals};

@@ -17,7 +17,7 @@ use crate::base::{
 };
 
 /// Every key, with `*` for a name of the user's choosing.
-const KEYS: [&str; 25] = [
+const KEYS: [&str; 27] = [
     "checks",
     "approvals",
     "language",
@@ -40,6 +40,8 @@ const KEYS: [&str; 25] = [
     "env.*.fix",
     "drive.agent",
     "drive.timeout",
+    "drive.pause",
+    "drive.notify",
     "page.start",
     "page.port",
     "page.idle",
@@ -101,7 +103,8 @@ pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<St
         ("tests" | "commands.*.paths" | "commands.*.outputs", Some(value)) if value.is_array() => value,
         ("tests" | "commands.*.paths" | "commands.*.outputs", _) => typed.split_whitespace().collect(),
         (
-            "git.commit" | "commands.*.timeout" | "drive.timeout" | "page.start" | "page.port" | "page.idle",
+            "git.commit" | "commands.*.timeout" | "drive.timeout" | "drive.pause" | "page.start" | "page.port"
+            | "page.idle",
             Some(value),
         ) => value,
         _ => typed.into(),

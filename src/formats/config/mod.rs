@@ -116,6 +116,9 @@ pub struct Probe {
 pub struct Drive {
     pub agent: String,
     pub timeout: u64,
+    /// Seconds of the first pause at a rate limit.
+    pub pause: u64,
+    pub notify: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -137,7 +140,7 @@ impl Default for Page {
 
 impl Default for Drive {
     fn default() -> Self {
-        Self { agent: String::new(), timeout: 1800 }
+        Self { agent: String::new(), timeout: 1800, pause: 30, notify: String::new() }
     }
 }
 

@@ -49,6 +49,9 @@ commit = false
 # [drive]
 # agent = "claude -p"
 # timeout = 1800
+# The seconds of its first pause at a rate limit, and a command that is told on stdin how a run ended.
+# pause = 30
+# notify = "sh tell-me.sh"
 
 # Whether `steprail decide` starts the page, its port (0 picks a free one), and the idle seconds that end it.
 # [page]

@@ -1,12 +1,20 @@
 //! `drive`: a change run unattended, with a fresh agent process for each step.
 
+mod notify;
+mod pace;
 pub mod reply;
 
-use std::io::{Seek, Write};
+use std::{
+    io::{Seek, Write},
+    time::Duration,
+};
 
 use anyhow::Result;
 
-use self::reply::{Reply, ReplyStatus};
+use self::{
+    pace::Pace,
+    reply::{Reply, ReplyStatus},
+};
 use crate::{
     base::{
         code::Code,
@@ -38,6 +46,7 @@ const REPLY_BYTES: u64 = 256 << 10;
 pub struct DriveOptions<'a> {
     pub change: Option<&'a str>,
     pub max_steps: Option<usize>,
+    pub most_time: Option<Duration>,
     pub timeout: Option<u64>,
     /// Is given each line of progress.
     pub report: &'a dyn Fn(&str),
@@ -49,7 +58,14 @@ struct Driver<'a> {
     /// Read once, so that an agent cannot swap its successor by editing the config.
     agent: String,
     seconds: u64,
+    pace: Pace,
     options: &'a DriveOptions<'a>,
+}
+
+/// Why an agent gave no reply.
+struct Silence {
+    cause: String,
+    is_limited: bool,
 }
 
 pub fn drive(mut workspace: Workspace, options: &DriveOptions) -> Result<Outcome> {
@@ -75,16 +91,17 @@ pub fn drive(mut workspace: Workspace, options: &DriveOptions) -> Result<Outcome
         workspace.worker = Some(format!("drive-{:.6}", claims::worker_id(&workspace)));
     }
     let seconds = options.timeout.unwrap_or(workspace.config.drive.timeout);
-    let mut driver = Driver { workspace, change: name, agent, seconds, options };
-    let first = driver.send(None, Action::Show)?;
-    if first.exit != Exit::Success || driver.send(None, Action::Claim { takeover: false })?.exit != Exit::Success {
-        return Ok(ended(driver.send(None, Action::Show)?));
+    let (pace, notify) =
+        (Pace::new(options.most_time, workspace.config.drive.pause), workspace.config.drive.notify.clone());
+    let mut driver = Driver { workspace, change: name, agent, seconds, pace, options };
+    let outcome = driver.claimed(was_ours).map(ended).map_err(Problem::from);
+    // Whoever interrupts a run knows of it.
+    let is_news =
+        !notify.trim().is_empty() && !outcome.as_ref().is_err_and(|problem| problem.code == Code::Interrupted);
+    if is_news && let Err(error) = notify::send(&driver.workspace, &notify, &driver.change, outcome.as_ref()) {
+        (options.report)(&format!("⚠ drive.notify failed: {error:#}"));
     }
-    let outcome = driver.run();
-    if !was_ours {
-        driver.send(None, Action::Release)?;
-    }
-    outcome.map(ended)
+    Ok(outcome?)
 }
 
 /// A finished change is a success here.
@@ -93,6 +110,18 @@ fn ended(outcome: Outcome) -> Outcome {
 }
 
 impl Driver<'_> {
+    fn claimed(&mut self, was_ours: bool) -> Result<Outcome> {
+        let first = self.send(None, Action::Show)?;
+        if first.exit != Exit::Success || self.send(None, Action::Claim { takeover: false })?.exit != Exit::Success {
+            return self.send(None, Action::Show);
+        }
+        let outcome = self.run();
+        if !was_ours {
+            self.send(None, Action::Release)?;
+        }
+        outcome
+    }
+
     /// Settings and stages are read afresh for each call, as they would be by a new process.
     fn send(&mut self, step: Option<&Outcome>, action: Action) -> Result<Outcome> {
         for line in engine::recover(&self.workspace.project) {
@@ -119,7 +148,7 @@ impl Driver<'_> {
             let Some(step) = current.step.as_ref().filter(|_| current.exit == Exit::Success) else {
                 return Ok(current);
             };
-            if Some(steps) == self.options.max_steps {
+            if Some(steps) == self.options.max_steps || self.pace.is_over() {
                 let message = format!("⚠ Stopped after {steps} step(s), as asked; the change is unfinished.").into();
                 let next = Invocation::of("drive").on(&self.change);
                 return Ok(Outcome {
@@ -138,7 +167,7 @@ impl Driver<'_> {
                 current.stage.as_deref().unwrap_or_default(),
                 step.name
             ));
-            let outcome = self.step(&current)?;
+            let Some(outcome) = self.step(&current)? else { continue };
             (self.options.report)(outcome.message.to_string().lines().next().unwrap_or("⚠ A question is open."));
             outcome.warnings.iter().for_each(|warning| (self.options.report)(&format!("⚠ {warning}")));
             if outcome.outcome == OutcomeKind::Complete && outcome.next.is_none() {
@@ -148,8 +177,8 @@ impl Driver<'_> {
         }
     }
 
-    /// Tries the step until the cursor moves or a person is needed.
-    fn step(&mut self, current: &Outcome) -> Result<Outcome> {
+    /// Tries the step until the cursor moves or a person is needed. Gives nothing if the run's time is up first.
+    fn step(&mut self, current: &Outcome) -> Result<Option<Outcome>> {
         let (mut refusal, mut mishap, mut mishaps, mut refusals) = (String::new(), String::new(), 0, 0);
         // The engine counts no attempt where the work is as it was, and each try here costs an agent.
         let change = self.workspace.store().open(Some(&self.change))?;
@@ -158,7 +187,8 @@ impl Driver<'_> {
             .filter(|step| !step.definition.autonomous)
             .map_or(MOST_TRIES, |step| step.definition.attempts());
         for _ in 0..MOST_TRIES.max(allowed) {
-            let action = self.ask(&format!("{refusal}{mishap}"))?.and_then(action_for);
+            let Some(reply) = self.ask_patiently(&format!("{refusal}{mishap}"))? else { return Ok(None) };
+            let action = reply.and_then(action_for);
             let sent = match action.map(|action| self.send(Some(current), action)) {
                 Ok(Err(error)) if FAULTS_OF_A_REPLY.iter().any(|&code| has_code(&error, code)) => {
                     Err(error.to_string())
@@ -181,7 +211,7 @@ impl Driver<'_> {
                         break;
                     }
                 }
-                Ok(outcome) => return Ok(outcome),
+                Ok(outcome) => return Ok(Some(outcome)),
                 Err(cause) => {
                     (mishap, mishaps) = (
                         format!("✗ The reply could not be used: {}", text::line(&credentials::mask(&cause), 600)),
@@ -198,10 +228,29 @@ impl Driver<'_> {
             Some(current),
             Action::Blocked(if mishap.is_empty() { format!("It was refused {refusals} times.") } else { mishap }),
         )
+        .map(Some)
     }
 
-    /// Runs the agent on the step's brief. The inner error says why it gave no reply.
-    fn ask(&self, feedback: &str) -> Result<Result<Reply, String>> {
+    /// Waits out rate limits, which are no tries. Gives nothing if the run's time is up before there is a reply.
+    fn ask_patiently(&mut self, feedback: &str) -> Result<Option<Result<Reply, String>>> {
+        while !self.pace.is_over() {
+            match self.ask(feedback)? {
+                Err(_) if self.pace.is_over() => {}
+                Err(Silence { is_limited: true, .. }) if let Some(seconds) = self.pace.next_pause() => {
+                    (self.options.report)(&format!("⚠ The agent is over a rate limit. Pausing for {seconds}s."));
+                    process::pause("the pause", seconds)?;
+                }
+                reply => {
+                    reply.as_ref().inspect(|_| self.pace.resume()).ok();
+                    return Ok(Some(reply.map_err(|silence| silence.cause)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs the agent on the step's brief.
+    fn ask(&self, feedback: &str) -> Result<Result<Reply, Silence>> {
         let (workspace, project) = (&self.workspace, &self.workspace.project);
         let change = workspace.store().open(Some(&self.change))?;
         let Some(step) = change.current() else { return Err(change.plan_problem().into()) };
@@ -235,7 +284,8 @@ impl Driver<'_> {
             output,
             errors,
         };
-        Ok(match process::run(workspace, "the agent", self.seconds, launch)? {
+        let ending = process::run(workspace, "the agent", self.pace.within(self.seconds), launch)?;
+        let reply = match ending {
             Ending::Exited(0) => reply::parse(&log::end(&said, REPLY_BYTES)?),
             Ending::NotFound => {
                 let problem = Problem::new(
@@ -247,7 +297,11 @@ impl Driver<'_> {
             }
             Ending::TimedOut => Err(format!("the agent was stopped after {}s", self.seconds)),
             _ => Err(format!("the agent failed; see {}", project.shown(&complaints).trim_start_matches("../"))),
-        })
+        };
+        let is_limited = || {
+            [&said, &complaints].iter().any(|path| pace::tells_of_limit(&log::end(path, 8 << 10).unwrap_or_default()))
+        };
+        Ok(reply.map_err(|cause| Silence { cause, is_limited: ending != Ending::TimedOut && is_limited() }))
     }
 }
 
