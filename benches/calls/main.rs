@@ -4,6 +4,7 @@ mod page;
 mod projects;
 mod runs;
 mod servers;
+mod specs;
 mod timing;
 
 use std::{fs, path::Path};
@@ -21,13 +22,14 @@ fn main() {
         return timing::print_peak(line);
     }
     timing::install();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("steps", steps),
         ("scan", scan),
         ("output", output),
         ("runs", runs::runs),
         ("list", list),
         ("page", page::page),
+        ("specs", specs::specs),
         ("growth", growth),
     ];
     for (name, part) in parts {

@@ -15,4 +15,5 @@ pub mod problem;
 pub mod project;
 pub mod syntax;
 pub mod text;
+pub mod together;
 pub mod words;

@@ -20,7 +20,7 @@ use crate::{
     store::approvals,
 };
 
-fn files<'r>(rule: &'r ApprovedRule, occasion: Occasion) -> Vec<&'r str> {
+fn files(rule: &ApprovedRule, occasion: Occasion) -> Vec<String> {
     approvals::asked(occasion.change, rule, occasion.if_exists)
 }
 

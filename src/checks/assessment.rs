@@ -14,6 +14,7 @@ use crate::{
     base::problem::{Problem, distinct},
     model::{CheckId, CheckResult, Established, Evidence, Explanation, Submission},
     run::Checkout,
+    specs::merge::SpecConflict,
     store::Step,
 };
 
@@ -35,6 +36,7 @@ pub struct Assessment {
     pub warnings: Vec<String>,
     /// New third-party packages that nobody authorised.
     pub unplanned: Vec<String>,
+    pub conflicts: Vec<SpecConflict>,
     pub explanation: Option<Explanation>,
     /// All else holds, and a person is to weigh the changed tests.
     pub weighing: Option<Weighing>,
@@ -111,6 +113,7 @@ impl Assessment {
             }
             Some(problem) => {
                 self.unplanned.extend(finding.packages);
+                self.conflicts.extend(finding.conflicts);
                 self.has_failed_run |= finding.run.is_some_and(|run| run.has_failed());
                 self.weighing = self.weighing.take().or(finding.weighing);
                 self.waiver.checks.extend(finding.tests.is_empty().then(|| id.clone()));

@@ -10,6 +10,7 @@ use crate::{
     model::{CheckId, CheckResult, Established, Explanation, Run, Submission},
     proof::Tested,
     run::Checkout,
+    specs::merge::SpecConflict,
     store::{Change, Step},
 };
 
@@ -53,6 +54,8 @@ pub struct Finding {
     pub established: Established,
     pub explanation: Option<Explanation>,
     pub weighing: Option<Weighing>,
+    /// Where the change and the living spec disagree, for a person to decide.
+    pub conflicts: Vec<SpecConflict>,
 }
 
 /// Rewritten and lost tests that a person is to weigh.

@@ -1,5 +1,7 @@
 //! The check that goes with every passing run of the tests: none that passed before is rewritten or lost in silence.
 
+use std::cell::LazyCell;
+
 use anyhow::Result;
 use indexmap::IndexSet;
 
@@ -25,6 +27,7 @@ use crate::{
         Checkout,
         runners::{TestOutcome, TestResult},
     },
+    specs::backing,
     store::{Change, Step, approvals},
 };
 
@@ -33,16 +36,17 @@ const DIFF_LINES: usize = 120;
 
 pub struct OldTests;
 
-/// Picks the tests that the plan, as it was approved, says will change.
+/// Picks the tests that an approved document says will change: the plan by name, or a delta by their scenarios.
 pub fn planned<'c>(change: &'c Change) -> impl Fn(&str) -> bool + 'c {
     let plan = change
         .readable_plan()
         .filter(|plan| !plan.changed_tests.is_empty() && approvals::is_approved(change, &plan.file));
+    let released = LazyCell::new(|| backing::released(change));
     move |id| {
         let file = id.split_once("::").map(|(file, _)| file.to_owned());
         plan.is_some_and(|plan| {
             naming::is_listed(&TestResult::new(id.to_owned(), file, TestOutcome::Passed), &plan.changed_tests)
-        })
+        }) || released.contains(id)
     }
 }
 
@@ -112,14 +116,16 @@ impl Kind for OldTests {
     }
 }
 
-/// A line for the rewritten ones among these tests, and one for the lost.
+/// A line for the rewritten ones among these tests, one for the lost, and one for each scenario that they back.
 fn by_kind(change: &Change, tested: &Tested, ids: &[String]) -> Vec<String> {
     let (words, found) = (change.words(), tested.findings());
     let kinds = [(words.tests_rewritten, &found.rewritten), (words.tests_lost, &found.lost)].into_iter();
     let lists = kinds.map(|(label, all)| (label, all.iter().filter(|id| ids.contains(id)).collect::<Vec<_>>()));
+    let backed = backing::scenarios_of(&change.workspace.project, ids).into_iter().take(MOST_NAMED);
     lists
         .filter(|(_, ids)| !ids.is_empty())
         .map(|(label, ids)| fill(label, &[&text::listed(&naming::condensed(ids), MOST_NAMED)]))
+        .chain(backed.map(|(test, scenario)| text::line(&fill(words.test_backs, &[test, &scenario]), 400)))
         .collect()
 }
 

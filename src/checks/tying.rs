@@ -10,7 +10,7 @@ use crate::{
         text,
         words::{refusals, tell},
     },
-    formats::acceptance::Need,
+    formats::{acceptance::Need, spec::SpecFolder},
     model::{Established, Findings, Strength, Tie},
     proof::ties::{Claim, Judge, Lack},
     store::{Step, acceptance::AcceptanceList},
@@ -126,7 +126,7 @@ fn refusal(step: Step, list: &AcceptanceList, lacks: &[(usize, Lack)], is_suite_
             refusals().give_item_tests,
             if is_suite_of_one { Phrase::default() } else { say!(refusals().of_its_own, flags) },
             way_back(step),
-            file
+            if file == SpecFolder::DELTAS { step.change.shown(file) } else { file.to_owned() }
         ),
     };
     let line = |(number, lack): &(usize, Lack)| {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{
     Outcome,
     effects::{self, Finished},
-    present, settle,
+    merging, present, settle,
 };
 use crate::{
     base::{text, words::fill},
@@ -46,7 +46,7 @@ pub fn complete(
         );
         finished.steps.push(key.clone());
         change.record(Event::Done(Box::new(Completion {
-            step: key,
+            step: key.clone(),
             submission,
             tasks: step.task_keys(),
             evidence,
@@ -55,6 +55,7 @@ pub fn complete(
             by_answer,
             imported: false,
         })));
+        finished.proof.extend(merging::after(change.known_step(&key)?, checkout)?);
     }
     settle::settle(&mut change, checkout)?;
     let change = effects::apply(change, &mut finished, checkout)?;

@@ -14,6 +14,7 @@ use crate::{
     formats::questions::QuestionId,
     model::{AnswerEffect, Choice, Event, Question, QuestionKind, StepKey, Submission},
     run::Checkout,
+    specs::{merge::SpecConflict, proposal},
     store::{Step, Transaction},
 };
 
@@ -93,6 +94,18 @@ pub fn tests(step: Step, Weighing { tests, account, digest }: &Weighing) -> Ques
         ],
         ..Question::default()
     }
+}
+
+pub fn conflict(step: Step, conflict: &SpecConflict) -> Question {
+    let words = step.change.words();
+    let writing = step.earlier().find(|it| !it.is_passed_over() && it.definition.requirements_rule().is_some());
+    let options = vec![
+        Choice::new(proposal::TAKE_CHANGE, words.take_change, None),
+        Choice::new(proposal::KEEP_SPEC, words.keep_spec, None),
+        Choice::new("revise", words.revise_delta, None).back_to(Some(writing.unwrap_or(step).key.clone())),
+    ];
+    let title = fill(words.spec_conflict, &[&text::line(&conflict.place, 300)]);
+    Question { id: QuestionId::Name(conflict.id()), ..obstacle(step, title, words.sides(conflict).join("\n"), options) }
 }
 
 /// Findings grouped worst first. A line that names no severity stays with the one above it.

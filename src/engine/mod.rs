@@ -1,6 +1,7 @@
 //! The one door: every front end acts on a change through `perform`, and gets a value back.
 
 mod actions;
+mod adoption;
 mod assess;
 pub mod audit;
 mod call;
@@ -9,6 +10,7 @@ mod complete;
 mod effects;
 mod elsewhere;
 mod escalate;
+mod merging;
 pub mod notice;
 mod outcome;
 mod present;

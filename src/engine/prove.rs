@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Where the project has no runtime files yet, none are put there.
-pub(super) fn leaving_no_trace(mut workspace: Workspace) -> Result<Workspace> {
+pub fn leaving_no_trace(mut workspace: Workspace) -> Result<Workspace> {
     if !workspace.project.runtime("").is_dir() {
         workspace.project = workspace.project.kept_in(copy::shelf(&workspace.project)?.join("runtime"));
     }

@@ -8,7 +8,7 @@ use crate::{
     model::Event,
     proof::old_tree,
     run::{Checkout, tree::WorkTree},
-    store::{Change, Step, Transaction, acceptance, schedule},
+    store::{Change, Step, Transaction, acceptance, deltas, schedule},
 };
 
 /// New work in the plan comes before steps that were already done, which must then be done again.
@@ -49,7 +49,8 @@ pub fn settle(change: &mut Transaction, checkout: &mut Checkout) -> Result<()> {
     if let Some(step) = to_verify_again(change) {
         change.record(reopening::back_to(step, change.words().items_edited, false)?);
     }
-    if let Some(tree) = lacks_origin(change).then(|| old_tree::origin(change, checkout)).flatten() {
+    let is_beginning = lacks_origin(change);
+    if let Some(tree) = is_beginning.then(|| old_tree::origin(change, checkout)).flatten() {
         change.record(Event::Based { tree });
     }
     if let Some(step) = change.current().filter(|step| must_begin(*step)) {
@@ -65,7 +66,11 @@ pub fn settle(change: &mut Transaction, checkout: &mut Checkout) -> Result<()> {
             change.record(Event::Began { step: step.key.clone(), tree, continues });
         }
     }
-    change.save()
+    change.save()?;
+    if is_beginning {
+        deltas::take_snapshot(change);
+    }
+    Ok(())
 }
 
 /// The call's change, settled. It takes the lock only if there is something to record.

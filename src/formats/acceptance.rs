@@ -6,7 +6,7 @@ use super::markdown::{self, Line, LineKind};
 use crate::base::text;
 
 const USUAL_SECTION: &str = "Acceptance";
-const MARKS: [(Need, [&str; 2]); 2] = [(Need::Kept, ["[kept]", "[保持]"]), (Need::Manual, ["[manual]", "[人工]"])];
+pub const MARKS: [(Need, [&str; 2]); 2] = [(Need::Kept, ["[kept]", "[保持]"]), (Need::Manual, ["[manual]", "[人工]"])];
 
 /// What it takes to prove an item.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

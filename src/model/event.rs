@@ -137,6 +137,9 @@ pub struct Start {
     /// The tasks that were already ticked in an adopted plan.
     #[serde(default, skip_serializing_if = "is_default")]
     pub adopted: Tasks,
+    /// The user's own file of those tasks, by its path in the project. It is ticked along with the copy.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub adopted_from: Option<String>,
 }
 
 /// Task keys, each with the digest of the files that the task lists.

@@ -70,6 +70,10 @@ impl CheckId {
         Self::plain("acceptance items")
     }
 
+    pub fn requirements() -> Self {
+        Self::plain("requirements")
+    }
+
     /// The check that no old test is rewritten or lost without a word.
     pub fn old_tests() -> Self {
         Self::plain("old tests kept")
@@ -84,7 +88,7 @@ impl Words {
         match (kind, subject) {
             ("changed", _) => fill(self.check_changed, &[files]),
             ("unchanged", _) => fill(self.check_unchanged, &[files]),
-            ("document", file) => fill(self.check_written, &[file]),
+            ("document" | "knowledge", file) => fill(self.check_written, &[file]),
             ("approved", files) => fill(self.label_approved, &[files]),
             ("failing", command) => fill(self.label_failing, &[self.label(command)]),
             ("no", words) if let Some(words) = words.strip_prefix("new ") => fill(self.check_markers, &[words]),
@@ -106,6 +110,7 @@ impl Words {
             "task files" => self.label_task_files,
             "acceptance items" => self.label_acceptance,
             "old tests kept" => self.label_old_tests,
+            "requirements" => self.label_requirements,
             _ => id,
         }
     }

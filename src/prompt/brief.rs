@@ -3,7 +3,7 @@
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::{fit::Room, knowledge, sources, step::Instructions};
+use super::{fit::Room, related, sources, step::Instructions};
 use crate::{
     base::{
         files,
@@ -13,7 +13,7 @@ use crate::{
     },
     checks::{self, comparison, document},
     formats::{
-        config,
+        config, knowledge,
         plan::{Section, Task},
         stage::{Context, check::SINCE_START},
     },
@@ -65,11 +65,17 @@ pub fn compose(step: Step, checkout: &mut Checkout, reply: Option<&str>) -> Resu
         step.definition.methods.iter().map(|name| fragment(&format!("method-{name}"))).collect::<Result<Vec<_>>>()?;
     let reader = if stage.reader.is_empty() { words.usual_reader } else { &stage.reader };
     let position = fill(words.brief_position, &[&step.name(), &stage.title, &sources::position(step), reader]);
+    let conventions =
+        Some(sources::present(&workspace.project, sources::CONVENTIONS)).filter(|files| !files.is_empty());
     let mut parts = vec![
         Layer::own(words.title_rules, fragment("rules")?),
         Layer::own(words.title_role, sources::role(step)?.join("\n")),
         Layer::own(words.title_method, methods.join("\n\n")),
         Layer::own(words.title_position, position),
+        Layer::own(
+            words.title_conventions,
+            conventions.map(|it| fill(words.follow_conventions, &[&it])).unwrap_or_default(),
+        ),
     ];
     let tasks = whole_tasks(step);
     for context in if step.definition.context.is_empty() { &USUAL[..] } else { &step.definition.context } {
@@ -155,13 +161,11 @@ fn supply(context: &Context, step: Step, tasks: &[Task], checkout: &mut Checkout
             Layer::quoted(&title, diff(step, source.as_deref(), checkout).unwrap_or_else(|error| error.to_string()))
         }
         Context::Knowledge => {
-            let (eager, lazy): (Vec<_>, Vec<_>) =
-                knowledge::index(&change.workspace.project)?.into_iter().partition(|entry| entry.eager);
-            let listed = Layer::own(
-                words.title_knowledge,
-                bulleted(&lazy.iter().map(knowledge::Article::line).collect::<Vec<_>>(), 300),
-            );
-            let eager = eager.into_iter().filter(|_| !step.definition.sees(&Context::Constraints));
+            let listed =
+                Layer::own(words.title_knowledge, bulleted(&related::knowledge(change, |entry| !entry.eager)?, 300));
+            let eager = knowledge::index(&change.workspace.project)?
+                .into_iter()
+                .filter(|entry| entry.eager && !step.definition.sees(&Context::Constraints));
             return Ok(eager.map(|entry| Layer::quoted(&entry.title, entry.text)).chain([listed]).collect());
         }
     }])

@@ -1,18 +1,17 @@
 //! The values that a prompt's template can use. Only those that it names are worked out.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
 use super::{
     fit::{List, Room},
-    knowledge, sources,
+    related, sources,
 };
 use crate::{
     base::{
         files, git,
         invocation::Invocation,
-        limits,
         phrase::Phrase,
         text,
         words::{Words, fill},
@@ -23,26 +22,16 @@ use crate::{
     },
     formats::{
         config::{self, Purpose},
-        markdown::block,
         plan::{Section, Task},
+        spec::SpecFolder,
         stage::{Context, Rule, template::FactValue},
     },
     model::{Edits, Run, ScenarioStatus},
     proof::edits,
     run::{Checkout, log},
+    specs::amendment,
     store::{Change, Step, index},
 };
-
-const PROJECT_FILES: [&str; 8] = [
-    "AGENTS.md",
-    "CLAUDE.md",
-    "README.md",
-    "CONTRIBUTING.md",
-    "CONVENTIONS.md",
-    "ARCHITECTURE.md",
-    "docs/architecture.md",
-    ".steprail/knowledge/constitution.md",
-];
 
 enum Fact {
     /// Ours, and short.
@@ -84,10 +73,7 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
         "goal" => Fact::Prose(state.start.goal.clone()),
         "folder" => Fact::Exact(change.shown("").trim_end_matches('/').to_owned()),
         "documents" => Fact::Exact(sources::documents(change)),
-        "project_files" => {
-            let paths = PROJECT_FILES.iter().map(|file| project.root.join(file)).filter(|path| says_something(path));
-            Fact::Exact(paths.map(|path| project.shown(&path)).collect::<Vec<_>>().join(", "))
-        }
+        "project_files" => Fact::Exact(sources::present(project, sources::PROJECT_FILES)),
         "open_changes" => {
             let all = if change.others_are_open() { index::summaries(workspace)? } else { Vec::new() };
             let others = all.into_iter().filter(|other| other.is_open() && other.name != change.name);
@@ -119,10 +105,10 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
         "test" => Fact::Prose(
             workspace.config.command_for(Purpose::Tests).map(|(_, suites)| config::shown(suites)).unwrap_or_default(),
         ),
-        "knowledge" => list(
-            knowledge::index(project)?.iter().map(knowledge::Article::line),
-            Invocation::of("knowledge").word("index"),
+        "knowledge" => Fact::List(
+            List::new(related::knowledge(change, |_| true)?, Invocation::of("knowledge").word("index")).brief(),
         ),
+        "related" => list(related::all(change)?, Invocation::of("brief")),
         "memory" => list(
             state
                 .memory
@@ -157,6 +143,8 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
         "unplanned_files" => Fact::Prose(text::listed(&latest_edits(step, checkout).unplanned, 12)),
         "markers" => list(latest_edits(step, checkout).markers, "git diff"),
         "acceptance" => list(acceptance(step), Invocation::of("report")),
+        "capabilities" => Fact::Prose(text::listed(&SpecFolder::living(project).capabilities(), 12)),
+        "spec_changes" => list(spec_changes(change), change.shown("")),
         "evidence" => list(evidence(change), Invocation::of("status")),
         "changelog" => {
             let rules = step.definition.checks.iter().filter(|check| check.if_exists).map(|check| &check.rule);
@@ -168,14 +156,6 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
         }
         _ => anyhow::bail!("a prompt uses `{name}`, which has no value"),
     })
-}
-
-/// A file that holds only the block which `init` wrote has no conventions in it.
-fn says_something(path: &Path) -> bool {
-    const LONGER_THAN_THE_BLOCK: u64 = 1000;
-    let is_only_ours = |text: String| block::without(&text).is_ok_and(|rest| rest.trim().is_empty());
-    let is_blank = || files::read_required(path, limits::DOCUMENT).is_ok_and(is_only_ours);
-    path.metadata().is_ok_and(|file| file.len() > LONGER_THAN_THE_BLOCK || !is_blank())
 }
 
 fn waves(change: &Change) -> Vec<String> {
@@ -231,6 +211,21 @@ fn acceptance(step: Step) -> Vec<String> {
         .map(line)
         .chain(is_useful.then(|| fill(words.tests_shown, &[&text::listed(&free, 8)])))
         .collect()
+}
+
+/// What finishing will do to the living spec, down to the scenarios that it drops.
+fn spec_changes(change: &Change) -> Vec<String> {
+    let (words, mut names) = (change.words(), <[Vec<String>; 4]>::default());
+    for amendment in amendment::all(change).unwrap_or_default() {
+        let ([added, modified, removed, renamed], delta) = (&mut names, &amendment.delta);
+        let placed = |name: &str| format!("{}/{name}", amendment.capability);
+        added.extend(delta.added.iter().map(|requirement| placed(requirement.name())));
+        modified.extend(delta.modified.iter().map(|requirement| placed(requirement.name())));
+        removed.extend(delta.removed.iter().chain(&amendment.dropped()).map(|name| placed(name)));
+        renamed.extend(delta.renamed.iter().map(|(from, to)| format!("{} → {to}", placed(from))));
+    }
+    let all = [words.spec_adds, words.spec_modifies, words.spec_removes, words.spec_renames].into_iter().zip(names);
+    all.filter(|(_, names)| !names.is_empty()).map(|(said, names)| fill(said, &[&text::listed(&names, 6)])).collect()
 }
 
 /// The latest run of each command.

@@ -36,14 +36,22 @@ pub struct List {
     pub items: Vec<String>,
     /// The command that shows them all.
     pub rest: Phrase,
+    /// A prompt shows no more than this, however much room it has.
+    most: Option<usize>,
 }
 
 impl List {
     pub fn new(items: impl IntoIterator<Item = String>, rest: impl Into<Phrase>) -> Self {
-        Self { items: items.into_iter().collect(), rest: rest.into() }
+        Self { items: items.into_iter().collect(), rest: rest.into(), most: None }
+    }
+
+    /// For a list whose best items come first.
+    pub fn brief(self) -> Self {
+        Self { most: Some(6), ..self }
     }
 
     pub fn lines(&self, room: Room, words: &Words) -> Vec<Phrase> {
+        let room = Room { items: room.items.min(self.most.unwrap_or(room.items)), ..room };
         self.each_as(room, words, |item| format!("- {}", text::line(item, room.bytes)))
     }
 

@@ -3,10 +3,11 @@
 pub mod brief;
 mod facts;
 mod fit;
-pub mod knowledge;
+mod related;
 pub mod resume;
 pub mod sources;
 mod step;
+mod topic;
 pub mod waiting;
 
 pub use self::step::{Closing, compose, done_command, number};

@@ -1,16 +1,60 @@
 //! Pieces of context that prompts, briefs and the resume note share.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use crate::{
-    base::{files, limits, text, words::fill},
+    base::{files, limits, project::Project, text, words::fill},
     checks::{document, scenarios::statuses},
-    formats::{markdown, stage::Context},
+    formats::{
+        markdown::{self, block},
+        stage::Context,
+    },
     model::{Answer, AnswerEffect, Channel, QuestionKind, Scenario, StepKey},
     proof::naming,
     run::Checkout,
     store::{Change, Step},
 };
+
+pub const PROJECT_FILES: &[&str] = &[
+    "AGENTS.md",
+    "CLAUDE.md",
+    "README.md",
+    "CONTRIBUTING.md",
+    "CONVENTIONS.md",
+    "ARCHITECTURE.md",
+    "docs/architecture.md",
+    ".steprail/knowledge/constitution.md",
+];
+
+/// Where projects tell agents how to work.
+pub const CONVENTIONS: &[&str] = &[
+    "AGENTS.md",
+    "CLAUDE.md",
+    "GEMINI.md",
+    "CONVENTIONS.md",
+    "CONTRIBUTING.md",
+    ".cursorrules",
+    ".github/copilot-instructions.md",
+    "openspec/project.md",
+    ".specify/memory/constitution.md",
+    ".steprail/knowledge/conventions.md",
+];
+
+/// A file that holds only the block which `init` wrote has no conventions in it.
+fn says_something(path: &Path) -> bool {
+    const LONGER_THAN_THE_BLOCK: u64 = 1000;
+    let is_only_ours = |text: String| block::without(&text).is_ok_and(|rest| rest.trim().is_empty());
+    let is_blank = || files::read_required(path, limits::DOCUMENT).is_ok_and(is_only_ours);
+    path.metadata().is_ok_and(|file| file.len() > LONGER_THAN_THE_BLOCK || !is_blank())
+}
+
+/// Those of the files that the project has, on one line.
+pub fn present(project: &Project, files: &[&str]) -> String {
+    let paths = files.iter().map(|file| project.root.join(file)).filter(|path| says_something(path));
+    paths.map(|path| project.shown(&path)).collect::<Vec<_>>().join(", ")
+}
 
 /// The change's documents on one line, or nothing.
 pub fn documents(change: &Change) -> String {

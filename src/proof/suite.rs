@@ -138,6 +138,9 @@ pub fn across<'a>(
     let written = study.written();
     let had_passed = |id: &&String| study.new.lone_test.is_none() && study.sighted.before.passes(id);
     proof.reworded.extend(written.iter().filter(had_passed).map(|id| format!("{prefix}{id}")));
+    let added = study.sighted.now.passed().filter(|test| study.sighted.before.of(&test.id).is_none());
+    let added = added.filter(|test| !findings.moved.is_empty() && !findings.shown.contains(&test.id));
+    proof.added.extend(added.map(|test| format!("{prefix}{}", test.id)));
     proof.comparison.doubts.extend(study.doubts);
     Ok((findings, written))
 }

@@ -20,6 +20,9 @@ pub struct Proof {
     pub written: Vec<String>,
     /// Those of them that passed on the old tree.
     pub reworded: Vec<String>,
+    /// Where tests have moved: those that pass now, and that the old tree lacked.
+    #[serde(default)]
+    pub added: Vec<String>,
     /// The edits that bear on the rewritten and lost tests.
     pub patch: String,
     /// What the first tests that show the change said without it.

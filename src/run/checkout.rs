@@ -1,6 +1,6 @@
 //! One call's view of the project's files. It scans them once, and again after commands.
 
-use std::time::SystemTime;
+use std::{path::Path, time::SystemTime};
 
 use anyhow::Result;
 
@@ -8,9 +8,11 @@ use super::tree::{Scan, WorkTree, Written};
 use crate::{
     base::{
         code::Code,
+        files,
         invocation::Invocation,
         phrase::say,
         problem::{Problem, fail},
+        project::FOLDER,
         text,
         words::{refusals, tell},
     },
@@ -79,6 +81,22 @@ impl<'w> Checkout<'w> {
             self.disturbed = Some((name.to_owned(), paths));
         }
         Ok(())
+    }
+
+    /// Does a write of steprail's own at or below `place`. Like a command's, it is not the agent's work, and makes no
+    /// result stale.
+    pub fn writing(&mut self, place: &Path, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        let project = &self.workspace.project;
+        let Some(place) = place.strip_prefix(&project.root).ok().filter(|place| !place.starts_with(FOLDER)) else {
+            return write();
+        };
+        self.scan().ok();
+        let earlier = self.scanned.take().and_then(Result::ok);
+        write()?;
+        match (earlier, self.tree()) {
+            (Some((_, then)), Ok((work, now))) => work.own_write(&then.tree, now, &files::slashed(place)),
+            _ => Ok(()),
+        }
     }
 
     pub fn is_disturbed(&self) -> bool {

@@ -99,6 +99,10 @@ impl Checkout<'_> {
         ran
     }
 
+    pub fn has_run(&mut self, job: Job) -> bool {
+        self.kept(job).is_ok_and(|kept| kept.is_some())
+    }
+
     /// What is known of the command on this tree, with nothing run.
     pub fn recall(&mut self, job: Job) -> Result<Option<Ran>> {
         Ok(self.kept(job)?.map(|kept| self.take(kept)))

@@ -1,11 +1,12 @@
 //! A change's acceptance items: those of a document, or its scenarios.
 
-use super::{Change, Step};
+use super::{Change, Step, deltas};
 use crate::{
     base::{files, limits, words::fill},
     formats::{
         acceptance::{self, Criterion, Need},
-        stage::check::{AcceptanceRule, SCENARIOS},
+        spec::SpecFolder,
+        stage::check::{AcceptanceRule, DELTAS, SCENARIOS},
     },
     model::{Case, Scenario},
 };
@@ -33,6 +34,9 @@ impl<'r> AcceptanceList<'r> {
         let read = |list: &'r String| {
             if list == SCENARIOS {
                 return Self { file: None, items: change.state.scenarios.iter().map(of_scenario).collect() };
+            }
+            if list == DELTAS {
+                return Self { file: Some(SpecFolder::DELTAS), items: deltas::items(change) };
             }
             let (file, section) = acceptance::place(list);
             let source = files::read(&change.document(file), limits::DOCUMENT).ok().flatten();

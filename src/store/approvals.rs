@@ -1,8 +1,11 @@
 //! Approved documents. One that is not approved as it stands is a question, so putting it back closes that.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
-use super::{Change, Step, acceptance::AcceptanceList};
+use super::{Change, Step, acceptance::AcceptanceList, deltas};
 use crate::{
     base::{
         code::Code,
@@ -15,7 +18,10 @@ use crate::{
     formats::{
         markdown::{self, imprint},
         questions::QuestionId,
-        stage::{Rule, check::ApprovedRule},
+        stage::{
+            Rule,
+            check::{ApprovedRule, DELTAS},
+        },
     },
     model::{AnswerEffect, Choice, Question, QuestionKind},
 };
@@ -71,11 +77,11 @@ pub fn lack(change: &Change, file: &str) -> Option<Problem> {
 
 /// What is wrong with the documents that were approved at earlier steps and are gone. Only the agent can mend that.
 pub fn lost(step: Step) -> Vec<Problem> {
-    stale(step).into_keys().filter_map(|file| lack(step.change, file)).collect()
+    stale(step).keys().filter_map(|file| lack(step.change, file)).collect()
 }
 
 /// The documents that earlier steps had approved, and that have changed since.
-fn stale(step: Step<'_>) -> BTreeMap<&str, (Step<'_>, &ApprovedRule)> {
+fn stale(step: Step<'_>) -> BTreeMap<String, (Step<'_>, &ApprovedRule)> {
     let change = step.change;
     if change.state.approvals.is_empty() || change.workspace.config.advises() {
         return BTreeMap::new();
@@ -87,9 +93,10 @@ fn stale(step: Step<'_>) -> BTreeMap<&str, (Step<'_>, &ApprovedRule)> {
 }
 
 /// The documents that a check asks to have approved in this change.
-pub fn asked<'r>(change: &Change, rule: &'r ApprovedRule, if_exists: bool) -> Vec<&'r str> {
-    let is_due = |file: &&str| change.document(file).exists() || !(if_exists || change.passed_over_writing(file));
-    rule.files.iter().map(String::as_str).filter(is_due).collect()
+pub fn asked(change: &Change, rule: &ApprovedRule, if_exists: bool) -> Vec<String> {
+    let is_due = |file: &String| change.document(file).exists() || !(if_exists || change.passed_over_writing(file));
+    let named = |file: &String| if file == DELTAS { deltas::documents(change) } else { vec![file.clone()] };
+    rule.files.iter().flat_map(named).filter(is_due).collect()
 }
 
 fn enforced(step: Step<'_>) -> impl Iterator<Item = (&ApprovedRule, bool)> {
@@ -100,7 +107,7 @@ fn enforced(step: Step<'_>) -> impl Iterator<Item = (&ApprovedRule, bool)> {
 }
 
 /// For each document whose approval is in force at this step, the step and check that asked for it.
-pub fn in_force<'c>(change: &'c Change, at: Option<Step>) -> BTreeMap<&'c str, (Step<'c>, &'c ApprovedRule)> {
+pub fn in_force<'c>(change: &'c Change, at: Option<Step>) -> BTreeMap<String, (Step<'c>, &'c ApprovedRule)> {
     let mut in_force = BTreeMap::new();
     for step in Step::within(change, 0..change.places.len()) {
         for file in &step.definition.edits {
@@ -110,8 +117,13 @@ pub fn in_force<'c>(change: &'c Change, at: Option<Step>) -> BTreeMap<&'c str, (
             break;
         }
         for (rule, _) in enforced(step) {
-            let approved = rule.files.iter().filter(|file| change.state.approvals.contains_key(*file));
-            in_force.extend(approved.map(|file| (file.as_str(), (step, rule))));
+            let mut approved = rule.files.clone();
+            approved.retain(|file| change.state.approvals.contains_key(file));
+            // A delta that was written after the approval needs one too.
+            if !approved.is_empty() && rule.files.iter().any(|file| file == DELTAS) {
+                approved.extend(deltas::documents(change));
+            }
+            in_force.extend(approved.into_iter().map(|file| (file, (step, rule))));
         }
     }
     in_force
@@ -126,14 +138,14 @@ pub(super) fn question(step: Step) -> Option<Question> {
     let own: Vec<_> = asked().flat_map(|(_, files)| files).collect();
     let earlier = stale(step);
     let (files, (asker, rule), title): (Vec<_>, _, _) = match earlier.values().next() {
-        Some(&origin) => (earlier.keys().copied().collect(), origin, words.approve_again),
+        Some(&origin) => (earlier.keys().cloned().collect(), origin, words.approve_again),
         None if own.iter().all(|file| is_approved(change, file)) => return None,
         None => (own, (step, asked().find(|(_, files)| !files.is_empty())?.0), words.approve),
     };
     if files.iter().any(|file| lack(change, file).is_some()) {
         return None;
     }
-    let imprinted = |file: &&str| Some(((*file).to_owned(), imprint::of(file, &approvable(change, file)?)));
+    let imprinted = |file: &String| Some((file.clone(), imprint::of(file, &approvable(change, file)?)));
     let imprints: BTreeMap<_, _> = files.iter().map(imprinted).collect::<Option<_>>()?;
     let meanings: BTreeMap<_, _> = imprints.iter().map(|(file, imprint)| (file, imprint::lasting(imprint))).collect();
     let before = asker.earlier().next_back().unwrap_or(asker);
@@ -146,7 +158,11 @@ pub(super) fn question(step: Step) -> Option<Question> {
         id: QuestionId::Name(format!("approve-{:.6}", text::digest(format!("{meanings:?}")))),
         kind: QuestionKind::Approval,
         title: fill(title, &[&files.join(", ")]),
-        context: if list.file.is_some_and(|file| files.contains(&file)) { list.tally(change) } else { String::new() },
+        context: if list.file.is_some_and(|list| files.iter().any(|file| Path::new(file).starts_with(list))) {
+            list.tally(change)
+        } else {
+            String::new()
+        },
         step: Some(asker.key.clone()),
         options: vec![
             Choice::new("approve", words.approve_option, Some(AnswerEffect::Approve(imprints))),

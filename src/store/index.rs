@@ -19,7 +19,7 @@ use crate::{
         text,
     },
     formats::{config, plan},
-    model::{ChangeStatus, Time},
+    model::{ChangeStatus, QuestionKind, Time},
 };
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -42,6 +42,9 @@ pub struct Summary {
     /// The titles of its open questions.
     #[serde(skip_serializing_if = "is_default")]
     pub questions: Vec<String>,
+    /// The latest that a person made, each as its question and answer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub decisions: Vec<String>,
     /// The files that its unfinished tasks list.
     #[serde(skip_serializing_if = "is_default")]
     pub files: Vec<String>,
@@ -83,6 +86,7 @@ impl Summary {
             state.is_open() && !finished.contains(&task.key) && !state.start.adopted.contains_key(&task.key)
         });
         let files: BTreeSet<_> = open_tasks.flat_map(|task| task.files.iter().cloned()).collect();
+        let decided = state.answers.iter().rev().filter(|answer| answer.kind == QuestionKind::Decision);
         Self {
             name: change.name.clone(),
             flow: state.start.flow.clone(),
@@ -98,6 +102,9 @@ impl Summary {
                 .collect(),
             needs: state.needs.clone(),
             questions: change.questions().iter().map(|question| text::line(&question.title, 120)).collect(),
+            decisions: decided
+                .map(|it| format!("{} → {}", text::line(&it.title, 120), text::line(&it.label, 80)))
+                .collect(),
             files: files.into_iter().collect(),
             branch: state.start.branch.clone(),
             claimed_by: state.claim.as_ref().map(|claim| claim.name.clone()),

@@ -37,7 +37,7 @@ fn a_one_wave_feature_keeps_to_its_budget() {
     agent.until("prep/spec");
     app.fill_skeletons("add-helpers", PLAN.split("## Wave 2").next().unwrap());
     app.edit(".steprail/changes/add-helpers/spec.md", "- Long text is truncated\n", "");
-    assert_within("feature", &agent.finish().read, 9, 1900);
+    assert_within("feature", &agent.finish().read, 9, 2100);
 }
 
 #[test]

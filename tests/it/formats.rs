@@ -65,6 +65,12 @@ fn fix_of_format_1(steps: usize, is_ejected: bool) -> Sandbox {
     if is_ejected {
         app.ok("stages eject fix");
         app.edit(".steprail/stages/fix.toml", "  { acceptance = true },\n", "");
+        app.edit(".steprail/stages/fix.toml", "checks = [{ requirements = \"spec.md\", if_exists = true }]\n", "");
+        app.edit(
+            ".steprail/stages/fix.toml",
+            "  { requirements = \"spec.md\", merge = true, if_exists = true },\n",
+            "",
+        );
     }
     let tree = json!({"id": "0", "head": app.git("rev-parse HEAD").trim(), "clean": true});
     let run = json!({"command": "sh run.sh", "exit": 0, "durationMs": 1, "log": "test-0.log"});

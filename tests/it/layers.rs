@@ -6,7 +6,8 @@ use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 use syn::{Item, UseTree, Visibility, visit::Visit};
 
 /// From the bottom up.
-const LAYERS: [&str; 10] = ["base", "formats", "model", "store", "run", "proof", "checks", "prompt", "engine", "front"];
+const LAYERS: [&str; 11] =
+    ["base", "formats", "model", "store", "run", "proof", "specs", "checks", "prompt", "engine", "front"];
 
 type Words = Vec<String>;
 

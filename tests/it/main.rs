@@ -1,6 +1,7 @@
 //! Tests of the real binary in real git repositories, built as one program so that they link once.
 
 mod acceptance;
+mod adoption;
 mod afternoon;
 mod audit;
 mod branch_audit;
@@ -45,11 +46,16 @@ mod prove;
 mod questions;
 mod record;
 mod red_green;
+mod remembering;
 mod repositories;
 mod resume;
 mod run;
 mod runners;
 mod sdlc;
+mod spec_commands;
+mod spec_flows;
+mod spec_merge;
+mod spec_properties;
 mod stages;
 mod suites;
 mod support;

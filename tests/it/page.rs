@@ -421,3 +421,25 @@ fn in_chinese_no_label_is_english() {
         assert!(!text.contains(|c: char| c.is_ascii_alphabetic() && c != 's'), "{view}: {text}");
     }
 }
+
+#[test]
+fn the_spec_shows_how_each_requirement_stands_with_its_tests_and_its_change() {
+    let app = Sandbox::specified();
+    app.drafted("tips", "capability: billing", "Guests leave <b>tips</b>", "- A tip is a tenth\n");
+    app.approve();
+    app.build("tip");
+    app.finish("--test 1=tip").exits(0);
+    let page = Page::serve(&app);
+    page.shows("", &["/spec\""]);
+    page.shows("spec", &["2 requirement(s): 2 proved.", "changes/tips\"", "tip</code> passes", "&lt;b&gt;tips"]);
+    app.edit("lib.sh", "tax=1", "tax=2");
+    app.run("spec check").exits(3);
+    page.shows("spec", &["1 proved, 1 failing", "tax</code> fails", "<details open>"]);
+
+    let many = (0..70).map(|at| format!("### Requirement: Rule {at}\nIt SHALL hold.\n"));
+    app.write(".steprail/specs/规则 a&b/spec.md", format!("## Requirements\n{}", many.collect::<Vec<_>>().concat()));
+    let address = "spec?capability=%E8%A7%84%E5%88%99%20a%26b";
+    page.shows("spec", &[address, "70 untested"]);
+    page.lacks("spec", "Rule 69");
+    page.shows(address, &["Rule 69", "1 failing"]);
+}

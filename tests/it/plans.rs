@@ -103,7 +103,7 @@ fn ticking_changes_no_other_byte() {
         app.ok("start demo --flow work --plan plan.md");
         app.ok("run work --done");
         assert_eq!(std::fs::read(app.root.join(".steprail/changes/demo/plan.md")).unwrap(), after, "{form}");
-        assert_eq!(std::fs::read(app.root.join("plan.md")).unwrap(), before);
+        assert_eq!(std::fs::read(app.root.join("plan.md")).unwrap(), after, "{form}");
     }
 }
 

@@ -15,8 +15,9 @@ fn every_built_in_prompt_has_ten_to_thirty_lines_in_a_bare_and_in_a_crowded_proj
         let many = if crowded { 40 } else { 0 };
         for number in 0..many {
             app.write(&format!(".steprail/knowledge/templates/{number}.md"), "# A topic");
+            app.write(&format!(".steprail/specs/goal-{number}/spec.md"), "### Requirement: A goal");
         }
-        for flow in FLOWS {
+        for flow in FLOWS.into_iter().chain(["scan"]) {
             app.write(&format!(".steprail/changes/{flow}/tasks.md"), "- [ ] A task\n");
             let plan =
                 format!("## Wave 1\n- [ ] Task\n{}", "- [ ] Another\n".repeat(if flow == "spec" { many } else { 0 }));

@@ -186,7 +186,7 @@ fn a_task_runs_alone_once_its_needs_are_done_and_is_committed_by_itself() {
     app.write("src/apart", "");
     agent.send(0).send(0).sees("(commit ").sees("is blocked");
     let commit = app.git("show --name-only --format=%s");
-    assert!(commit.starts_with("add-helpers: Apart\n") && commit.ends_with("src/apart\ntests/apart\n"), "{commit}");
+    assert!(commit.starts_with("apart\n") && commit.ends_with("src/apart\ntests/apart\n"), "{commit}");
     assert!(app.read(".steprail/changes/add-helpers/plan.md").contains("[ ] T1 Base\n- [x] T2"));
 }
 

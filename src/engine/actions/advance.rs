@@ -135,7 +135,8 @@ fn refuse(
     &Refusal { blocked, is_repeat, ref work }: &Refusal,
 ) -> Result<Outcome> {
     let words = change.words();
-    let asks = blocked.is_some() || !assessment.unplanned.is_empty() || assessment.weighing.is_some();
+    let is_held = assessment.weighing.is_some() || !assessment.conflicts.is_empty();
+    let asks = blocked.is_some() || !assessment.unplanned.is_empty() || is_held;
     let step = change.known_step(key)?;
     // Honest work changes tests, so neither hearing of that nor first saying why costs an attempt.
     let is_told = assessment.failed() == [CheckId::old_tests()] && !step.state().was_told;
@@ -162,25 +163,26 @@ fn refuse(
     );
     let step = change.known_step(key)?;
     let (attempts, allowed) = (step.state().attempts, step.definition.attempts());
-    let question = match (blocked, &assessment.weighing) {
-        (Some(reason), _) => Some(escalate::blocked(step, reason, assessment.waiver.clone())),
-        (None, Some(weighing)) => Some(escalate::tests(step, weighing)),
-        (None, None) if asks => Some(escalate::packages(step, &assessment.unplanned)),
-        (None, None) => (counted && attempts >= allowed).then(|| escalate::stuck(step, assessment.waiver.clone())),
+    let questions = match (blocked, &assessment.weighing) {
+        (Some(reason), _) => vec![escalate::blocked(step, reason, assessment.waiver.clone())],
+        (None, Some(weighing)) => vec![escalate::tests(step, weighing)],
+        (None, None) if is_held => assessment.conflicts.iter().map(|it| escalate::conflict(step, it)).collect(),
+        (None, None) if asks => vec![escalate::packages(step, &assessment.unplanned)],
+        (None, None) if counted && attempts >= allowed => vec![escalate::stuck(step, assessment.waiver.clone())],
+        (None, None) => Vec::new(),
     };
     let count =
         if is_attempt { fill(words.attempt, &[&attempts.to_string(), &allowed.to_string()]) } else { String::new() };
-    let failures = if blocked.is_some() || assessment.weighing.is_some() { Vec::new() } else { problems };
-    let lead = if blocked.is_none() && assessment.weighing.is_some() { words.held_for_user } else { words.not_done };
+    let mut failures = if blocked.is_some() || assessment.weighing.is_some() { Vec::new() } else { problems };
+    failures.retain(|problem| problem.code != Code::SpecConflict);
+    let lead = if blocked.is_none() && is_held && failures.is_empty() { words.held_for_user } else { words.not_done };
     let refusal = Outcome::refused(&change, Some(step), failures).led_by(fill(lead, &[step.id(), &count]));
-    let outcome = match &question {
-        Some(question) if asks => {
-            refusal.ending_as(OutcomeKind::Waiting).asking(&change, std::slice::from_ref(question))
-        }
-        Some(question) => refusal.asking(&change, std::slice::from_ref(question)),
-        None => refusal.then(words.send_again, prompt::done_command(step)),
+    let outcome = match &questions[..] {
+        [] => refusal.then(words.send_again, prompt::done_command(step)),
+        _ if asks => refusal.ending_as(OutcomeKind::Waiting).asking(&change, &questions),
+        _ => refusal.asking(&change, &questions),
     };
-    if let Some(question) = question {
+    for question in questions {
         change.record(Event::Asked { question });
     }
     change.save().map(|()| outcome)

@@ -1,6 +1,6 @@
 //! Beginning a change.
 
-use std::{collections::BTreeSet, fs};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
@@ -12,14 +12,17 @@ use crate::{
         name,
         phrase::say,
         problem::{fail, has_code, suggest},
+        text,
+        words::fill,
     },
-    engine::{Action, NewChange, Outcome, Request, call::Call, present, settle},
+    engine::{Action, NewChange, Outcome, Request, adoption, call::Call, present, settle},
     formats::{
         plan::{self, Plan},
+        spec::SpecFolder,
         stage::Context,
     },
     model::{Entry, Event, Start, VERSION},
-    store::{Change, Workspace, pins, schedule},
+    store::{Change, Workspace, deltas, pins, schedule},
 };
 
 const FIRST_NAME: &str = "default";
@@ -106,15 +109,19 @@ pub fn first(call: &mut Call, new: &NewChange) -> Result<String> {
     }
 }
 
+fn read_plan(new: &NewChange) -> Result<Option<Plan>> {
+    new.plan.as_deref().map(|given| Plan::read(&adoption::plan_file(given))).transpose()
+}
+
 pub fn validate(workspace: &Workspace, new: &NewChange) -> Result<()> {
     name::require("change", &new.name)?;
     course(workspace, new)?;
-    new.plan.as_deref().map(Plan::read).transpose()?;
+    read_plan(new)?;
     schedule::validate_needs(workspace, &new.name, &new.needs)
 }
 
 pub fn start(call: &mut Call, new: &NewChange) -> Result<Outcome> {
-    let plan = new.plan.as_deref().map(Plan::read).transpose()?;
+    let plan = read_plan(new)?;
     let change = begin(call, new, plan.as_ref())?;
     let warnings = plan
         .into_iter()
@@ -123,7 +130,20 @@ pub fn start(call: &mut Call, new: &NewChange) -> Result<Outcome> {
         .chain(schedule::overlap_warnings(&change)?)
         .chain(starved_step(&change))
         .collect::<Vec<_>>();
-    Ok(present::after_saving(&change, None, &mut call.checkout).warning(warnings))
+    let Some(given) = new.plan.as_deref().map(adoption::plan_file) else {
+        return Ok(present::after_saving(&change, None, &mut call.checkout).warning(warnings));
+    };
+    let (words, faults) = (change.words(), adoption::base_deltas(&change, &given));
+    let mut outcome = present::after_saving(&change, None, &mut call.checkout).warning(warnings).warning(faults);
+    let items = deltas::items(&change).len();
+    if items > 0 {
+        outcome = outcome.led_by(fill(words.items_adopted, &[&items.to_string(), &change.shown(SpecFolder::DELTAS)]));
+    }
+    let [own, folder] = [files::label(&given), change.workspace.project.shown(&change.folder())];
+    Ok(match change.state.start.adopted_from {
+        Some(_) => outcome.led_by(fill(words.plan_copied, &[&text::line(&own, 200), &folder])),
+        None => outcome.warning([fill(words.plan_outside, &[&own, &folder])]),
+    })
 }
 
 /// A plan from another tool may lack all the sections that a step is allowed to see.
@@ -152,19 +172,9 @@ fn starved_step(change: &Change) -> Option<String> {
 fn prepare(workspace: &Workspace, new: &NewChange, plan: Option<&Plan>) -> Result<Entry> {
     let mut start = Start { branch: git::branch_at(&workspace.project.root), ..course(workspace, new)? };
     if let Some((given, plan)) = new.plan.as_ref().zip(plan) {
-        let registry = given.with_file_name(&plan.file);
-        let described_elsewhere = (registry != *given).then_some((&registry, plan::FILES[1]));
-        for (source, file) in std::iter::once((given, plan::FILES[0])).chain(described_elsewhere) {
-            let (content, target) = (fs::read(source)?, workspace.project.change_folder(&new.name).join(file));
-            if fs::read(&target).is_ok_and(|there| there != content) {
-                return fail(
-                    Code::PlanExists,
-                    format!("{} already holds another plan", files::label(&target)),
-                    "Move it away, or pick another name.",
-                );
-            }
-            files::save(&target, &content)?;
-        }
+        let given = adoption::plan_file(given);
+        adoption::copy(workspace, &new.name, &given, plan)?;
+        start.adopted_from = workspace.project.file_named(&given.with_file_name(&plan.file).to_string_lossy());
         start.adopted =
             plan.tasks.iter().filter(|task| task.done).map(|task| (task.key.clone(), task.files_digest())).collect();
     }

@@ -5,7 +5,10 @@ use std::{collections::HashSet, fs};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::change::{Audit, OnBranch};
+use super::{
+    change::{Audit, OnBranch},
+    spec,
+};
 use crate::{
     base::{code::Code, git, problem::Problem, project::FOLDER, text},
     checks,
@@ -96,6 +99,9 @@ fn outside(changes: &[Change], checkout: &mut Checkout, base: &Tree) -> Result<V
     let mut paths = Vec::new();
     // What a test run writes is no edit in the clone that ran it, and another clone cannot tell.
     for edit in edits::between(work, base, now)?.iter().filter(|edit| own.is_empty() || !tree::is_by_tool(&edit.path)) {
+        if changes.iter().any(|change| views::files::is_kept_by(change, &edit.path)) {
+            continue;
+        }
         paths.extend((!is_accounted_for(&edits::described(work, base, edit)?, &own)).then(|| edit.path.clone()));
     }
     Ok(paths)
@@ -122,6 +128,13 @@ impl BranchAudit {
         let weighed: HashSet<_> = recorded.chain(waived.iter().copied()).collect();
         let broken: Vec<_> = found.broken.iter().filter(|id| !waived.contains(id)).cloned().collect();
         failures.extend(SuiteRun::refusals(runs, &workspace.project, TEST, &broken));
+        failures.extend(spec::of_branch(
+            &workspace.project,
+            runs,
+            &found,
+            (checkout.tree()?.0, &base.tree()),
+            &waived,
+        )?);
         if is_strict && !outside.is_empty() {
             let message = format!("changed outside any change: {}", text::listed(&outside, 20));
             failures.push(Problem::new(

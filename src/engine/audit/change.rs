@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::record;
+use super::{record, spec};
 use crate::{
     base::{code::Code, git, invocation::Invocation, phrase::say, problem::Problem, text},
     checks::{self, Assessment, Runs, scenarios},
@@ -173,6 +173,7 @@ impl Audit {
         };
         self.evidence.push(Evidence { check, result, run: SuiteRun::evidence(&runs) });
         if refusals.is_empty() {
+            self.failures.extend(spec::of_change(change, &runs, &now.tests.flaky));
             self.failures.extend(missing_tests(
                 change,
                 &OnBranch { base: None, runs: &runs, excused: now.tests.flaky.iter().collect() },

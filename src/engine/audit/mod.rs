@@ -3,5 +3,6 @@
 mod branch;
 mod change;
 mod record;
+mod spec;
 
 pub use self::{branch::BranchAudit, change::Audit};

@@ -16,7 +16,7 @@ pub fn faults(change: &Change, last: usize) -> Vec<Problem> {
     let stale =
         approvals::in_force(change, at).into_keys().filter(|file| !approvals::is_approved(change, file)).map(|file| {
             let fix = say!("Restore it, or reopen the step that approves it with `{0}`.", Invocation::flagged("back"));
-            Problem::new(Code::ApprovalStale, format!("{} changed after its approval", change.shown(file)), fix)
+            Problem::new(Code::ApprovalStale, format!("{} changed after its approval", change.shown(&file)), fix)
         });
     unfinished(change, last).into_iter().chain(unproved(change, &covered)).chain(stale).collect()
 }

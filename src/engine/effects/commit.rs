@@ -13,6 +13,7 @@ use crate::{
         text,
         words::{fill, refusals, tell},
     },
+    formats::spec::SpecFolder,
     model::Tree,
     run::{Checkout, tree::WorkTree},
     store::{Change, Step},
@@ -38,7 +39,11 @@ pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout)
     // A clone cannot audit the change without the settings and stages that it was pinned to.
     let settings = ["config.toml", ".gitattributes", "flows.toml", "stages"].map(|file| format!("{FOLDER}/{file}"));
     let settings = settings.into_iter().filter(|path| !work.is_tracked(&work.in_repository(path)));
-    let records = [format!("{FOLDER}/knowledge"), files::slashed(change.document("").strip_prefix(&project.root)?)];
+    let mut records =
+        vec![format!("{FOLDER}/knowledge"), files::slashed(change.document("").strip_prefix(&project.root)?)];
+    if change.state.finished {
+        records.push(files::slashed(SpecFolder::living(project).0.strip_prefix(&project.root)?));
+    }
 
     let has_content = |path: &Path| path.is_file() || path.read_dir().is_ok_and(|mut entries| entries.next().is_some());
     let is_wanted = |path: &String| has_content(&project.root.join(path)) && !git::ignores(&project.root.join(path));

@@ -9,7 +9,7 @@ use crate::base::words::{Refusals, refusals};
 use anyhow::Result;
 
 pub use self::finished::Finished;
-use super::views::report::Report;
+use super::{merging, views::report::Report};
 use crate::{
     run::Checkout,
     store::{
@@ -27,8 +27,14 @@ struct Effect {
     failure: fn(&Refusals) -> &'static str,
 }
 
-const EFFECTS: [Effect; 4] = [
+const EFFECTS: [Effect; 5] = [
     Effect { is_due: |step| step.is_repeated(), is_locked: true, run: plan::tick, failure: |said| said.not_ticked },
+    Effect {
+        is_due: |step| step.change.state.finished,
+        is_locked: true,
+        run: |change, _, checkout| merging::follow_tests(change, checkout),
+        failure: |said| said.links_not_followed,
+    },
     Effect { is_due: plan::is_checked, is_locked: false, run: plan::warn, failure: |said| said.not_compared },
     Effect { is_due: commit::is_due, is_locked: false, run: commit::commit, failure: |said| said.not_committed },
     Effect { is_due: |step| step.definition.report, is_locked: false, run: report, failure: |said| said.no_report },

@@ -6,3 +6,5 @@ pub mod doctor;
 mod examination;
 mod journals;
 pub mod probes;
+pub mod spec;
+pub mod spec_merge;

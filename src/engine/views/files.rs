@@ -3,13 +3,14 @@
 use anyhow::Result;
 
 use crate::{
+    formats::spec::SpecFolder,
     model::{Edits, Event},
     proof::edits,
     run::{
         Checkout,
         tree::{self, FileChange},
     },
-    store::{Change, index},
+    store::{Change, deltas, index},
 };
 
 /// Up to now, or up to its end once it is closed.
@@ -33,6 +34,13 @@ pub fn edited(change: &Change, checkout: &mut Checkout) -> Result<Edits> {
     }
 }
 
+/// Whether steprail itself writes this file of the project for the change. Only the clone that saw it could tell.
+pub fn is_kept_by(change: &Change, path: &str) -> bool {
+    let project = &change.workspace.project;
+    change.state.start.adopted_from.as_deref() == Some(path)
+        || (deltas::rule(change).is_some() && project.root.join(path).starts_with(SpecFolder::living(project).0))
+}
+
 /// What has been edited since this change and any later one finished, where this clone can tell.
 pub fn edited_since(change: &Change, checkout: &mut Checkout) -> Option<Vec<String>> {
     let latest = change.state.finished.then(|| index::last_finished(change.workspace, None))??;
@@ -44,6 +52,9 @@ pub fn edited_since(change: &Change, checkout: &mut Checkout) -> Option<Vec<Stri
     let is_stray =
         |edit: &FileChange| edit.after.is_empty() && committed.version(&work.in_repository(&edit.path)).is_empty();
     Some(
-        all.into_iter().filter(|edit| !tree::is_by_tool(&edit.path) && !is_stray(edit)).map(|edit| edit.path).collect(),
+        all.into_iter()
+            .filter(|edit| !tree::is_by_tool(&edit.path) && !is_stray(edit) && !is_kept_by(&latest, &edit.path))
+            .map(|edit| edit.path)
+            .collect(),
     )
 }

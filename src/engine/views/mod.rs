@@ -10,4 +10,5 @@ pub mod proof;
 pub mod reading;
 pub mod report;
 pub mod setbacks;
+pub mod spec;
 pub mod status;

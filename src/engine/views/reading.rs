@@ -1,15 +1,26 @@
 //! Texts that an agent asks for: its scenarios, its change's needs, and the knowledge base.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::report;
 use crate::{
-    base::{project::Project, text},
+    base::{project::Project, text, words::Language},
     engine::notice::Notice,
-    prompt::knowledge,
+    formats::knowledge,
     run::Checkout,
-    store::Change,
+    store::{
+        Change,
+        staleness::{self, Staleness},
+    },
 };
+
+#[derive(Serialize)]
+struct Indexed<'a> {
+    #[serde(flatten)]
+    article: &'a knowledge::Article,
+    stale: Option<Staleness>,
+}
 
 pub fn scenarios(change: &Change) -> Notice {
     let scenarios = report::scenarios(change, &mut Checkout::new(change.workspace));
@@ -28,9 +39,13 @@ pub fn knowledge(project: &Project, name: Option<&str>) -> Result<Notice> {
         let entry = knowledge::find(project, name)?;
         return Ok(Notice::value("text", &entry.text, &entry.text).with("document", &entry));
     }
-    let entries = knowledge::index(project)?;
-    let line = |entry: &knowledge::Article| {
-        format!("{} ({}): {}", text::line(&entry.name, 200), if entry.eager { "eager" } else { "lazy" }, entry.title)
+    let articles = knowledge::index(project)?;
+    let entries = articles.iter().zip(staleness::of(project, &articles, true));
+    let entries: Vec<_> = entries.map(|(article, stale)| Indexed { article, stale }).collect();
+    let line = |Indexed { article, stale }: &Indexed| {
+        let (name, load) = (text::line(&article.name, 200), if article.eager { "eager" } else { "lazy" });
+        let mark = stale.as_ref().map(|why| format!(" ({})", Language::En.words().staleness(why)));
+        format!("{name} ({load}): {}{}", article.title, mark.unwrap_or_default())
     };
     let text = entries.iter().map(line).collect::<Vec<_>>().join("\n");
     Ok(Notice::value(

@@ -20,6 +20,16 @@ pub fn properties(source: &str) -> Vec<(String, String)> {
     lines[..front_matter(&lines)].iter().filter_map(pair).collect()
 }
 
+/// A property's items, whether they follow it with commas between them, or under it as bullets.
+pub fn listed(source: &str, key: &str) -> Vec<String> {
+    let mut rest = lines(split(source).0).map(|(_, line)| line);
+    let own = rest.find_map(|line| line.raw.split_once([':', '：']).filter(|(name, _)| folded(name.trim()) == key));
+    let own = own.map_or("", |(_, items)| items.trim());
+    let own = own.strip_prefix('[').and_then(|items| items.strip_suffix(']')).unwrap_or(own).split([',', '，', '、']);
+    let items = own.chain(rest.take_while(|line| line.kind == LineKind::Item).map(|line| line.text));
+    items.map(|item| item.trim().trim_matches(['"', '\'', '`']).to_owned()).filter(|item| !item.is_empty()).collect()
+}
+
 /// The front matter without its dashes, and the text after it.
 pub(super) fn split(source: &str) -> (&str, &str) {
     let (starts, lines): (Vec<_>, Vec<_>) = lines(source).unzip();

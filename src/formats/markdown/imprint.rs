@@ -28,3 +28,7 @@ pub fn fits(imprint: &str, text: &str) -> bool {
         None => imprint == digest(text),
     }
 }
+
+pub fn have_one_meaning(one: &str, other: &str) -> bool {
+    meaning::of(one) == meaning::of(other)
+}

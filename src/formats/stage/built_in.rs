@@ -40,7 +40,7 @@ pub const CHINESE_FLOWS: &str = include_str!(concat!(env!("OUT_DIR"), "/stages/z
 
 pub static STAGES: &[BuiltInStage] = stages!(
     "prep" "build" "brainstorm" "propose" "plan" "execute" "verify" "archive" "quick" "fix" "blueprint" "tdd"
-    "prd" "prd-review" "tech-spec" "tech-review" "coding" "review" "deliver"
+    "prd" "prd-review" "tech-spec" "tech-review" "coding" "review" "deliver" "scan"
 );
 
 pub static FRAGMENTS: &[Fragment] = fragments!(

@@ -10,6 +10,8 @@ use crate::{base::syntax::is_default, formats::config::Purpose};
 pub const TEST_FILES: &str = "@tests";
 /// In `acceptance`: the change's scenarios.
 pub const SCENARIOS: &str = "@scenarios";
+/// In `acceptance` and `approved`: the deltas that the change has written for the living spec.
+pub const DELTAS: &str = "@deltas";
 /// In `since`: when the change first touched the work tree, and the last commit.
 pub const SINCE_START: &str = "@start";
 pub const SINCE_COMMIT: &str = "@commit";
@@ -40,6 +42,8 @@ pub enum Rule {
     Scenarios(ScenariosRule),
     Acceptance(AcceptanceRule),
     TaskFiles(TaskFilesRule),
+    Requirements(RequirementsRule),
+    Knowledge(KnowledgeRule),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -176,6 +180,25 @@ pub struct TaskFilesRule {
     pub task_files: bool,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RequirementsRule {
+    /// The document that says where the goal and the acceptance items belong, unless the change has deltas.
+    #[serde(rename = "requirements")]
+    pub file: String,
+    /// They go into the living spec when the step is done.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub merge: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KnowledgeRule {
+    /// Within the knowledge base.
+    #[serde(rename = "knowledge")]
+    pub file: String,
+}
+
 fn true_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     match toml::Value::deserialize(deserializer)? {
         toml::Value::Boolean(true) => Ok(Vec::new()),
@@ -193,7 +216,7 @@ fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>
 
 type Reader = fn(toml::Table) -> Result<Rule, toml::de::Error>;
 
-const KINDS: [(&str, Reader); 11] = [
+const KINDS: [(&str, Reader); 13] = [
     ("command", |table| table.try_into().map(Rule::Command)),
     ("document", |table| table.try_into().map(Rule::Document)),
     ("plan", |table| table.try_into().map(Rule::Plan)),
@@ -205,6 +228,8 @@ const KINDS: [(&str, Reader); 11] = [
     ("scenarios", |table| table.try_into().map(Rule::Scenarios)),
     ("acceptance", |table| table.try_into().map(Rule::Acceptance)),
     ("task_files", |table| table.try_into().map(Rule::TaskFiles)),
+    ("requirements", |table| table.try_into().map(Rule::Requirements)),
+    ("knowledge", |table| table.try_into().map(Rule::Knowledge)),
 ];
 
 impl<'de> Deserialize<'de> for Check {

@@ -9,7 +9,7 @@ mod validate;
 
 use serde::{Deserialize, Serialize};
 
-use self::check::{AcceptanceRule, Expect, VerdictRule};
+use self::check::{AcceptanceRule, Expect, RequirementsRule, VerdictRule};
 pub use self::{
     check::{Check, Rule},
     library::Library,
@@ -168,6 +168,10 @@ impl StepDefinition {
 
     pub fn acceptance_rule(&self) -> Option<&AcceptanceRule> {
         self.rules().find_map(|rule| if let Rule::Acceptance(rule) = rule { Some(rule) } else { None })
+    }
+
+    pub fn requirements_rule(&self) -> Option<&RequirementsRule> {
+        self.rules().find_map(|rule| if let Rule::Requirements(rule) = rule { Some(rule) } else { None })
     }
 
     pub fn expects_of_tests(&self) -> Option<Expect> {

@@ -12,7 +12,7 @@ use crate::base::{
 };
 
 /// The values that a prompt can use. `crate::prompt::facts` supplies them.
-pub const FACTS: [&str; 31] = [
+pub const FACTS: [&str; 34] = [
     "change",
     "goal",
     "folder",
@@ -44,6 +44,9 @@ pub const FACTS: [&str; 31] = [
     "acceptance",
     "evidence",
     "changelog",
+    "capabilities",
+    "spec_changes",
+    "related",
 ];
 
 /// The flags that a prompt can name without their command. Any other may well be the project's own.

@@ -8,7 +8,7 @@ use toml_edit::{Document, Item};
 
 use super::{
     Check, Context, Flow, Rule, Stage, StepDefinition, built_in,
-    check::{SCENARIOS, SINCE_COMMIT, SINCE_START},
+    check::{DELTAS, SCENARIOS, SINCE_COMMIT, SINCE_START},
     template::{FACTS, Template},
 };
 use crate::{
@@ -134,10 +134,14 @@ fn check(check: &Check, earlier: &[StepDefinition]) -> Result<(), (String, Strin
             None => Ok(()),
         },
         Rule::Document(rule) => document(&rule.file),
-        Rule::Acceptance(rule) => {
-            rule.lists.iter().filter(|list| *list != SCENARIOS).try_for_each(|list| document(acceptance::place(list).0))
-        }
-        Rule::Approved(rule) => rule.files.iter().try_for_each(|file| document(file)),
+        Rule::Requirements(rule) => document(&rule.file),
+        Rule::Knowledge(rule) => document(&rule.file),
+        Rule::Acceptance(rule) => rule
+            .lists
+            .iter()
+            .filter(|list| ![SCENARIOS, DELTAS].contains(&list.as_str()))
+            .try_for_each(|list| document(acceptance::place(list).0)),
+        Rule::Approved(rule) => rule.files.iter().filter(|file| *file != DELTAS).try_for_each(|file| document(file)),
         Rule::Changed(rule) => comparison(&rule.globs, rule.since.as_deref()),
         Rule::Unchanged(rule) => comparison(&rule.globs, rule.since.as_deref()),
         Rule::Verdict(rule) if !rule.all().into_iter().all(name::is_valid) => {

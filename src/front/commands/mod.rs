@@ -25,6 +25,7 @@ mod report;
 mod run;
 mod scenario;
 pub mod session;
+mod spec;
 mod stages;
 mod start;
 mod status;
@@ -75,6 +76,8 @@ pub enum Command {
     Tasks(tasks::Args),
     /// Prove a change in CI: replay its journal and run its closing commands
     Audit(audit::Args),
+    /// List, check or link the living spec's requirements, or merge deltas
+    Spec(Nested<spec::Command>),
     /// Print a Markdown account of the change, for a pull request
     Report,
     /// Print the change's history
@@ -134,6 +137,7 @@ pub fn dispatch(command: Command, session: &Session) -> Result<Output> {
         Command::Scenario(Nested { command }) => scenario::scenario(command, session),
         Command::Memory(Nested { command }) => memory::memory(command, session),
         Command::Knowledge(Nested { command }) => knowledge::knowledge(command, session),
+        Command::Spec(Nested { command }) => spec::spec(command, session),
         Command::Tasks(args) => tasks::tasks(args, session),
         Command::Log(args) => log::log(&args, session),
         Command::Report => report::report(session),

@@ -12,7 +12,7 @@ use crate::{
 pub struct Args {
     /// The change's name, such as add-login
     name: String,
-    /// feature (the default), quick, fix, spec, tdd, sdlc, deliver, or one of your own
+    /// feature (the default), quick, fix, spec, tdd, sdlc, deliver, scan, or one of your own
     #[arg(long, add = completions::flows())]
     flow: Option<String>,
     /// What the change is for
@@ -21,7 +21,7 @@ pub struct Args {
     /// Begin at this stage, passing over those before it
     #[arg(long, value_name = "STAGE", add = completions::stages())]
     from: Option<String>,
-    /// Adopt this plan, and begin at the stage that carries it out
+    /// Adopt this plan, or another tool's whole change, and begin at the stage that carries it out
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
     /// Wait until this change is finished

@@ -42,7 +42,7 @@ pub static TOOLS: [Tool; 8] = [
     Tool {
         name: "start",
         description: "Begin a change and get its first step. Use the smallest flow that fits: quick (a one-liner), \
-                      fix (a defect), feature (default), spec (large or unclear), tdd, sdlc, deliver.",
+                      fix (a defect), feature (default), spec (large or unclear), tdd, sdlc, deliver, scan.",
         forms: &[always(&["start"])],
         explained: &["from", "plan"],
         takes_change: false,
@@ -92,7 +92,7 @@ pub static TOOLS: [Tool; 8] = [
     Tool {
         name: "show",
         description: "Look without advancing. brief is the step for a fresh helper; check tries its checks; \
-                      name picks a knowledge document.",
+                      name picks a document or requirement.",
         selector: Some("what"),
         forms: &[
             when("status", &["status"]),
@@ -104,6 +104,8 @@ pub static TOOLS: [Tool; 8] = [
             when("memory", &["memory", "get"]),
             when("knowledge", &["knowledge", "index"]),
             when("knowledge", &["knowledge", "show"]),
+            when("spec", &["spec", "list"]),
+            when("spec", &["spec", "show"]),
             when("changes", &["change", "list"]),
         ],
         ..PLAIN

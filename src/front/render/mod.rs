@@ -6,13 +6,14 @@ mod listing;
 mod outcome;
 mod proof;
 mod report;
+mod spec;
 mod status;
 mod testing;
 
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-pub use self::{listing::mermaid, status::one_line};
+pub use self::{listing::mermaid, spec::WholeSpec, status::one_line};
 use crate::{
     base::{
         invocation::Invocation,

@@ -15,6 +15,7 @@ use crate::{
         text,
         words::{Language, Words, fill},
     },
+    formats::spec::SpecFolder,
     model::Time,
     store::{Change, Workspace, index::Summary},
 };
@@ -119,6 +120,9 @@ impl<'a> Frame<'a> {
                     a href={ (self.base) "decisions" } aria-current=[current(words.title_decisions)] {
                         (words.title_decisions)
                         @if waiting > 0 { span.count { (waiting) } }
+                    }
+                    @if SpecFolder::living(&self.workspace.project).0.exists() {
+                        a href={ (self.base) "spec" } aria-current=[current(words.page_spec)] { (words.page_spec) }
                     }
                 }
             }

@@ -22,6 +22,7 @@ mod seen;
 mod sending;
 mod setbacks;
 mod site;
+mod spec;
 mod steps;
 
 use std::{

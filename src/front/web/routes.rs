@@ -23,6 +23,7 @@ use super::{
     logs, overview,
     sending::{self, Sent},
     site::Site,
+    spec,
 };
 use crate::{
     base::{syntax, text, words::Language},
@@ -53,6 +54,7 @@ pub fn router(site: Arc<Site>) -> Router {
     let views = Router::new()
         .route("/{token}/", page(|frame, _| Ok(overview::view(frame))))
         .route("/{token}/decisions", page(|frame, _| Ok(decisions::view(frame))))
+        .route("/{token}/spec", page(|frame, _| Ok(spec::view(frame))))
         .route("/{token}/changes/{name}", page(change::view))
         .route("/{token}/changes/{name}/diff", page(diff::view))
         .route("/{token}/logs/{name}", page(|frame, name| Ok(logs::view(frame, name))));

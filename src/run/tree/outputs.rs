@@ -11,6 +11,7 @@ use super::{Scan, WorkTree, Written, written::Sightings};
 use crate::{
     base::{files, pattern, syntax, text},
     formats::config::Command,
+    model::Tree,
 };
 
 /// Tools write these as they go, and an edit by hand would change their manifest too.
@@ -139,6 +140,21 @@ impl WorkTree {
             written.store();
         }
         Ok(edited)
+    }
+
+    /// Notes that steprail wrote what differs at or below that place in the project.
+    pub fn own_write(&self, before: &Tree, after: &Tree, place: &str) -> Result<()> {
+        let (mut written, place) = (Written::load(&self.project), self.in_repository(place));
+        let (own, others): (Vec<_>, Vec<_>) =
+            self.differences(before, after)?.into_iter().partition(|(path, ..)| Path::new(path).starts_with(&place));
+        if others.is_empty() && !own.is_empty() {
+            written.add_origin(&before.id, &after.id);
+        }
+        for (path, found, left) in own {
+            written.add_version(path, found, left);
+        }
+        written.store();
+        Ok(())
     }
 
     /// Whether the file has now changed in enough runs to be the command's.

@@ -6,7 +6,7 @@ use crate::{
     base::{credentials, words::Language},
     formats::{
         config::Config,
-        stage::{Library, Rule, Stage, StepDefinition},
+        stage::{Library, Rule, Stage, StepDefinition, check::DELTAS},
     },
 };
 
@@ -18,8 +18,8 @@ pub fn of(config: &Config, stages: &[Rc<Stage>], format: u32) -> Pins {
     let mut pins = config.pins();
     for stage in stages.iter().filter(|stage| stage.own) {
         let (own, built_in) = (gates(stage), built_in_gates(&stage.name));
-        pins.extend(built_in.keys().filter(|key| !own.contains_key(*key)).map(|key| (key.clone(), REMOVED.to_owned())));
-        let then = if format == 1 { format_1_gates(&stage.name) } else { BTreeMap::new() };
+        let then = if format == 1 { format_1_gates(&stage.name) } else { built_in.clone() };
+        pins.extend(then.keys().filter(|key| !own.contains_key(*key)).map(|key| (key.clone(), REMOVED.to_owned())));
         pins.extend(own.into_iter().filter(|(key, gate)| ![built_in.get(key), then.get(key)].contains(&Some(gate))));
     }
     masked(pins)
@@ -49,7 +49,13 @@ pub fn built_in_gates(stage: &str) -> BTreeMap<String, String> {
 fn format_1_gates(stage: &str) -> BTreeMap<String, String> {
     let Some(mut stage) = Library::built_in(stage, Language::En) else { return BTreeMap::new() };
     for step in &mut stage.steps {
-        step.checks.retain(|check| !matches!(check.rule, Rule::Acceptance(_) | Rule::TaskFiles(_)));
+        step.checks
+            .retain(|check| !matches!(check.rule, Rule::Acceptance(_) | Rule::TaskFiles(_) | Rule::Requirements(_)));
+        for check in &mut step.checks {
+            if let Rule::Approved(rule) = &mut check.rule {
+                rule.files.retain(|file| file != DELTAS);
+            }
+        }
     }
     gates(&stage)
 }

@@ -9,6 +9,7 @@ mod ran;
 pub mod samples;
 mod sandbox;
 pub mod shop;
+pub mod specs;
 #[cfg(target_os = "linux")]
 pub mod terminal;
 pub mod transcript;

@@ -10,7 +10,7 @@ use crate::{
         code::Code,
         files, limits,
         problem::{fail, suggest},
-        project::Project,
+        project::{FOLDER, Project},
         text,
     },
     formats::markdown,
@@ -23,13 +23,16 @@ pub struct Article {
     pub path: String,
     /// It goes whole into briefs. A lazy one is only listed.
     pub eager: bool,
+    /// What it describes, from the project's root.
+    pub paths: Vec<String>,
     #[serde(skip)]
     pub text: String,
 }
 
 impl Article {
-    pub fn line(&self) -> String {
-        format!("{}: {}", self.path, self.title)
+    /// From the project's root.
+    pub fn file(&self) -> String {
+        format!("{FOLDER}/knowledge/{}.md", self.name)
     }
 }
 
@@ -61,7 +64,16 @@ fn collect(project: &Project, folder: &Path, prefix: &str, entries: &mut Vec<Art
                 markdown::lines(&text).find(|(_, line)| line.level().is_some()).map(|(_, line)| line.text.to_owned())
             };
             let title = text::line(&property("title").or_else(heading).unwrap_or_else(|| stem.to_owned()), 120);
-            entries.push(Article { name: format!("{prefix}{stem}"), title, path: project.shown(&path), eager, text });
+            let paths = markdown::listed(&source, "paths").into_iter().map(|path| path.replace('\\', "/"));
+            let paths = paths.map(|path| path.strip_prefix("./").unwrap_or(&path).to_owned()).collect();
+            entries.push(Article {
+                name: format!("{prefix}{stem}"),
+                title,
+                path: project.shown(&path),
+                eager,
+                paths,
+                text,
+            });
         }
     }
     Ok(())

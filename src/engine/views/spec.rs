@@ -1,0 +1,112 @@
+//! The living spec with each requirement's standing. It goes by this clone's last test run, and runs nothing.
+
+use std::{fs, time::SystemTime};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::{
+    base::{
+        problem::Problem,
+        project::Project,
+        words::{Language, fill},
+    },
+    engine::prove,
+    formats::{
+        config::TEST,
+        spec::{SpecFolder, is_same_name},
+    },
+    model::Time,
+    proof::SuiteRun,
+    run::{Checkout, Job, Reuse},
+    specs::{
+        finding,
+        results::Results,
+        standing::{RequirementView, SpecStatus},
+    },
+    store::Workspace,
+};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SpecView {
+    pub folder: String,
+    /// When the run that it goes by ended. With none, a link stands as it did when it was made.
+    pub ran_at: Option<Time>,
+    pub requirements: Vec<RequirementView>,
+    /// Capabilities that cannot be read.
+    pub failures: Vec<Problem>,
+    #[serde(skip)]
+    pub language: Language,
+}
+
+impl SpecView {
+    pub fn of(workspace: &Workspace) -> Self {
+        let (project, suites) = (&workspace.project, prove::suites(workspace).unwrap_or_default());
+        let runs = SuiteRun::latest(project, &suites);
+        let ended = runs.iter().map(|run| run.ran.ended_at).min().filter(|_| runs.len() == suites.len());
+        let is_of_this_tree = std::cell::LazyCell::new(|| {
+            let (mut checkout, reuse) = (Checkout::new(workspace), Reuse::PassOrFailure);
+            runs.iter().all(|run| checkout.has_run(Job { name: TEST, command: &run.command, args: &[], reuse }))
+        });
+        let is_recent = |linked: SystemTime| ended.is_some_and(|ended| ended > linked || *is_of_this_tree);
+        Self { language: workspace.config.language, ..Self::judged(project, &runs, is_recent) }
+    }
+
+    /// By runs that were made on the work tree as it is.
+    pub fn after(project: &Project, runs: &[SuiteRun]) -> Self {
+        Self::judged(project, runs, |_| true)
+    }
+
+    /// `is_recent` says whether the runs would have seen a test that was linked at that time.
+    fn judged(project: &Project, runs: &[SuiteRun], is_recent: impl Fn(SystemTime) -> bool) -> Self {
+        let living = SpecFolder::living(project);
+        let capabilities = living.capabilities();
+        let results = if capabilities.is_empty() { Results::default() } else { Results::of(project, runs) };
+        let views = |capability: &String| -> Result<Vec<_>> {
+            let file = living.read(capability)?.unwrap_or_default();
+            let links = living.links(capability)?.aligned(&file);
+            let lacks_one = links.iter().any(|link| link.tests.iter().any(|id| results.find(link, id).is_none()));
+            let linked = || fs::metadata(living.links_file(capability)).and_then(|file| file.modified());
+            let seen = (&results, lacks_one && linked().is_ok_and(&is_recent));
+            Ok(file
+                .requirements()
+                .map(|requirement| RequirementView::of(capability, requirement, &links, seen))
+                .collect())
+        };
+        let (mut requirements, mut failures) = (Vec::new(), Vec::new());
+        for capability in &capabilities {
+            match views(capability) {
+                Ok(views) => requirements.extend(views),
+                Err(error) => failures.push(error.into()),
+            }
+        }
+        let ran_at = runs.iter().map(|run| run.ran.ended_at.into()).min();
+        Self { folder: project.shown(&living.0), ran_at, requirements, failures, language: Language::En }
+    }
+
+    /// With only the capability, or else the requirement, of that name.
+    pub fn narrowed_to(mut self, name: &str) -> Result<Self> {
+        if self.requirements.iter().any(|it| is_same_name(&it.capability, name)) {
+            self.requirements.retain(|it| is_same_name(&it.capability, name));
+            return Ok(self);
+        }
+        let all = self.requirements.drain(..).map(|it| (vec![it.capability.clone(), it.name.clone()], it)).collect();
+        let found =
+            finding::one("requirement", name, all).map_err(|error| self.failures.pop().map_or(error, Into::into));
+        Ok(Self { requirements: vec![found?], ..self })
+    }
+
+    /// How many requirements there are, and how they stand.
+    pub fn tally(&self) -> String {
+        let words = self.language.words();
+        let counts =
+            SpecStatus::ALL.map(|status| (self.requirements.iter().filter(|it| it.status == status).count(), status));
+        let counts =
+            counts.iter().filter(|(count, _)| *count > 0).map(|(count, it)| format!("{count} {}", words.standing(*it)));
+        match self.requirements.len() {
+            0 => fill(words.spec_none, &[&self.folder]),
+            total => fill(words.spec_tally, &[&total.to_string(), &counts.collect::<Vec<_>>().join(words.comma)]),
+        }
+    }
+}
