@@ -1,5 +1,6 @@
 //! Times whole calls beside `git rev-parse --git-dir`. `cargo bench --bench calls -- NAME` runs the parts so named.
 
+mod jobs;
 mod page;
 mod projects;
 mod runs;
@@ -22,7 +23,7 @@ fn main() {
         return timing::print_peak(line);
     }
     timing::install();
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("steps", steps),
         ("scan", scan),
         ("output", output),
@@ -30,6 +31,7 @@ fn main() {
         ("list", list),
         ("page", page::page),
         ("specs", specs::specs),
+        ("jobs", jobs::jobs),
         ("growth", growth),
     ];
     for (name, part) in parts {

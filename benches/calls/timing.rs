@@ -19,7 +19,11 @@ pub fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(if words[0] == "steprail" { STEPRAIL } else { &words[0] });
     // Cargo adds its own folders to the loader's path, which would slow every program that is timed.
     command.args(&words[1..]).current_dir(folder).env_remove("LD_LIBRARY_PATH").env("OPENSPEC_TELEMETRY", "0");
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"))
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     command
 }
 

@@ -43,6 +43,7 @@ pub enum Code {
     Interrupted,
     Io,
     LostCommit,
+    MergeConflict,
     Moved,
     NameTaken,
     NewMarkers,

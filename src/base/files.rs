@@ -83,6 +83,20 @@ pub fn is_executable(metadata: &fs::Metadata) -> bool {
     return false;
 }
 
+/// Its permissions, with execution for all who may read it, or for nobody.
+pub fn with_execution(metadata: &fs::Metadata, is_wanted: bool) -> fs::Permissions {
+    #[cfg(unix)]
+    if is_executable(metadata) != is_wanted {
+        let mode = std::os::unix::fs::MetadataExt::mode(metadata);
+        return std::os::unix::fs::PermissionsExt::from_mode(if is_wanted {
+            mode | (mode & 0o444) >> 2
+        } else {
+            mode & !0o111
+        });
+    }
+    metadata.permissions()
+}
+
 /// The names in a folder, sorted; none where the folder is absent.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     let entries = optional(fs::read_dir(folder), folder)?.into_iter().flatten();

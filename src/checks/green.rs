@@ -56,6 +56,11 @@ pub fn passing(inspection: Inspection, checkout: &mut Checkout) -> Result<Findin
 
 /// Whether no later step is sure to run the tests.
 pub fn are_last_run_at(step: Step) -> bool {
-    let mut later = step.onwards().skip(1).filter(|later| !later.definition.optional);
+    // Tasks land in any order.
+    let is_to_come = |other: &Step| match step.change.state.draft {
+        Some(_) => *other != step && other.is_pending(),
+        None => other.position > step.position,
+    };
+    let mut later = step.change.steps().filter(|other| is_to_come(other) && !other.definition.optional);
     !later.any(|later| later.definition.expects_of_tests() == Some(Expect::Pass))
 }

@@ -64,9 +64,15 @@ pub fn steps<'w>(
     (submission, runs): (&Submission, Runs),
     wanted: impl Fn(&dyn Kind) -> bool,
 ) -> Result<(Transaction<'w>, Option<Vec<Assessment>>)> {
+    let is_reported = !matches!(call.request.action, Action::Blocked(_));
     let judge = |change: &Change, checkout: &mut Checkout| {
         let steps = keys.iter().filter_map(|key| change.step(key));
-        steps.map(|step| Assessment::of(step, (submission, runs), checkout, &wanted)).collect::<Result<Vec<_>>>()
+        let of = |step: Step| {
+            let is_due =
+                |kind: &dyn Kind| wanted(kind) && !(kind.runs_commands() && is_reported && step.is_run_on_landing());
+            Assessment::of(step, (submission, runs), checkout, is_due)
+        };
+        steps.map(of).collect::<Result<Vec<_>>>()
     };
     if !keys.iter().filter_map(|key| change.step(key)).any(|step| step.definition.reads_tree()) {
         let assessments = judge(&change, &mut call.checkout)?;

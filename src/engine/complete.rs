@@ -10,17 +10,32 @@ use super::{
 use crate::{
     base::{text, words::fill},
     checks::Assessment,
-    model::{CheckResult, Comparison, Completion, Established, Event, StepKey, Submission},
+    model::{CheckResult, Comparison, Completion, Established, Event, StepKey, Submission, Tasks},
     proof::{edits, naming},
     run::Checkout,
     store::{Step, Transaction},
 };
 
+/// How the steps came to be done.
+#[derive(Clone, Copy)]
+pub struct Delivery<'a> {
+    pub submission: &'a Submission,
+    pub by_answer: bool,
+    /// The one task that it is about, where that lands by itself.
+    pub task: Option<&'a str>,
+}
+
+impl<'a> From<&'a Submission> for Delivery<'a> {
+    fn from(submission: &'a Submission) -> Self {
+        Self { submission, by_answer: false, task: None }
+    }
+}
+
 /// Then come their effects, and the next prompt.
 pub fn complete(
     mut change: Transaction,
     steps: Vec<(StepKey, Assessment)>,
-    (submission, by_answer): (&Submission, bool),
+    Delivery { submission, by_answer, task }: Delivery,
     checkout: &mut Checkout,
 ) -> Result<Outcome> {
     let (words, mut finished) =
@@ -45,20 +60,28 @@ pub fn complete(
             tolerated.map(|tests| fill(words.failed_before_too, &[&text::listed(&naming::condensed(&tests), 3)])),
         );
         finished.steps.push(key.clone());
+        let (tasks, others): (Tasks, _) =
+            step.task_keys().into_iter().partition(|(key, _)| task.is_none_or(|task| task == key));
+        (finished.tasks, finished.summary) = (tasks.clone(), submission.output.clone().unwrap_or_default());
         change.record(Event::Done(Box::new(Completion {
             step: key.clone(),
             submission,
-            tasks: step.task_keys(),
+            tasks,
+            partial: !others.is_empty(),
             evidence,
             tree,
             proof,
             by_answer,
             imported: false,
         })));
-        finished.proof.extend(merging::after(change.known_step(&key)?, checkout)?);
+        if change.state.draft.is_none() {
+            finished.proof.extend(merging::after(change.known_step(&key)?, checkout)?);
+        }
     }
     settle::settle(&mut change, checkout)?;
-    let change = effects::apply(change, &mut finished, checkout)?;
+    // What a draft's steps bring about is seen to when their task lands.
+    let change =
+        if change.state.draft.is_some() { change.commit() } else { effects::apply(change, &mut finished, checkout) }?;
     let last = finished.last(&change)?;
     let proof =
         if finished.proof.is_empty() { String::new() } else { format!(" ({})", finished.proof.join(words.semicolon)) };

@@ -10,6 +10,7 @@ mod complete;
 mod effects;
 mod elsewhere;
 mod escalate;
+pub mod lanes;
 mod merging;
 pub mod notice;
 mod outcome;
@@ -20,6 +21,7 @@ mod reopening;
 mod request;
 mod settle;
 pub mod testing;
+pub mod turns;
 pub mod upkeep;
 pub mod views;
 

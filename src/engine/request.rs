@@ -154,6 +154,10 @@ impl Action {
 }
 
 impl Request {
+    pub fn on(change: &str, action: Action) -> Self {
+        Self { change: Some(change.to_owned()), action, ..Self::default() }
+    }
+
     /// With each change's name as the project has it, or will have it.
     pub(super) fn spelled_for(&self, project: &Project) -> Self {
         let mut request = self.clone();

@@ -71,6 +71,10 @@ fn coloured(text: &str) -> String {
     painted
 }
 
+thread_local! {
+ static HAS_PINNED: Cell<bool> = const { Cell::new(false) };
+}
+
 /// A call from the command line.
 pub struct Shell;
 
@@ -105,7 +109,20 @@ impl Caller for Shell {
         }
     }
 
+    fn pin(&self, lines: &[String]) {
+        if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|kind| kind != "dumb") {
+            // With wrapping off each takes one row, and the cursor waits at the first.
+            let rows: Vec<_> = lines.iter().map(|line| text::line(line, 300) + "\n").collect();
+            let up = if rows.is_empty() { String::new() } else { format!("\x1b[{}A", rows.len()) };
+            write!(AutoStream::always(io::stderr()), "\r\x1b[J\x1b[?7l{}\x1b[?7h{up}", rows.concat()).ok();
+            HAS_PINNED.set(!rows.is_empty());
+        }
+    }
+
     fn remark(&self, line: &str) {
+        if HAS_PINNED.get() {
+            self.pin(&[]);
+        }
         write(io::stderr().lock(), &format!("{}\n", text::inert(line))).ok();
     }
 

@@ -103,6 +103,14 @@ pub enum Event {
     Focused {
         task: Option<String>,
     },
+    /// This journal is a draft from here on, in which one task is done in a worktree of its own.
+    Assigned {
+        task: String,
+    },
+    /// Another change's edits came into the work tree. Each tree that this one compares with now has them too.
+    Shifted {
+        trees: Vec<(Fingerprint, Tree)>,
+    },
     Needs {
         changes: Vec<String>,
     },
@@ -180,6 +188,9 @@ pub struct Completion {
     /// A person's answer completed it, so the agent has yet to hear of that.
     #[serde(default, rename = "byAnswer", skip_serializing_if = "is_default")]
     pub by_answer: bool,
+    /// Other tasks of its wave are still open, and what they do will be added to the step's record.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub partial: bool,
     /// It came from another tool, so nothing was checked.
     #[serde(default, skip_serializing_if = "is_default")]
     pub imported: bool,

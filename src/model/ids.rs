@@ -70,6 +70,10 @@ impl CheckId {
         Self::plain("acceptance items")
     }
 
+    pub fn merge() -> Self {
+        Self::plain("clean merge")
+    }
+
     pub fn requirements() -> Self {
         Self::plain("requirements")
     }
@@ -110,6 +114,7 @@ impl Words {
             "task files" => self.label_task_files,
             "acceptance items" => self.label_acceptance,
             "old tests kept" => self.label_old_tests,
+            "clean merge" => self.label_merge,
             "requirements" => self.label_requirements,
             _ => id,
         }

@@ -60,19 +60,24 @@ impl Words {
     }
 }
 
-pub fn lay_out(stages: &[Rc<Stage>], plan: Option<&Plan>) -> Vec<Place> {
+/// With `apart`, each task of a wave has a step of its own.
+pub fn lay_out(stages: &[Rc<Stage>], plan: Option<&Plan>, apart: bool) -> Vec<Place> {
     let mut places = Vec::new();
     for (at, stage) in stages.iter().enumerate() {
         let numbered: Vec<_> = stage.steps.iter().enumerate().collect();
         for group in numbered.chunk_by(|(_, a), (_, b)| a.for_each == b.for_each) {
             let waves = plan.iter().flat_map(|plan| &plan.waves).map(|wave| wave.tasks.clone());
-            let repeats: Vec<Vec<usize>> = match group[0].1.for_each {
-                None => vec![Vec::new()],
-                Some(ForEach::Wave) => waves.collect(),
-                Some(ForEach::Task) => waves.flatten().map(|task| vec![task]).collect(),
+            let repeats: Vec<(usize, Vec<usize>)> = match group[0].1.for_each {
+                None => vec![(0, Vec::new())],
+                Some(ForEach::Wave) if apart => waves
+                    .enumerate()
+                    .flat_map(|(at, tasks)| tasks.into_iter().map(move |task| (at, vec![task])))
+                    .collect(),
+                Some(ForEach::Wave) => waves.enumerate().collect(),
+                Some(ForEach::Task) => waves.flatten().map(|task| vec![task]).enumerate().collect(),
             };
             let digits = if repeats.len() > 20 { 10 } else { 6 };
-            for (repeat, tasks) in repeats.into_iter().enumerate() {
+            for (repeat, tasks) in repeats {
                 let mut keys: Vec<_> =
                     plan.iter().flat_map(|plan| tasks.iter().map(|&task| plan.tasks[task].key.as_str())).collect();
                 keys.sort_unstable();

@@ -46,6 +46,9 @@ pub struct Question {
     /// The step that it holds up.
     #[serde(skip_serializing_if = "is_default")]
     pub step: Option<StepKey>,
+    /// The key of the task in whose worktree it arose, and where its answer is carried out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lane: Option<String>,
     pub options: Vec<Choice>,
     #[serde(skip_serializing_if = "is_default")]
     pub recommend: Option<String>,

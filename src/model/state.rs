@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{CheckId, Fingerprint, StepKey};
 use crate::{
-    base::{syntax::is_default, text},
+    base::{limits, syntax::is_default, text},
     formats::questions::QuestionId,
     model::{
-        Answer, AnswerEffect, Case, Completion, Decision, Entry, Event, Evidence, NoteKind, ProofState, Question,
-        QuestionKind, Reopening, Start, Submission, Time, Tree, Worker,
+        Answer, AnswerEffect, Case, CheckResult, Completion, Decision, Entry, Event, Evidence, NoteKind, ProofState,
+        Question, QuestionKind, Reopening, Start, Submission, Time, Tree, Worker,
     },
 };
 
@@ -56,6 +56,8 @@ pub struct State {
     pub notes_since_test: u32,
     pub unreflected: bool,
     pub focus: Option<String>,
+    /// The task that this copy of the record is a draft for.
+    pub draft: Option<String>,
     pub flaky: IndexSet<String>,
     pub proof: ProofState,
     pub needs: Vec<String>,
@@ -98,9 +100,28 @@ pub struct StepRecord {
     #[serde(skip_serializing_if = "is_default")]
     pub imported: bool,
     #[serde(skip_serializing_if = "is_default")]
+    pub partial: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub submission: Submission,
     #[serde(skip_serializing_if = "is_default")]
     pub evidence: Vec<Evidence>,
+}
+
+impl StepRecord {
+    /// What the wave's earlier tasks said stays, and so does each check that did not plainly pass for them.
+    fn after(mut self, earlier: Self) -> Self {
+        let joined = |first: Option<String>, second: Option<String>| {
+            let both = first.into_iter().chain(second).reduce(|first, second| format!("{first}\n{second}"));
+            both.map(|both| text::clip(&both, limits::SUMMARY.bytes).into_owned())
+        };
+        self.submission.output = joined(earlier.submission.output, self.submission.output);
+        self.submission.no_change = joined(earlier.submission.no_change, self.submission.no_change);
+        for evidence in earlier.evidence.into_iter().filter(|it| it.result != CheckResult::Passed && it.run.is_none()) {
+            self.evidence.retain(|later| later.check != evidence.check || later.run.is_some());
+            self.evidence.push(evidence);
+        }
+        self
+    }
 }
 
 /// Why a step was reopened.
@@ -225,6 +246,11 @@ impl State {
                 self.scenarios.entry(scenario).and_modify(|scenario| scenario.ran = Some((passed, tree)));
             }
             Event::Focused { task } => self.focus = task,
+            Event::Assigned { task } => {
+                (self.draft, self.began, self.claim) = (Some(task), None, None);
+                (self.needs, self.questions) = (Vec::new(), Vec::new());
+            }
+            Event::Shifted { trees } => self.shift(&trees, at),
             Event::Needs { changes } => self.needs = changes,
             Event::Claimed(worker) => self.claim = Some(worker),
             Event::Released => self.claim = None,
@@ -237,7 +263,8 @@ impl State {
     }
 
     fn complete(&mut self, completion: Completion, at: Time, skipped: bool) {
-        let Completion { step: key, submission, tasks, evidence, tree, proof, imported, by_answer } = completion;
+        let Completion { step: key, submission, tasks, evidence, tree, proof, imported, by_answer, partial } =
+            completion;
         if !by_answer {
             self.unheard = 0;
         }
@@ -251,11 +278,29 @@ impl State {
         let mut spans = std::mem::take(&mut step.spans);
         spans.extend(tree.map(|ended| (began.unwrap_or_else(|| ended.without_files()), ended.without_files())));
         spans.drain(..spans.len().saturating_sub(RECENT_ROUNDS));
-        *step = StepState {
-            record: Some(StepRecord { at, skipped, imported, submission, evidence }),
-            spans,
-            ..StepState::default()
+        let (earlier, record) =
+            (std::mem::take(step), StepRecord { at, skipped, imported, partial, submission, evidence });
+        let record = match earlier.record.filter(|earlier| earlier.partial) {
+            Some(earlier) => record.after(earlier),
+            None => record,
         };
+        (step.record, step.spans, step.feedback) = (Some(record), spans, earlier.feedback.filter(|_| partial));
+        // A task can still be refused when it lands.
+        if self.draft.is_some() {
+            (step.attempts, step.was_told) = (earlier.attempts, earlier.was_told);
+        }
+    }
+
+    fn shift(&mut self, trees: &[(Fingerprint, Tree)], at: Time) {
+        let shifted = |tree: &Tree| trees.iter().find(|(id, _)| *id == tree.id).map(|(_, new)| new.clone());
+        let spans = self.steps.values_mut().flat_map(|step| &mut step.spans).flat_map(|(began, ended)| [began, ended]);
+        let began = self.began.as_mut().map(|began| &mut began.tree);
+        for tree in spans.chain(began).chain(&mut self.base).chain(&mut self.commit_base) {
+            *tree = shifted(tree).as_ref().unwrap_or(tree).without_files();
+        }
+        if let Some(origin) = self.proof.origin.as_ref().and_then(shifted) {
+            (self.proof.origin, self.proof.since) = (Some(origin), at);
+        }
     }
 
     fn reopen(&mut self, reopening: Reopening) {

@@ -20,7 +20,7 @@ fn starting_commit(change: &Change, work: &WorkTree) -> Tree {
     first_look.map_or_else(|| work.last_commit(), |tree| Tree { head: tree.head.clone(), ..work.last_commit() })
 }
 
-fn recalled(change: &Change, work: &WorkTree) -> Option<Tree> {
+pub fn recalled(change: &Change, work: &WorkTree) -> Option<Tree> {
     let origin = change.state.proof.origin.as_ref()?;
     work.recall(&Tree { clean: origin.dirty.is_empty(), ..origin.clone() }, change).ok()
 }
@@ -88,6 +88,20 @@ fn moved(work: &WorkTree, origin: &Tree, before: &Tree, after: Tree) -> Result<T
         old.dirty.extend(version.filter(|version| *version != theirs).map(|version| (path, version)));
     }
     Ok(old)
+}
+
+/// The tree, with what differs between `then` and `now` too.
+pub fn with_edits(work: &WorkTree, tree: &Tree, then: &Tree, now: &Tree) -> Result<Tree> {
+    let (commits, mut shifted) = (work.committed(tree)?, tree.clone());
+    for (path, before, after) in work.differences(then, now)? {
+        let own = shifted.dirty.remove(&path).unwrap_or_else(|| commits.version(&path));
+        let version =
+            if own == before || own == after { after } else { merged(work, [&before, &own, &after]).unwrap_or(own) };
+        shifted.dirty.extend((version != commits.version(&path)).then_some((path, version)));
+    }
+    (shifted.id, shifted.clean) =
+        (xxhash_rust::xxh3::xxh3_64(syntax::json(&shifted).as_bytes()).into(), shifted.dirty.is_empty());
+    Ok(if work.differences(&shifted, now)?.is_empty() { now.clone() } else { shifted })
 }
 
 /// Where both sides changed the same lines, the underlying branch's stand.

@@ -3,6 +3,7 @@
 mod checkout;
 pub mod copy;
 pub mod job;
+pub mod lane;
 pub mod log;
 mod obtain;
 pub mod process;

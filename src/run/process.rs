@@ -96,10 +96,18 @@ pub fn watch(mut child: Child, seconds: u64, mut stop: impl FnMut() -> Option<En
     }
 }
 
-/// Runs a process that ends with this call.
-pub fn run(workspace: &Workspace, name: &str, seconds: u64, launch: Launch) -> Result<Ending> {
+/// Runs a process that ends with this call. `started` is given its group.
+pub fn run(
+    workspace: &Workspace,
+    name: &str,
+    seconds: u64,
+    launch: Launch,
+    started: impl FnOnce(u32),
+) -> Result<Ending> {
     let (_catcher, mut ticker) = (signals::catch(), Ticker::new(workspace, name));
-    match watch(spawn(launch)?, seconds, || (!ticker.tick()).then_some(Ending::Stopped))? {
+    let child = spawn(launch)?;
+    started(child.id());
+    match watch(child, seconds, || (!ticker.tick()).then_some(Ending::Stopped))? {
         Ending::Stopped => interrupted(name),
         ending => Ok(ending),
     }

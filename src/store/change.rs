@@ -83,7 +83,7 @@ impl<'w> Change<'w> {
         let known = known.filter(|(digest, _)| *digest == plan_digest).map(|(_, plan)| Ok(plan));
         let plan = known.or_else(|| Plan::find(&folder).map(|path| Plan::read(&path).map_err(Problem::from)));
         let plan = plan.map(|plan| plan.map(|plan| as_recorded(plan, &state)));
-        let places = lay_out(&stages, plan.as_ref().and_then(|plan| plan.as_ref().ok()));
+        let places = lay_out(&stages, plan.as_ref().and_then(|plan| plan.as_ref().ok()), state.draft.is_some());
         Ok(Self {
             workspace,
             name: name.to_owned(),
@@ -102,6 +102,15 @@ impl<'w> Change<'w> {
         let mut state = State::default();
         state.apply(start);
         Self::assemble(workspace, name, state, Position::default(), None)
+    }
+
+    /// The change as it would be in another work tree, after these events. It exists only in memory.
+    pub fn supposing<'o>(&self, workspace: &'o Workspace, events: Vec<Event>) -> Result<Change<'o>> {
+        let mut state = self.state.clone();
+        for event in events {
+            state.apply(Entry::now(event));
+        }
+        Change::assemble(workspace, &self.name, state, self.position.clone(), None)
     }
 
     pub fn words(&self) -> &'static Words {

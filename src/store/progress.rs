@@ -71,13 +71,25 @@ impl Change<'_> {
     pub fn next_in(&self, stage: usize) -> Option<Step<'_>> {
         let mut pending = self.steps_of(stage).filter(|step| step.is_pending()).peekable();
         let first = *pending.peek()?;
-        let Some(focus) = &self.state.focus else { return Some(first) };
-        let mut repeated = pending.take_while(|step| step.definition.for_each == Some(ForEach::Task));
+        let Some(focus) = self.state.draft.as_ref().or(self.state.focus.as_ref()) else { return Some(first) };
+        let is_apart = |step: &Step| {
+            step.definition.for_each == Some(ForEach::Task) || (step.is_repeated() && self.state.draft.is_some())
+        };
+        let mut repeated = pending.take_while(is_apart);
         repeated.find(|step| step.tasks().any(|task| task.key == *focus)).or(Some(first))
     }
 
     pub fn current(&self) -> Option<Step<'_>> {
         self.next_in(self.current_stage().filter(|&stage| !self.lacks_plan(stage))?)
+    }
+
+    /// The current step, with those around it that repeat over the plan as it does.
+    pub fn repeating(&self) -> Vec<Step<'_>> {
+        let Some(current) = self.current().filter(|step| step.is_repeated()) else { return Vec::new() };
+        let is_alike =
+            |step: &Step| step.stage == current.stage && step.definition.for_each == current.definition.for_each;
+        let first = current.earlier().rev().take_while(is_alike).last().unwrap_or(current);
+        first.onwards().take_while(is_alike).collect()
     }
 
     /// The work tree as the last step to look at it left it.

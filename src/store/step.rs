@@ -7,7 +7,7 @@ use crate::{
     base::{text, words::fill},
     formats::{
         plan::Task,
-        stage::{ForEach, StepDefinition},
+        stage::{ForEach, Rule, StepDefinition, check::Expect},
     },
     model::{Began, Place, StepKey, StepRecord, StepState, StepStatus, Tasks},
 };
@@ -78,6 +78,27 @@ impl<'c> Step<'c> {
 
     pub fn has_tasks_of(self, other: Step) -> bool {
         self.place.tasks == other.place.tasks
+    }
+
+    pub fn has_task(self, key: &str) -> bool {
+        self.tasks().any(|task| task.key == key)
+    }
+
+    /// This step, and those next to it that are about the same tasks.
+    pub fn run_of_tasks(self) -> Vec<Self> {
+        let is_alike = |step: &Self| step.stage == self.stage && step.has_tasks_of(self);
+        self.earlier().rev().take_while(is_alike).last().unwrap_or(self).onwards().take_while(is_alike).collect()
+    }
+
+    /// The last of those that wants a command to pass. Its commands decide whether a task's work can land.
+    pub fn gate(self) -> Option<Self> {
+        let wants_pass = |rule: &Rule| matches!(rule, Rule::Command(rule) if rule.expect == Expect::Pass);
+        self.run_of_tasks().into_iter().rfind(|step| step.definition.rules().any(wants_pass))
+    }
+
+    /// Whether its commands are left for the merged tree, since nothing in its worktree comes after it.
+    pub fn is_run_on_landing(self) -> bool {
+        self.change.state.draft.is_some() && self.gate() == Some(self) && self.run_of_tasks().last() == Some(&self)
     }
 
     pub fn tasks(self) -> impl Iterator<Item = &'c Task> {

@@ -48,6 +48,8 @@ pub struct Workspace {
     pub observer: Option<Observer>,
     /// Who is calling, where several workers share a checkout.
     pub worker: Option<String>,
+    /// Given to all that runs here. In a worktree of steprail's, they keep tools out of the user's own.
+    pub variables: Vec<(String, String)>,
 }
 
 impl Workspace {
@@ -59,13 +61,26 @@ impl Workspace {
         let config = Config::load(&project)?;
         config.language.use_for_refusals();
         let worker = std::env::var(WORKER_VARIABLE).ok().filter(|name| !name.is_empty());
-        Ok(Self { library: Library::new(&project, config.language), project, config, observer: None, worker })
+        Ok(Self {
+            library: Library::new(&project, config.language),
+            project,
+            config,
+            observer: None,
+            worker,
+            variables: Vec::new(),
+        })
     }
 
     /// Sets the project up where that has not happened yet.
     pub fn create(&mut self) -> Result<()> {
         self.project = config::set_up(&self.project)?;
         self.reload()
+    }
+
+    /// Another like it, with its settings and stages read afresh.
+    pub fn reopened(&self) -> Result<Self> {
+        let (observer, worker, variables) = (self.observer.clone(), self.worker.clone(), self.variables.clone());
+        Ok(Self { observer, worker, variables, ..Self::of(self.project.clone())? })
     }
 
     /// Reads the settings and stages afresh.

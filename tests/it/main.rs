@@ -27,6 +27,10 @@ mod import;
 mod init;
 mod input;
 mod jobs;
+#[cfg(unix)]
+mod lane_kills;
+#[cfg(unix)]
+mod lanes;
 mod layers;
 mod machine;
 mod mcp;
@@ -65,3 +69,4 @@ mod terminal;
 mod tolerance;
 mod transcripts;
 mod trees;
+mod turns;

@@ -443,3 +443,22 @@ fn the_spec_shows_how_each_requirement_stands_with_its_tests_and_its_change() {
     page.lacks("spec", "Rule 69");
     page.shows(address, &["Rule 69", "1 failing"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn each_job_is_shown_and_a_stuck_ones_card_has_its_failure() {
+    let script = "[ $task = T1 ] && echo \"echo wrong $try; false\" > tests/tax.sh || { await seen; build T2; }";
+    let app = Sandbox::shop(&[]).crewed(&crate::support::crew::wave_of(2), script);
+    let running = app.command("drive --jobs 2").spawn().unwrap();
+    wait_until("a person is asked", || !app.events("asked").is_empty());
+    let page = Page::serve(&app);
+    page.shows(
+        "changes/demo",
+        &["Tasks in worktrees", "Part 1", "waits for a person", "Part 2", "Wave 1 Step wave</span>"],
+    );
+    page.shows("decisions", &["T1: ", "wrong 3"]);
+    app.signal("-KILL", &running);
+    running.wait_with_output().unwrap();
+    page.shows("changes/demo", &["paused until"]);
+    app.write("../seen", "");
+}

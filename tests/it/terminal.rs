@@ -84,3 +84,15 @@ fn ui_calls_the_opener_on_a_terminal_only() {
     });
     assert_eq!(app.read("../opened").trim(), shown.trim());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_has_a_line_for_each_job_and_a_pipe_has_none_to_redraw() {
+    let start =
+        || Sandbox::shop(&[]).crewed(&crate::support::crew::wave_of(2), "mark $task; await T1; await T2; build $task");
+    let shown = start().on_terminal(&[], "drive --jobs 2").exits(0).stdout;
+    let is_board =
+        |drawn: &str| drawn.contains("[T1] Part 1: ") && drawn.contains("[T2] Part 2: ") && drawn.contains("\x1b[2A");
+    assert!(shown.split("\x1b[J").any(is_board), "{shown:?}");
+    assert!(!start().ok("drive --jobs 2").remarks("[T2] → ").stderr.contains('\x1b'));
+}

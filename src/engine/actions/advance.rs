@@ -106,7 +106,7 @@ fn report(call: &mut Call, submission: &Submission, blocked: Option<&str>) -> Re
     } else if is_adverse {
         escalate::review(change, &key, submission, &mut call.checkout)?
     } else {
-        complete::complete(change, vec![(key, assessment)], (submission, false), &mut call.checkout)?
+        complete::complete(change, vec![(key, assessment)], submission.into(), &mut call.checkout)?
     };
     Ok(outcome.warning(warnings))
 }
@@ -119,7 +119,8 @@ fn work_digest(step: Step, assessment: &Assessment, checkout: &mut Checkout) -> 
     Some(text::digest(syntax::json(&(tree, documents, assessment.failed()))))
 }
 
-struct Refusal<'a> {
+#[derive(Default)]
+pub struct Refusal<'a> {
     /// The agent's reason, if it reports the step as blocked.
     blocked: Option<&'a str>,
     /// The same work was refused before, and that cost an attempt.
@@ -127,7 +128,7 @@ struct Refusal<'a> {
     work: Option<String>,
 }
 
-fn refuse(
+pub fn refuse(
     mut change: Transaction,
     key: &StepKey,
     submission: &Submission,

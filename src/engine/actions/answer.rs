@@ -13,7 +13,12 @@ use crate::{
         words::fill,
     },
     checks::{Assessment, Runs},
-    engine::{GivenAnswer, Outcome, assess, call::Call, complete, escalate, present, reopening, settle},
+    engine::{
+        GivenAnswer, Outcome, assess,
+        call::Call,
+        complete::{self, Delivery},
+        escalate, present, reopening, settle,
+    },
     formats::questions,
     model::{Answer, AnswerEffect, Channel, Choice, Event, Question, QuestionKind, StepKey},
     prompt::{self, waiting},
@@ -86,6 +91,10 @@ pub fn answer(call: &mut Call, given: &GivenAnswer) -> Result<Outcome> {
     if choice.effect == Some(AnswerEffect::Stop) {
         return Ok(Outcome::waiting(&change, &change.obstacles()).recorded().led_by(said));
     }
+    if question.lane.is_some() {
+        let outcome = Outcome::about(&change, change.current()).led_by(said);
+        return Ok(outcome.then(words.drive_goes_on, Invocation::of("drive")));
+    }
     let cleared = change.current().filter(|step| {
         question.step.as_ref() == Some(step.key) && choice.effect.as_ref().is_some_and(AnswerEffect::grants)
     });
@@ -127,7 +136,9 @@ fn record(change: &mut Transaction, question: &Question, choice: &Choice, given:
     }
     // A retry reopens the step where it stands, so that the step shows the person's note.
     let retried = change.current().filter(|step| choice.effect == Some(AnswerEffect::Retry(step.key.clone())));
-    if let Some(target) = choice.back.as_ref().and_then(|key| change.step(key)).or(retried) {
+    if let Some(target) =
+        choice.back.as_ref().and_then(|key| change.step(key)).or(retried).filter(|_| question.lane.is_none())
+    {
         let findings = (question.kind == QuestionKind::Obstacle).then_some(question.context.as_str());
         let reason = std::iter::once(given.note.as_str()).chain(findings).collect::<Vec<_>>().join("\n");
         change.record(reopening::back_to(
@@ -158,8 +169,8 @@ fn complete_cleared<'w>(call: &mut Call<'w>, change: Transaction<'w>, key: StepK
     match assessments.and_then(|mut all| all.pop()).filter(|_| change.obstacles().is_empty()) {
         Some(assessment) if assessment.failures.is_empty() => {
             let warnings = assessment.warnings.clone();
-            Ok(complete::complete(change, vec![(key, assessment)], (&submission, true), &mut call.checkout)?
-                .warning(warnings))
+            let delivery = Delivery { by_answer: true, ..(&submission).into() };
+            Ok(complete::complete(change, vec![(key, assessment)], delivery, &mut call.checkout)?.warning(warnings))
         }
         Some(Assessment { weighing: Some(weighing), .. }) => {
             let question = escalate::tests(change.known_step(&key)?, &weighing);

@@ -79,5 +79,5 @@ pub fn complete_stage(call: &mut Call) -> Result<Outcome> {
     }
     let warnings: Vec<_> = assessments.iter().flat_map(|assessment| assessment.warnings.clone()).collect();
     let steps = keys.into_iter().zip(assessments).collect();
-    Ok(complete::complete(change, steps, (&Submission::default(), false), &mut call.checkout)?.warning(warnings))
+    Ok(complete::complete(change, steps, (&Submission::default()).into(), &mut call.checkout)?.warning(warnings))
 }

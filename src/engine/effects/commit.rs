@@ -58,7 +58,7 @@ pub fn commit(change: &Change, finished: &mut Finished, checkout: &mut Checkout)
             _ if inside.is_empty() => {}
             Some(reason) => finished.warnings.push(tell!(not_committed_in, folder, reason)),
             None => {
-                commit_paths(&work.top.join(folder), &inside, &message::of(step, repository, &inside))?;
+                commit_paths(&work.top.join(folder), &inside, &message::of(step, finished, repository, &inside))?;
                 let id = git::head(repository).map(|id| format!("{folder}{:.7}", id.to_string()));
                 finished.proof.extend(id.map(|id| fill(change.words().committed, &[&id])));
             }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::{
     engine::views::report::Report,
-    model::{StepKey, Tree},
+    model::{StepKey, Tasks, Tree},
     store::{Change, Step},
 };
 
@@ -12,6 +12,9 @@ use crate::{
 #[derive(Default)]
 pub struct Finished {
     pub steps: Vec<StepKey>,
+    /// Those that the last of them finished, and what the agent said of it.
+    pub tasks: Tasks,
+    pub summary: String,
     /// The work tree from which the change's edits are not yet committed.
     pub base: Option<Tree>,
     /// Shown in brackets after the step's name.

@@ -2,6 +2,7 @@
 
 use git2::Repository;
 
+use super::Finished;
 use crate::{
     base::{git, pattern, project::FOLDER, text},
     run::tree,
@@ -43,7 +44,7 @@ fn cased(said: &str, is_lower: bool) -> String {
     }
 }
 
-pub fn of(step: Step, repository: &Repository, paths: &[String]) -> String {
+pub fn of(step: Step, finished: &Finished, repository: &Repository, paths: &[String]) -> String {
     let (change, recent) = (step.change, git::subjects(repository, RECENT_COMMITS));
     let typed: Vec<_> = recent.iter().filter_map(|subject| conventional(subject)).collect();
     let is_usual = |count: usize, of: usize| count * 2 > of;
@@ -56,8 +57,8 @@ pub fn of(step: Step, repository: &Repository, paths: &[String]) -> String {
         }
         () => format!("{}: ", kind(step, paths)),
     };
-    let summary = step.record().and_then(|record| record.submission.output.as_deref()).unwrap_or_default().trim();
-    let titles = step.tasks().map(|task| task.title.as_str()).collect::<Vec<_>>().join("; ");
+    let (summary, done) = (finished.summary.trim(), step.tasks().filter(|task| finished.tasks.contains_key(&task.key)));
+    let titles = done.map(|task| task.title.as_str()).collect::<Vec<_>>().join("; ");
     // A review's summary tells of the review.
     let is_of_work = step.definition.verdict_rule().is_none();
     let first =

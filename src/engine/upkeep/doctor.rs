@@ -25,7 +25,7 @@ use crate::{
         recovery,
     },
     formats::config::{self, Command, Purpose},
-    run::{results::Ledger, runners::Suite},
+    run::{lane::Lane, results::Ledger, runners::Suite},
     store::{Workspace, cursor, index},
 };
 
@@ -44,6 +44,7 @@ pub fn examine(project: &Project, repair: bool) -> Result<Notice> {
         journals::examine(project, &name, &mut found)?;
     }
     let Examination { mut failures, mut repairs, mut warnings, .. } = found;
+    warnings.extend(Lane::all_of(project).iter().map(|lane| lane.kept_warning().into()));
     match Workspace::of(project.clone()) {
         Ok(workspace) => {
             failures.extend(definitions(&workspace));

@@ -24,6 +24,7 @@ fn attempt(workspace: &Workspace, name: &str, line: &str, seconds: u64) -> Resul
         name,
         seconds,
         Launch { line, args: &[], variables: &[], folder, input: None, errors, output: file },
+        drop,
     )?;
     Ok((ending != Ending::Exited(0)).then(|| log::tail(&path)))
 }

@@ -23,6 +23,12 @@ pub enum Mishap {
     EffectFailed,
 }
 
+impl Mishap {
+    fn is_only_of_old_tests(&self) -> bool {
+        matches!(self, Self::Refused { checks, .. } if *checks == [CheckId::old_tests()])
+    }
+}
+
 pub struct Setback {
     pub at: Time,
     pub step: Option<StepKey>,
@@ -54,10 +60,10 @@ impl Setbacks {
                 }
                 Event::Abandoned { reason } => (None, Mishap::Abandoned(reason)),
                 // The step held, and only waits for a person.
-Event::Asked { question } if question.kind == QuestionKind::Tests => {
-    return drop(found.all.pop_if(|last| matches!(&last.mishap, Mishap::Refused { checks, .. } if *checks == [CheckId::old_tests()])));
-}
-Event::Answered(answer) => return found.answers.push((entry.at, answer)),
+                Event::Asked { question } if question.kind == QuestionKind::Tests => {
+                    return drop(found.all.pop_if(|last| last.mishap.is_only_of_old_tests()));
+                }
+                Event::Answered(answer) => return found.answers.push((entry.at, answer)),
                 Event::Done(done) | Event::Skipped(done) => {
                     let own = found.all.iter_mut().rev().filter(|setback| setback.step.as_ref() == Some(&done.step));
                     return own.take_while(|setback| setback.stands).for_each(|setback| setback.stands = false);

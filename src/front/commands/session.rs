@@ -28,6 +28,9 @@ pub trait Caller {
     /// A line that goes ahead of the result.
     fn remark(&self, line: &str);
 
+    /// Lines that stay below the remarks, in place of the last such lines, where they can be redrawn.
+    fn pin(&self, _lines: &[String]) {}
+
     /// Whether `-` means the standard input.
     fn has_input(&self) -> bool;
 

@@ -1,12 +1,13 @@
-//! Telling somebody, through `drive.notify`, how a run has ended.
+//! Telling somebody, through `drive.notify`, that they are needed or that a run has ended.
 
 use std::io::{Seek, Write};
 
 use anyhow::{Result, bail};
 use serde_json::json;
 
+use super::{driver::Watcher, orders::Orders};
 use crate::{
-    base::problem::Problem,
+    base::{code::Code, problem::Problem},
     engine::{Outcome, OutcomeKind},
     run::{
         log,
@@ -17,7 +18,22 @@ use crate::{
 
 const SECONDS: u64 = 60;
 
-pub fn send(workspace: &Workspace, command: &str, change: &str, ended: Result<&Outcome, &Problem>) -> Result<()> {
+/// A command that fails is only a warning.
+pub fn tell(
+    workspace: &Workspace,
+    orders: &Orders,
+    change: Option<&str>,
+    news: Result<&Outcome, &Problem>,
+    watcher: &dyn Watcher,
+) {
+    // Whoever interrupts a run knows of it.
+    let is_news = !orders.notify.is_empty() && !news.is_err_and(|problem| problem.code == Code::Interrupted);
+    if is_news && let Err(error) = send(workspace, &orders.notify, change, news) {
+        watcher.line(&format!("⚠ drive.notify failed: {error:#}"));
+    }
+}
+
+fn send(workspace: &Workspace, command: &str, change: Option<&str>, ended: Result<&Outcome, &Problem>) -> Result<()> {
     let (event, failures) = match ended {
         Ok(outcome) if outcome.outcome == OutcomeKind::Complete => ("finished", &[][..]),
         Ok(outcome) if outcome.questions.is_empty() && outcome.failures.is_empty() => ("stopped", &[][..]),
@@ -38,7 +54,7 @@ pub fn send(workspace: &Workspace, command: &str, change: &str, ended: Result<&O
     let errors = output.try_clone()?;
     let launch =
         Launch { line: command, args: &[], variables: &[], folder: &project.root, input: Some(input), output, errors };
-    match process::run(workspace, "drive.notify", SECONDS, launch)? {
+    match process::run(workspace, "drive.notify", SECONDS, launch, drop)? {
         Ending::Exited(0) => Ok(()),
         _ => bail!("see {}", project.shown(&path)),
     }

@@ -1,6 +1,4 @@
-//! How long a run may go on, and how long it rests when its agent is over a rate limit.
-
-use std::time::{Duration, Instant};
+//! How long a run rests when its agent is over a rate limit.
 
 const LONGEST_PAUSE: u64 = 1800;
 /// Pauses in a row, after which a limit counts as any other failure. With the default, they take about half a day.
@@ -26,31 +24,20 @@ pub fn tells_of_limit(output: &str) -> bool {
 }
 
 pub struct Pace {
-    deadline: Option<Instant>,
     first_pause: u64,
     pauses: u32,
 }
 
 impl Pace {
-    pub fn new(most: Option<Duration>, first_pause: u64) -> Self {
-        Self { deadline: most.and_then(|most| Instant::now().checked_add(most)), first_pause, pauses: 0 }
-    }
-
-    pub fn is_over(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-    }
-
-    /// So many seconds, or those that the run has left.
-    pub fn within(&self, seconds: u64) -> u64 {
-        self.deadline
-            .map_or(seconds, |deadline| seconds.min(deadline.saturating_duration_since(Instant::now()).as_secs() + 1))
+    pub fn new(first_pause: u64) -> Self {
+        Self { first_pause, pauses: 0 }
     }
 
     /// Each is twice the last.
     pub fn next_pause(&mut self) -> Option<u64> {
         self.pauses += 1;
         let doubled = self.first_pause.saturating_mul(1 << (self.pauses - 1).min(20));
-        (self.pauses <= MOST_PAUSES).then(|| self.within(doubled.min(LONGEST_PAUSE.max(self.first_pause))))
+        (self.pauses <= MOST_PAUSES).then(|| doubled.min(LONGEST_PAUSE.max(self.first_pause)))
     }
 
     pub fn resume(&mut self) {

@@ -70,6 +70,8 @@ fn describe(event: &Event) -> String {
         Event::ScenarioRan { scenario, passed: true, .. } => format!("✓ scenario {scenario} passed"),
         Event::ScenarioRan { scenario, .. } => format!("✗ scenario {scenario} failed"),
         Event::Focused { .. } => "picked a task to run alone".to_owned(),
+        Event::Assigned { .. } => "took a task to its own worktree".to_owned(),
+        Event::Shifted { .. } => "took in another change's edits".to_owned(),
         Event::Needs { changes } => format!("needs [{}]", changes.join(", ")),
         Event::Claimed(worker) => format!("claimed by {}", worker.name),
         Event::Renamed { from } => format!("renamed from {from}"),

@@ -13,9 +13,10 @@ use super::{
 };
 use crate::{
     base::{text, words::fill},
-    engine::views::setbacks::Setbacks,
+    engine::{lanes::draft, views::setbacks::Setbacks},
     formats::markdown::imprint,
     model::{AnswerEffect, Choice, Question, QuestionKind},
+    run::lane::{self, Lane},
     store::{Change, approvals},
 };
 
@@ -48,7 +49,7 @@ pub fn view(frame: &Frame, change: &Change, question: &Question, is_first: bool)
                 (context(frame, change, question))
                 @if let Some(location) = &question.location { (documents::excerpt(frame, location)) }
                 @if question.kind == QuestionKind::Approval { (approval(frame, change, question, &texts)) }
-                (tried(frame, change, question))
+                @if question.lane.is_some() { (tried_in_lane(frame, change, question).unwrap_or_default()) } @else { (tried(frame, change, question)) }
             }
             @if let Some(first) = frame.seen(&key).filter(|first| *first != shown) { (changed(frame, &seen::recall(&frame.workspace.project, &key, first), &texts, &shown)) }
             @if let Some(stop) = change.state.stop_at(question) { p.warning.said data-key="stop" { (words.page_stopped) " " (text::inert(&stop.note)) } }
@@ -122,6 +123,13 @@ fn approval(frame: &Frame, change: &Change, question: &Question, texts: &Texts) 
 }
 
 /// Why the step is stuck, or the scenario is to be given up.
+/// A task's refusals are in its draft until it lands.
+fn tried_in_lane(frame: &Frame, change: &Change, question: &Question) -> Option<Markup> {
+    let all = Lane::all_in(&lane::yard(&frame.workspace.project, change.id()).ok()?);
+    let own = draft::workspace(all.iter().find(|lane| Some(&lane.task) == question.lane.as_ref())?).ok()?;
+    Some(tried(frame, &own.store().peek(&change.name).ok()?, question))
+}
+
 fn tried(frame: &Frame, change: &Change, question: &Question) -> Markup {
     let scenario = question.options.iter().find_map(|option| match &option.effect {
         Some(AnswerEffect::WaiveScenario(name)) => Some(name),

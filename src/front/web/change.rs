@@ -12,7 +12,11 @@ use crate::{
     base::{text, words::fill},
     engine::views::{report::Report, setbacks::Setbacks},
     model::ScenarioStatus,
-    run::{Checkout, copy, job::board},
+    run::{
+        Checkout, copy,
+        job::board,
+        lane::{self, Activity, Lane},
+    },
     store::{Change, index::Summary},
 };
 
@@ -37,6 +41,7 @@ pub fn view(frame: &Frame, name: &str) -> Result<String> {
             }
         }
         (running(frame, &change, &report))
+        (jobs(frame, &change))
         (setbacks::standing(frame, &change, &history))
         (diff::changed_tests(frame, &change, &report, checkout))
         @if !exceptions.is_empty() {
@@ -73,6 +78,27 @@ fn running(frame: &Frame, change: &Change, report: &Report) -> Markup {
             }
         } @else if copy::is_in_use(project) {
             p.card.run.busy role="status" data-key="running" { (words.page_comparing) }
+        }
+    }
+}
+
+fn jobs(frame: &Frame, change: &Change) -> Markup {
+    let (words, project) = (frame.words(), &frame.workspace.project);
+    let lanes = lane::yard(project, change.id()).map(|yard| Lane::all_in(&yard)).unwrap_or_default();
+    html! {
+        @if !lanes.is_empty() {
+            section data-key="jobs" {
+                h2 { (words.page_jobs) }
+                ul.card.list {
+                    @for lane in &lanes {
+                        @let activity = lane.activity(project);
+                        li data-key=(lane.task) {
+                            div { b { (text::inert(&lane.id)) } " " (text::inert(&lane.title)) p.quiet { code { (lane.top.display()) } } }
+                            span.tag.warn[activity == Activity::Waiting] { (text::inert(words.activity(&activity))) }
+                        }
+                    }
+                }
+            }
         }
     }
 }

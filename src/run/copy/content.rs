@@ -1,6 +1,12 @@
 //! One version of a file, to put into a copy.
 
-use std::{fs, path::Path};
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::Path,
+};
+
+use super::furnish;
 
 use crate::{
     base::files,
@@ -25,6 +31,24 @@ impl Content {
         }
         let bytes = found.is_file().then(|| fs::read(file).ok())??;
         Some(Self { bytes, mode: if files::is_executable(&found) { EXECUTABLE } else { PLAIN } })
+    }
+
+    /// Puts it in place in one go, by way of `scratch`, which is on the same file system. A file keeps its permissions.
+    pub fn put(&self, file: &Path, scratch: &Path, is_synced: bool) -> io::Result<()> {
+        file.parent().into_iter().chain([scratch]).try_for_each(fs::create_dir_all)?;
+        let make = |path: &Path| {
+            if self.mode == LINK {
+                return furnish::link(&files::path_of(&self.bytes), path);
+            }
+            let mut new = File::create_new(path)?;
+            new.write_all(&self.bytes)?;
+            let like =
+                fs::symlink_metadata(file).ok().filter(fs::Metadata::is_file).map_or_else(|| new.metadata(), Ok)?;
+            new.set_permissions(files::with_execution(&like, self.mode == EXECUTABLE))?;
+            if is_synced { new.sync_all() } else { Ok(()) }
+        };
+        tempfile::Builder::new().make_in(scratch, make)?.persist(file)?;
+        file.parent().filter(|_| is_synced).map_or(Ok(()), files::sync_folder)
     }
 
     /// A version of a file that was never committed, where this clone has kept it.

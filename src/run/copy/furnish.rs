@@ -52,13 +52,19 @@ impl<'a> Furnishing<'a> {
         Self { work, top, scan: Scan { ignored, tree: scan.tree.clone() } }
     }
 
+    pub fn ignore_rules(&self) -> String {
+        let escaped = |c: char| r"\*?[ ".contains(c).then_some('\\').into_iter().chain([c]);
+        self.scan
+            .ignored
+            .iter()
+            .flat_map(|path| ['/'].into_iter().chain(path.chars().flat_map(escaped)).chain(['\n']))
+            .collect()
+    }
+
     /// Nothing is touched while the originals are as they were, so results from the copy stay good.
     pub fn renew(&self, original: &Project, copy: &Project, show_present: impl Fn() -> Result<()>) -> Result<()> {
         let (paths, mut brought) = (&self.scan.ignored, Cache::<Brought>::load(copy.runtime("brought.json")));
-        let escaped = |c: char| r"\*?[ ".contains(c).then_some('\\').into_iter().chain([c]);
-        let rules: Vec<_> =
-            paths.iter().map(|path| format!("/{}\n", path.chars().flat_map(escaped).collect::<String>())).collect();
-        files::replace(&self.top.join(".git/info/exclude"), rules.concat().as_bytes())?;
+
         let (earlier, windows) = (&brought.value, Ledger::load(original).value.windows);
         if earlier.paths == *paths
             && self.work.is_ignored_as_left(&Command::default(), paths, earlier.at, &self.scan, &windows)
@@ -74,6 +80,14 @@ impl<'a> Furnishing<'a> {
         }
         brought.value = Brought { paths: paths.clone(), at };
         brought.store();
+        Ok(())
+    }
+
+    /// For a worktree, where somebody may be at work on what was brought before.
+    pub fn bring_missing(&self) -> Result<()> {
+        for path in self.scan.ignored.iter().filter(|path| self.top.join(path).symlink_metadata().is_err()) {
+            self.bring(&self.work.top.join(path)).with_context(|| format!("cannot copy {path}"))?;
+        }
         Ok(())
     }
 
@@ -136,7 +150,7 @@ pub fn remove(path: &Path) {
     fs::remove_dir_all(path).or_else(|_| fs::remove_file(path)).ok();
 }
 
-fn link(target: &Path, place: &Path) -> io::Result<()> {
+pub fn link(target: &Path, place: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(target, place);
     #[cfg(windows)]

@@ -2,9 +2,9 @@
 //! the project, that borrows the project's objects.
 
 mod content;
-mod furnish;
+pub(super) mod furnish;
 mod shelf;
-mod variables;
+pub(super) mod variables;
 
 use std::{
     fs,
@@ -35,7 +35,7 @@ use crate::{
 const LOCK: &str = "copy.lock";
 
 /// Nothing may be written into the project's git folder, or started on the copy's behalf.
-const SETTINGS: [&str; 5] = [
+pub(super) const SETTINGS: [&str; 5] = [
     "core.splitIndex=false",
     "index.sparse=false",
     "core.fsmonitor=false",
@@ -71,13 +71,14 @@ impl<'w> TreeCopy<'w> {
             config: original.config.clone(),
             observer: original.observer.clone(),
             worker: None,
+            variables: original.variables.clone(),
         };
         // A call that was cut off may have left a run going in there.
         job::wait_for(&workspace, TEST, None, &mut Ticker::new(original, TEST))?;
         let repository = borrowing(&top, work)?;
         let base = joined(&repository, &work.committed(old)?, old)?;
         let ruled_by = work.repository.as_ref().unwrap_or(&repository).path().to_owned();
-        let variables = variables::of(work, &top, &shelf)?;
+        let variables = variables::of(original, work, &top, &shelf.join("target"))?;
         Ok(Self { original, workspace, repository, top, ruled_by, base, variables, _lock: lock })
     }
 
@@ -99,6 +100,7 @@ impl<'w> TreeCopy<'w> {
     pub fn furnish(&self, work: &WorkTree, scan: &Scan, present: Oid) -> Result<()> {
         let is_prepared = self.original.config.command_for(Purpose::Prepare).is_some();
         let furnishing = furnish::Furnishing::of(work, scan, &self.top, is_prepared);
+        files::replace(&self.top.join(".git/info/exclude"), furnishing.ignore_rules().as_bytes())?;
         furnishing.renew(&self.original.project, &self.workspace.project, || self.show(present).map(drop))
     }
 

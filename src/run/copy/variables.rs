@@ -5,13 +5,14 @@ use std::{env, fs, path::Path, process::Command};
 use anyhow::Result;
 use indexmap::IndexSet;
 
-use crate::{base::pattern, run::tree::WorkTree};
+use crate::{base::pattern, run::tree::WorkTree, store::Workspace};
 
 const PYTHON_MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 const SAMPLES: &str = "**/{test,tests,example,examples,fixtures,testdata,templates}/**";
 
-pub fn of(work: &WorkTree, top: &Path, shelf: &Path) -> Result<Vec<(String, String)>> {
-    let target = shelf.join("target").to_string_lossy().into_owned();
+/// `built` is where build output is to go.
+pub fn of(original: &Workspace, work: &WorkTree, top: &Path, built: &Path) -> Result<Vec<(String, String)>> {
+    let target = built.to_string_lossy().into_owned();
     let mut variables = vec![
         // With a shared folder, the user's next `cargo test` would run the copy's binary.
         ("CARGO_TARGET_DIR", target.clone()),
@@ -21,7 +22,7 @@ pub fn of(work: &WorkTree, top: &Path, shelf: &Path) -> Result<Vec<(String, Stri
         // Bytecode is checked by size and second, which two versions of a file can share here.
         ("PYTHONDONTWRITEBYTECODE", "1".to_owned()),
     ];
-    variables.extend(python_path(work, top)?.map(|path| ("PYTHONPATH", path)));
+    variables.extend(python_path(original, work, top)?.map(|path| ("PYTHONPATH", path)));
     variables.extend(poetry_environment(&work.top.join(&work.prefix)).map(|path| ("VIRTUAL_ENV", path)));
     Ok(variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
 }
@@ -36,9 +37,10 @@ fn poetry_environment(root: &Path) -> Option<String> {
 }
 
 /// An editable install imports the real checkout, unless the copy's packages come first.
-fn python_path(work: &WorkTree, top: &Path) -> Result<Option<String>> {
+fn python_path(original: &Workspace, work: &WorkTree, top: &Path) -> Result<Option<String>> {
     let moved = |folder: &Path| work.in_copy(top, folder);
-    let given = env::var_os("PYTHONPATH").unwrap_or_default();
+    let own = original.variables.iter().find(|(name, _)| name == "PYTHONPATH").map(|(_, value)| value.into());
+    let given = own.or_else(|| env::var_os("PYTHONPATH")).unwrap_or_default();
     let mut folders: IndexSet<_> =
         env::split_paths(&given).filter(|_| !given.is_empty()).map(|folder| moved(&folder)).collect();
     for (path, _) in work.files(&work.last_commit())? {

@@ -30,7 +30,10 @@ pub fn start(workspace: &Workspace, order: &Order, ticker: &mut Ticker) -> Resul
     // With no console, closing the caller's does not end it.
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0200);
-    command.arg("job").current_dir(&workspace.project.root).envs(order.in_copy.iter().flatten().cloned());
+    command
+        .arg("job")
+        .current_dir(&workspace.project.root)
+        .envs(workspace.variables.iter().chain(order.in_copy.iter().flatten()).cloned());
     let mut job = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

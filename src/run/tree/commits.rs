@@ -86,6 +86,15 @@ impl<'w> Commits<'w> {
         Some((repository.find_blob(id).map(|blob| blob.content().to_vec()).or_else(fetched).ok()?, mode))
     }
 
+    /// A file's bytes as git writes them into a work tree, through its filters.
+    pub fn filtered(&self, path: &str) -> Option<Vec<u8>> {
+        let ((repository, id, _), part) =
+            (self.entry(path)?, self.0.iter().rfind(|part| path.starts_with(part.folder))?);
+        let mut ask = git::program(repository.workdir()?);
+        ask.args(["cat-file", "--filters", &format!("--path={}", &path[part.folder.len()..]), &id.to_string()]);
+        git::run(&mut ask, b"").ok()
+    }
+
     /// Whether the file is in them, and its content cannot be had.
     pub fn lacks(&self, path: &str) -> bool {
         self.entry(path).is_some_and(|(.., mode)| mode != SUBMODULE) && self.content(path).is_none()

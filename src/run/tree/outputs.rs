@@ -157,6 +157,16 @@ impl WorkTree {
         Ok(())
     }
 
+    /// Notes that steprail brought all that differs from elsewhere. It is not the agent's work, but needs testing.
+    pub fn brought_in(&self, before: &Tree, after: &Tree) -> Result<()> {
+        let mut written = Written::load(&self.project);
+        for (path, found, left) in self.differences(before, after)? {
+            written.add_version(path, found, left);
+        }
+        written.store();
+        Ok(())
+    }
+
     /// Whether the file has now changed in enough runs to be the command's.
     fn recurs(&self, path: &str, found: &str, span: &Span, written: &Written, tally: &mut Tally) -> bool {
         let name = format!("changed {path}");

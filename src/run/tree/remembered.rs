@@ -82,6 +82,7 @@ fn journalled(tree: &Tree, change: &Change) -> Result<BTreeMap<String, String>> 
         let other = match entry.event {
             Event::Began { tree, .. } => Some(tree),
             Event::Done(completion) => completion.tree,
+            Event::Shifted { trees } => trees.into_iter().map(|(_, new)| new).find(|new| new.id == tree.id),
             _ => None,
         };
         let same = other.filter(|other| other.id == tree.id && other.head == tree.head);

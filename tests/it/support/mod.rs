@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod agent;
+pub mod crew;
 pub mod dialects;
 mod files;
 pub mod library;

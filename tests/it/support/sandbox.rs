@@ -74,6 +74,10 @@ impl Sandbox {
         );
     }
 
+    pub fn home(&self) -> &Path {
+        self.outer.path()
+    }
+
     pub fn test_runs(&self) -> usize {
         fs::read_to_string(self.root.join("../runs")).unwrap_or_default().lines().count()
     }
