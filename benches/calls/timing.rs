@@ -20,7 +20,7 @@ pub fn command(folder: &Path, line: &str) -> Command {
     // Cargo adds its own folders to the loader's path, which would slow every program that is timed.
     command.args(&words[1..]).current_dir(folder).env_remove("LD_LIBRARY_PATH").env("OPENSPEC_TELEMETRY", "0");
     command
-        .env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"))
+        .env("XDG_STATE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/state"))
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());

@@ -1,6 +1,9 @@
 //! A lane's draft of the record: beginning it, and reading what was done in it.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
@@ -28,15 +31,22 @@ fn journal_of(change: &Change) -> Vec<(String, Option<Content>)> {
     found.filter_map(|entry| file(entry.path())).collect()
 }
 
+/// Checks the last commit out ahead of time, in a folder that `open` can take.
+pub fn spare(workspace: &Workspace, name: &str) -> Result<PathBuf> {
+    let (project, mut checkout) = (&workspace.project, Checkout::new(workspace));
+    let (folder, (work, tree)) =
+        (lane::new_folder(&lane::yard(project, workspace.store().open(Some(name))?.id())?), checkout.tree()?);
+    worktree::add(project, work, tree, &worktree::top_in(&folder, work)?).map(|()| folder)
+}
+
 /// A new lane, with the work as it stands in the checkout.
-pub fn open(workspace: &Workspace, name: &str, task: &Task) -> Result<(Lane, Workspace)> {
+pub fn open(workspace: &Workspace, name: &str, task: &Task, spare: Option<PathBuf>) -> Result<(Lane, Workspace)> {
     let (project, mut checkout) = (&workspace.project, Checkout::new(workspace));
     // No task lands meanwhile, so the files and the record agree.
     let held = workspace.store().begin(Some(name), project.lock()?)?;
     let (scanned, journal) = (checkout.scan()?, journal_of(&held));
     let (work, base) = (&scanned.0, Snapshot::of(scanned, name));
-    let label: String = task.id.chars().filter(char::is_ascii_alphanumeric).take(12).collect();
-    let folder = lane::yard(project, held.id())?.join(format!("task-{label}-{:04x}", fastrand::u16(..)));
+    let folder = spare.unwrap_or(lane::new_folder(&lane::yard(project, held.id())?));
     let top = worktree::top_in(&folder, work)?;
     let (id, title, root) = (task.id.clone(), text::line(&task.title, 200), top.join(&work.prefix));
     let lane = Lane { folder, change: name.to_owned(), task: task.key.clone(), id, title, top, root };

@@ -86,6 +86,7 @@ fn attempt(workspace: &Workspace, arrivals: &[&Arrival], report: &dyn Fn(&Lane, 
     }
     for ((arrival, proposed), assessment) in offers.iter().zip(assessments) {
         let Some(outcome) = deliver(workspace, arrival, (proposed, &checkout), assessment, &flaky)? else { break };
+        arrival.lane.close()?;
         report(arrival.lane, Fate::Landed(outcome));
     }
     Ok(true)

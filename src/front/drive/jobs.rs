@@ -1,6 +1,7 @@
 //! Tasks side by side: a thread for each lane at work, and one that lands those that are ready.
 
 use std::{
+    path::PathBuf,
     sync::mpsc::{self, Sender},
     thread::{self, Scope},
     time::{Duration, Instant},
@@ -28,7 +29,7 @@ use crate::{
     formats::plan::Task,
     model::Time,
     run::{
-        lane::{self, Activity, Lane},
+        lane::{self, Activity, Lane, worktree},
         process, signals,
     },
     store::Workspace,
@@ -36,8 +37,9 @@ use crate::{
 
 /// How often the record is looked at for answers.
 const PULSE: Duration = Duration::from_millis(250);
-/// How long a finished task waits for others, to share their run.
-const GATHERING: Duration = Duration::from_millis(200);
+/// A finished task waits for others to share its run: for as long as the last landing took, within these bounds.
+const GATHERING: [Duration; 2] = [Duration::from_millis(400), Duration::from_secs(5)];
+const GLANCE: Duration = Duration::from_millis(50);
 
 struct Slot {
     task: Task,
@@ -68,7 +70,11 @@ struct Crew<'a> {
     news: Sender<News>,
     slots: IndexMap<String, Slot>,
     is_landing: bool,
+    last_landing: Duration,
     is_bench_ready: bool,
+    spares: Vec<PathBuf>,
+    /// The folders of lanes that have landed.
+    spent: Vec<PathBuf>,
     last_answered: Option<Time>,
     /// A person was asked, and has not been told.
     has_asked: bool,
@@ -96,7 +102,10 @@ pub fn run(
         news,
         slots: IndexMap::new(),
         is_landing: false,
+        last_landing: Duration::ZERO,
         is_bench_ready: false,
+        spares: Vec::new(),
+        spent: Vec::new(),
         last_answered: None,
         has_asked: false,
         fault: None,
@@ -112,7 +121,7 @@ pub fn run(
             }
             crew.show();
             let patience =
-                if crew.slots.values().any(|slot| slot.activity == Activity::Ready) { GATHERING / 4 } else { PULSE };
+                if crew.slots.values().any(|slot| slot.activity == Activity::Ready) { GLANCE } else { PULSE };
             inbox.recv_timeout(patience).into_iter().chain(inbox.try_iter()).for_each(|news| crew.hear(news));
         }
     });
@@ -169,6 +178,7 @@ impl<'a> Crew<'a> {
         match news {
             News::Opened(lane) => drop(self.slots.get_mut(&lane.task).map(|slot| slot.lane = Some(lane))),
             News::Doing(key, activity) => self.slots[&key].set(activity),
+            News::Spare(folder) => self.spares.push(folder),
             News::Said(key, line) => self.say(&key, &line),
             News::Ended(key, result) => {
                 self.note(result);
@@ -188,6 +198,7 @@ impl<'a> Crew<'a> {
     }
 
     fn hear_fate(&mut self, key: &str, fate: Fate) {
+        self.last_landing = self.slots.get(key).map_or(self.last_landing, |slot| slot.since.elapsed());
         match fate {
             Fate::Landed(outcome) => {
                 let said = outcome.message.to_string();
@@ -198,7 +209,7 @@ impl<'a> Crew<'a> {
                 for warning in &outcome.warnings {
                     self.say(key, &format!("⚠ {warning}"));
                 }
-                self.slots.shift_remove(key);
+                self.spent.extend(self.slots.shift_remove(key).and_then(|slot| slot.lane).map(|lane| lane.folder));
                 self.landed = Some(outcome);
             }
             Fate::Refused(_) => {}
@@ -236,11 +247,19 @@ impl<'a> Crew<'a> {
             let slot = self.slots.entry(task.key.clone()).or_insert_with(idle);
             slot.set(Activity::Starting);
             let (post, lane, news) = (self.post, slot.lane.clone(), self.news.clone());
+            let spare = self.spares.pop_if(|_| lane.is_none());
             scope.spawn(move || {
-                news.send(News::Ended(task.key.clone(), post.work(&task, lane, &news).map_err(Problem::from))).ok()
+                news.send(News::Ended(task.key.clone(), post.work(&task, lane, spare, &news).map_err(Problem::from)))
+                    .ok()
             });
         }
-        self.start_landing(scope);
+        self.start_landing(scope, open.iter().filter(|(task, _)| !self.slots.contains_key(&task.key)).count());
+        // What is left at the end is swept up with the rest.
+        if self.slots.values().any(Slot::has_thread) {
+            for (folder, project) in self.spent.drain(..).map(|folder| (folder, self.post.project)) {
+                scope.spawn(move || worktree::remove(project, &folder).ok());
+            }
+        }
         let goes_on = self.is_landing || self.slots.values().any(Slot::has_thread);
         if goes_on && std::mem::take(&mut self.has_asked) {
             let mut workspace = self.post.workspace()?;
@@ -270,21 +289,29 @@ impl<'a> Crew<'a> {
         self.slots.values().find(may_resume).map(|slot| &slot.task).or_else(fresh).cloned()
     }
 
-    fn start_landing<'s>(&mut self, scope: &'s Scope<'s, 'a>) {
-        let ready = self.keys(|slot| slot.activity == Activity::Ready);
-        let (is_alone, all) = (self.keys(Slot::has_thread).is_empty(), || self.slots.values());
-        let is_due = ready.iter().any(|key| is_alone || self.slots[key].since.elapsed() >= GATHERING);
-        let is_lull = !is_alone && all().all(|slot| matches!(slot.activity, Activity::Working(_)));
-        if self.is_landing || !(is_due || (is_lull && !self.is_bench_ready)) {
+    /// `unbegun` is how many tasks are still to get a lane.
+    fn start_landing<'s>(&mut self, scope: &'s Scope<'s, 'a>, unbegun: usize) {
+        let (ready, is_alone) =
+            (self.keys(|slot| slot.activity == Activity::Ready), self.keys(Slot::has_thread).is_empty());
+        let is_due = ready.iter().any(|key| {
+            is_alone || self.slots[key].since.elapsed() >= self.last_landing.clamp(GATHERING[0], GATHERING[1])
+        });
+        let is_settled = |slot: &Slot| matches!(slot.activity, Activity::Working(_)) || !slot.is_active();
+        let is_lull = !is_alone && self.fault.is_none() && self.slots.values().all(is_settled);
+        let is_behind = !self.is_bench_ready || self.spares.len() < unbegun.min(self.post.orders.jobs);
+        if self.is_landing || !(is_due || (is_lull && is_behind)) {
             return;
         }
-        (self.is_landing, self.is_bench_ready) = (true, true);
         for key in &ready {
             self.slots[key].set(Activity::Landing);
         }
         let lanes: Vec<_> = ready.iter().filter_map(|key| self.slots[key].lane.clone()).collect();
-        let (post, news) = (self.post, self.news.clone());
-        scope.spawn(move || news.send(News::LanderFree(post.land(&lanes, &news).map_err(Problem::from))).ok());
+        let (post, news, was_ready) = (self.post, self.news.clone(), std::mem::replace(&mut self.is_bench_ready, true));
+        self.is_landing = true;
+        scope.spawn(move || {
+            let result = if is_due { post.land(&lanes, &news) } else { post.get_ahead(was_ready, &news) };
+            news.send(News::LanderFree(result.map_err(Problem::from))).ok()
+        });
     }
 
     fn show(&self) {

@@ -1,6 +1,6 @@
 //! What the threads of a run do: take one task's steps in its lane, or land tasks.
 
-use std::sync::mpsc::Sender;
+use std::{path::PathBuf, sync::mpsc::Sender};
 
 use anyhow::Result;
 
@@ -27,6 +27,7 @@ pub enum News {
     Said(String, String),
     Ended(String, Result<(), Problem>),
     Fated(String, Box<Fate>),
+    Spare(PathBuf),
     LanderFree(Result<(), Problem>),
 }
 
@@ -45,11 +46,11 @@ impl Post<'_> {
     }
 
     /// Takes the task's steps, until they are done, a person is needed or the run is spent.
-    pub fn work(self, task: &Task, lane: Option<Lane>, news: &Sender<News>) -> Result<()> {
+    pub fn work(self, task: &Task, lane: Option<Lane>, spare: Option<PathBuf>, news: &Sender<News>) -> Result<()> {
         let tell = |item: News| drop(news.send(item));
         let (lane, workspace) = match lane {
             Some(lane) => draft::enter(&self.workspace()?, &lane).map(|own| (lane, own))?,
-            None => draft::open(&self.workspace()?, self.change, task)?,
+            None => draft::open(&self.workspace()?, self.change, task, spare)?,
         };
         tell(News::Opened(lane.clone()));
         let report = |line: &str| tell(News::Said(task.key.clone(), line.to_owned()));
@@ -70,21 +71,22 @@ impl Post<'_> {
         Ok(())
     }
 
-    /// With no lane, it only gets ready.
-    pub fn land(self, lanes: &[Lane], news: &Sender<News>) -> Result<()> {
-        let (workspace, landed) = (self.workspace()?, std::cell::RefCell::new(Vec::new()));
-        if lanes.is_empty() {
-            return landing::prepare(&workspace, self.change);
+    /// For a moment when all jobs are at work: what a landing or the next job would have to wait for.
+    pub fn get_ahead(self, is_bench_ready: bool, news: &Sender<News>) -> Result<()> {
+        if !is_bench_ready {
+            return landing::prepare(&self.workspace()?, self.change);
         }
-        let result = landing::land(&workspace, lanes, &|lane, fate| {
+        draft::spare(&self.workspace()?, self.change).map(|folder| drop(news.send(News::Spare(folder))))
+    }
+
+    pub fn land(self, lanes: &[Lane], news: &Sender<News>) -> Result<()> {
+        landing::land(&self.workspace()?, lanes, &|lane, fate| {
             if let Fate::Refused(facts) = &fate {
                 let mut setback = lane.setback();
                 setback.value = facts.spelled(reply::spell) + "\n";
                 setback.store();
             }
-            landed.borrow_mut().extend(matches!(fate, Fate::Landed(_)).then(|| lane.clone()));
             news.send(News::Fated(lane.task.clone(), fate.into())).ok();
-        });
-        landed.into_inner().iter().try_for_each(|lane| lane.remove(self.project)).and(result)
+        })
     }
 }

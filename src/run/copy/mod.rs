@@ -7,6 +7,7 @@ mod shelf;
 pub(super) mod variables;
 
 use std::{
+    cell::Cell,
     fs,
     path::{Path, PathBuf},
 };
@@ -21,7 +22,8 @@ use super::{
 };
 use crate::{
     base::{
-        files, git,
+        files::{self, Stamp},
+        git,
         project::{Lock, Project},
     },
     formats::{
@@ -55,6 +57,8 @@ pub struct TreeCopy<'w> {
     /// The git folder whose filters and sparse patterns say how files are written.
     ruled_by: PathBuf,
     base: Oid,
+    /// The commit that is in place, and the mark of the last run before that.
+    shown: Cell<Option<(Oid, Option<Stamp>)>>,
     variables: Vec<(String, String)>,
     _lock: Lock,
 }
@@ -79,7 +83,17 @@ impl<'w> TreeCopy<'w> {
         let base = joined(&repository, &work.committed(old)?, old)?;
         let ruled_by = work.repository.as_ref().unwrap_or(&repository).path().to_owned();
         let variables = variables::of(original, work, &top, &shelf.join("target"))?;
-        Ok(Self { original, workspace, repository, top, ruled_by, base, variables, _lock: lock })
+        Ok(Self {
+            original,
+            workspace,
+            repository,
+            top,
+            ruled_by,
+            base,
+            shown: Cell::default(),
+            variables,
+            _lock: lock,
+        })
     }
 
     /// The base with these files put in or taken out, as a commit of the copy's.
@@ -106,7 +120,11 @@ impl<'w> TreeCopy<'w> {
 
     /// Puts that commit's files in place. Only those that differ are written, so builds stay incremental.
     pub fn show(&self, commit: Oid) -> Result<Checkout<'_>> {
-        let own = self.repository.path();
+        let (own, shown) = (self.repository.path(), Some((commit, job::last_mark(&self.workspace.project))));
+        if self.shown.replace(None) == shown {
+            self.shown.set(shown);
+            return Ok(self.show_as_it_is());
+        }
         let mut write = git::program(&self.top);
         write.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args([
             "read-tree",
@@ -119,6 +137,7 @@ impl<'w> TreeCopy<'w> {
         self.repository.set_head_detached(commit)?;
         git::run(git::program(&self.top).args(["clean", "-ffdq"]), b"")?;
         fs::create_dir_all(&self.workspace.project.root)?;
+        self.shown.set(shown);
         Ok(self.show_as_it_is())
     }
 

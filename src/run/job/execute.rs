@@ -46,6 +46,11 @@ pub fn mark(project: &Project) -> Result<fs::Metadata> {
     Ok(marked)
 }
 
+/// It moves whenever a command runs there.
+pub fn last_mark(project: &Project) -> Option<Stamp> {
+    Stamp::strictly_at(&project.runtime("clock"))
+}
+
 fn is_watching(log: &Path, suite: &Suite) -> bool {
     let said = log::end(log, 2000).unwrap_or_default().to_lowercase();
     let mut last = said.lines().filter(|line| !line.trim().is_empty()).rev().take(6);

@@ -7,7 +7,7 @@ mod supervisor;
 mod waiting;
 
 pub use self::{
-    execute::mark,
+    execute::{last_mark, mark},
     supervisor::{Ended, supervise},
     waiting::{start, wait_for},
 };

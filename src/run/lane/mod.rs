@@ -92,12 +92,20 @@ fn folders_in(folder: &Path) -> Vec<PathBuf> {
     files::names_in(folder).unwrap_or_default().into_iter().map(|name| folder.join(name)).collect()
 }
 
-/// Removes what a `drive` that was killed left half made or half removed, and the yard itself once it is empty.
+/// Removes each folder that is no open lane, and the yard itself once it is empty.
 pub fn sweep(project: &Project, yard: &Path) -> Result<()> {
-    let mut idle = folders_in(yard).into_iter().filter(|folder| Lane::at(folder.clone()).is_none());
-    idle.try_for_each(|folder| worktree::remove(project, &folder))?;
+    let idle = folders_in(yard).into_iter().filter(|folder| Lane::at(folder.clone()).is_none());
+    // Removing files is mostly waiting for the disk.
+    std::thread::scope(|scope| {
+        let removals: Vec<_> = idle.map(|folder| scope.spawn(move || worktree::remove(project, &folder))).collect();
+        removals.into_iter().try_for_each(|removal| removal.join().unwrap_or(Ok(())))
+    })?;
     yard.ancestors().take(2).try_for_each(fs::remove_dir).ok();
     Ok(())
+}
+
+pub fn new_folder(yard: &Path) -> PathBuf {
+    yard.join(format!("{:06x}", fastrand::u32(..1 << 24)))
 }
 
 /// A `drive` holds this lock while it runs the lanes of that change.
@@ -124,10 +132,10 @@ impl Lane {
         files::save(&self.folder.join(LABEL), &serde_json::to_vec(self)?)
     }
 
-    pub fn remove(&self, project: &Project) -> Result<()> {
-        fs::remove_file(self.folder.join(LABEL))?;
+    /// From here on, its folder is only to be removed.
+    pub fn close(&self) -> Result<()> {
         copy::shelf(&Project::at(self.root.clone(), None)).and_then(|shelf| Ok(fs::remove_dir_all(shelf)?)).ok();
-        worktree::remove(project, &self.folder)
+        Ok(fs::remove_file(self.folder.join(LABEL))?)
     }
 
     pub fn destination(&self) -> Destination {

@@ -48,14 +48,20 @@ pub fn top_in(folder: &Path, work: &WorkTree) -> Result<PathBuf> {
     Ok(folder.join("tree").join(work.top.file_name().unwrap_or("project".as_ref())))
 }
 
-/// One for the repository, and one for each submodule, on the tree's commits and no branch.
+/// One for the repository, and one for each submodule, on the tree's commits and no branch. One that is there is reset.
 pub fn add(project: &Project, work: &WorkTree, tree: &Tree, top: &Path) -> Result<()> {
     for (folder, head) in work.repositories().filter_map(|(folder, _)| Some((folder, tree.head_in(folder)?))) {
         let (place, mut add) = (top.join(folder), git_in(&work.top.join(folder)));
-        add.args(["worktree", "add", "--quiet", "--detach", "--no-checkout", "--force"]).arg(&place).arg(head);
-        // git stumbles over a worktree that another process has only half made.
-        project.lock_named("worktrees.lock").and_then(|_held| git::run(&mut add, b""))?;
-        git::run(git_in(&place).args(["read-tree", "--reset", "-u", "HEAD"]), b"")?;
+        if place.join(".git").exists() {
+            if git::head(&git::open(&place)?).is_some_and(|own| own.to_string() == *head) {
+                continue;
+            }
+        } else {
+            add.args(["worktree", "add", "--quiet", "--detach", "--no-checkout", "--force"]).arg(&place).arg(head);
+            // git stumbles over a worktree that another process has only half made.
+            project.lock_named("worktrees.lock").and_then(|_held| git::run(&mut add, b""))?;
+        }
+        git::run(git_in(&place).args(["reset", "--quiet", "--hard", head]), b"")?;
     }
     Ok(())
 }
