@@ -88,6 +88,10 @@ pub fn stage(change: &Change, stage: Option<usize>, checkout: &mut Checkout, byt
         checks::write_skeletons(step)?;
     }
     let questions = if earlier.is_none() { change.obstacles() } else { Vec::new() };
+    // The step's tasks are under way elsewhere, so its prompt is for nobody here.
+    if questions.iter().any(|question| question.lane.is_some()) {
+        return Ok(Outcome::waiting(change, &questions));
+    }
     let (closing, next) = match earlier {
         Some(earlier) => (Closing::After(earlier), Invocation::run(earlier)),
         None if questions.is_empty() => (Closing::Done, prompt::done_command(step)),

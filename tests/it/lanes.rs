@@ -140,6 +140,7 @@ fn a_task_that_waits_holds_up_only_what_needs_it_and_goes_on_when_answered_mid_r
     app.run("drive --jobs 2").exits(4).says("T1: Which store?");
     assert!(app.has("parts/T4.sh") && app.tries_at("T3") == 0 && !app.has("half.txt"));
     app.run("drive --jobs 2").exits(4);
+    app.run("run").exits(4).says("Which store?").omits("Do wave");
     assert_eq!((app.tries_at("T1"), app.events("asked").len()), (1, 1));
     app.answer("redis").exits(0);
     app.ok("drive --jobs 2");

@@ -165,7 +165,10 @@ impl<'a> Crew<'a> {
             let problem = Problem::from(error);
             Problem { message: format!("task {}: {problem}", text::line(&lane.id, 30)).into(), ..problem }
         });
-        self.has_asked |= stand == Ok(Stand::Waiting { is_news: true });
+        if stand == Ok(Stand::Waiting { is_news: true }) {
+            self.say(key, "⚠ It waits for a person. Answer with `steprail ui`.");
+            self.has_asked = true;
+        }
         self.slots[key].set(match stand {
             Ok(Stand::Ready) => Activity::Ready,
             Ok(Stand::Waiting { .. }) => Activity::Waiting,
@@ -264,9 +267,7 @@ impl<'a> Crew<'a> {
         if goes_on && std::mem::take(&mut self.has_asked) {
             let mut workspace = self.post.workspace()?;
             let waiting = engine::perform(&mut workspace, &Request::on(self.post.change, Action::Show))?.into_outcome();
-            for question in &waiting.questions {
-                self.watcher.line(&format!("⚠ {} Answer with `steprail ui`.", text::line(&question.title, 200)));
-            }
+
             notify::tell(&workspace, self.post.orders, Some(self.post.change), Ok(&waiting), self.watcher);
         }
         Ok(())
