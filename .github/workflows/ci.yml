@@ -26,3 +26,12 @@ jobs:
       - run: rustup update stable
       - run: cargo test
         shell: bash
+  prove:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable
+      - uses: ./
+        with:
+          fail-on-changed-tests: false

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
+use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::code::Code;
@@ -30,7 +31,8 @@ pub fn straighten(source: &str) -> Cow<'_, str> {
             !literal && if typed == c { body[*at..].starts_with(opening) } else { narrow(*next) == c }
         };
         let (inside, closing) = match c {
-            '#' => (body.find('\n').unwrap_or(body.len()), 0),
+            '/' if body.starts_with('*') => (body.find("*/").map_or(body.len(), |end| end + 2), 0),
+            '#' | '/' => (body.find('\n').unwrap_or(body.len()), 0),
             '"' | '\'' => body
                 .char_indices()
                 .find(&mut closes)
@@ -42,6 +44,13 @@ pub fn straighten(source: &str) -> Cow<'_, str> {
         rest = &body[inside + closing..];
     }
     straight.into()
+}
+
+/// JSON that may have comments and trailing commas. The error says what is wrong, and where.
+pub fn loose_json(source: &str) -> Result<jsonc_parser::ast::Value<'_>, String> {
+    let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+    let parsed = jsonc_parser::parse_to_ast(source, &CollectOptions::default(), &options);
+    parsed.map_err(|error| error.to_string())?.value.ok_or_else(|| "it is empty".to_owned())
 }
 
 pub fn line_at(source: &str, offset: usize) -> usize {

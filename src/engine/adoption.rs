@@ -58,7 +58,9 @@ fn requirements(workspace: &Workspace, home: &Path, change: &str) -> Result<Vec<
 
 /// Copies all of it into the change's folder, or nothing if that would overwrite a file.
 pub fn copy(workspace: &Workspace, change: &str, given: &Path, plan: &Plan) -> Result<()> {
-    let (registry, mut all) = (given.with_file_name(&plan.file), vec![(plan::FILES[0].to_owned(), fs::read(given)?)]);
+    let is_json = given.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("json"));
+    let copy = plan::FILES[if is_json { 2 } else { 0 }].to_owned();
+    let (registry, mut all) = (given.with_file_name(&plan.file), vec![(copy, fs::read(given)?)]);
     if registry != given {
         all.push((plan::FILES[1].to_owned(), fs::read(registry)?));
     }

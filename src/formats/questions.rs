@@ -118,15 +118,27 @@ pub struct Offer {
 
 /// Whether `decide` was given the questions themselves, and not the name of a file.
 pub fn is_inline(given: &str) -> bool {
-    given.trim_start().starts_with(|c| matches!(narrow(c), '{' | '['))
+    given.contains('\n')
+        || unfenced(given).trim_start().starts_with(|c| matches!(narrow(c), '{' | '['))
+        || given.starts_with("/*")
+}
+
+/// Agents often put it in a code fence, with a word ahead of that.
+fn unfenced(given: &str) -> &str {
+    let fenced = given.split_once("```").filter(|(before, _)| !before.contains(|c| narrow(c) == '{'));
+    let inside = fenced.map(|(_, rest)| rest.trim_start_matches(|c: char| c == '`' || c.is_ascii_alphanumeric()));
+    inside.map_or(given, |inside| inside.rsplit_once("```").map_or(inside, |(json, _)| json.trim_end_matches('`')))
 }
 
 /// `folder` is the change's, relative to the project: a location may name one of its documents by file name.
 pub fn read(json: &str, project: &Project, folder: &str) -> Result<Vec<Item>> {
     limits::QUESTIONS.admit("the questions' JSON", json.len())?;
-    let json = syntax::straighten(json);
-    let mut reader = serde_json::Deserializer::from_str(&json);
-    let input: Input = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+    let json = syntax::straighten(unfenced(json));
+    let value: serde_json::Value = match syntax::loose_json(&json) {
+        Ok(value) => value.into(),
+        Err(cause) => return wrong("input", &cause, &format!("Give one JSON object. The shape is {SHAPE}")),
+    };
+    let input: Input = serde_path_to_error::deserialize(value).map_err(|error| {
         let path = error.path().to_string();
         let mut problem =
             syntax::explain(Code::BadQuestions, if path == "." { "input" } else { &path }, &error.inner().to_string());
@@ -135,9 +147,7 @@ pub fn read(json: &str, project: &Project, folder: &str) -> Result<Vec<Item>> {
         }
         problem
     })?;
-    if let Err(error) = reader.end() {
-        return wrong("input", &error.to_string(), "Give one JSON object.");
-    }
+
     if input.items.is_empty() {
         return wrong("items", "there is no question", &format!("The shape is {SHAPE}"));
     }

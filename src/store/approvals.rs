@@ -17,6 +17,7 @@ use crate::{
     },
     formats::{
         markdown::{self, imprint},
+        plan,
         questions::QuestionId,
         stage::{
             Rule,
@@ -44,7 +45,7 @@ pub fn watched(step: Step<'_>) -> impl Iterator<Item = &String> {
 /// A document's text as it counts for approval, which ticks and line endings do not affect.
 pub fn approvable(change: &Change, file: &str) -> Option<String> {
     let source = files::read(&change.document(file), limits::DOCUMENT).ok()??.replace("\r\n", "\n");
-    Some(markdown::without_ticks(source.trim_end()))
+    Some(markdown::without_ticks(&plan::cursor::without_ticks(source.trim_end())))
 }
 
 pub fn is_approved(change: &Change, file: &str) -> bool {

@@ -1,6 +1,7 @@
 //! A change as it was read. Nothing can be recorded through it: that takes a `Transaction`.
 
 use std::{
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -69,12 +70,23 @@ fn as_recorded(plan: Plan, state: &State) -> Plan {
     if state.format == 1 { plan.known_by(is_known) } else { plan }
 }
 
+/// Format 1 knew fewer kinds of plan, and may have taken other lines for the tasks. What it finished stays finished.
+fn adopt_reread(plan: &Plan, state: &mut State) {
+    let recorded: HashSet<_> =
+        state.tasks.values().flat_map(BTreeMap::keys).chain(state.start.adopted.keys()).collect();
+    if state.format != 1 || recorded.is_empty() || plan.tasks.iter().any(|task| recorded.contains(&task.key)) {
+        return;
+    }
+    let done = plan.tasks.iter().filter(|task| task.done || state.finished);
+    state.start.adopted = done.map(|task| (task.key.clone(), task.files_digest())).collect();
+}
+
 impl<'w> Change<'w> {
     /// `known` is a plan that was read before, with the digest of its files.
     pub(super) fn assemble(
         workspace: &'w Workspace,
         name: &str,
-        state: State,
+        mut state: State,
         position: Position,
         known: Option<(String, Plan)>,
     ) -> Result<Self> {
@@ -83,6 +95,9 @@ impl<'w> Change<'w> {
         let known = known.filter(|(digest, _)| *digest == plan_digest).map(|(_, plan)| Ok(plan));
         let plan = known.or_else(|| Plan::find(&folder).map(|path| Plan::read(&path).map_err(Problem::from)));
         let plan = plan.map(|plan| plan.map(|plan| as_recorded(plan, &state)));
+        if let Some(Ok(plan)) = &plan {
+            adopt_reread(plan, &mut state);
+        }
         let places = lay_out(&stages, plan.as_ref().and_then(|plan| plan.as_ref().ok()), state.draft.is_some());
         Ok(Self {
             workspace,

@@ -130,3 +130,23 @@ fn an_approval_and_tasks_of_format_1_hold_while_their_plan_is_unchanged() {
     app.edit(plan, "Wave 1", "Wave 2");
     app.run("audit").exits(3).says("changed after its approval").omits("unfinished");
 }
+
+#[test]
+fn tasks_of_format_1_stay_finished_where_their_plan_now_reads_otherwise() {
+    let app = restored("format-1-spanish");
+    app.ok("tasks --change open").says("[x] 1 Contar");
+    app.ok("run work --change open").says("2 Imprimir").omits("1 Contar");
+    app.ok("audit --change finished");
+    app.run("run --change finished").exits(2);
+}
+
+#[test]
+fn format_2_opens_with_its_segments_proof_landings_and_spec() {
+    let app = restored("format-2");
+    let report = app.ok("report --json --change tips").json();
+    assert_eq!((&report["status"], &report["proof"]["tests"]["shown"]), (&json!("finished"), &json!(["T1", "T2"])));
+    assert_eq!(report["proof"]["items"][1]["tests"], json!(["T2"]));
+    app.ok("log --change later").says("took in another change's edits").says("T1: ");
+    app.ok("status --change later").says("is blocked");
+    app.ok("spec list").says("Tips (proved, from tips)");
+}

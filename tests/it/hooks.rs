@@ -195,3 +195,23 @@ fn the_registered_commands_run_in_any_folder_and_never_block_without_the_binary(
         assert_eq!(replies, [Value::Null, Value::Null, pass(host)]);
     }
 }
+
+#[test]
+fn copilot_is_answered_once_though_it_runs_claudes_hooks_and_each_of_its_editors_is_guarded() {
+    let app = at_work();
+    let as_claude = json!({"session_id": "p", "timestamp": "2027-01-01T00:00:00Z", "cwd": app.root, "tool_name": "Edit", "tool_input": {"path": JOURNAL}});
+    assert_eq!(fire(&app, "claude", "edit", &as_claude)["permissionDecision"], "deny");
+    app.ok("init --host claude,copilot,gemini --hooks")
+        .says("start `copilot` here")
+        .says("start `gemini` here")
+        .omits("codex");
+    let both =
+        |_| [fire(&app, "claude", "stop", &as_claude), fire(&app, "copilot", "stop", &input(&app, "copilot", ""))];
+    let nudges: Vec<_> = (0..7).map(both).collect();
+    assert!(nudges.iter().all(|[echo, _]| echo.is_null()));
+    assert_eq!(nudges.iter().filter(|[_, own]| !own.is_null()).count(), 5);
+    assert!(!fire(&app, "gemini", "start", &as_claude)["hookSpecificOutput"].is_null());
+    let editor = |command| json!({"cwd": app.root, "toolName": "str_replace_editor", "toolArgs": {"command": command, "path": JOURNAL}});
+    assert_eq!(fire(&app, "copilot", "edit", &editor("str_replace"))["permissionDecision"], "deny");
+    assert_eq!(fire(&app, "copilot", "edit", &editor("view")), Value::Null);
+}

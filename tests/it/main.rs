@@ -1,6 +1,8 @@
 //! Tests of the real binary in real git repositories, built as one program so that they link once.
 
 mod acceptance;
+#[cfg(unix)]
+mod action;
 mod adoption;
 mod afternoon;
 mod audit;
@@ -43,6 +45,7 @@ mod page;
 mod parsers;
 mod pinned;
 mod plan_edits;
+mod plan_kinds;
 mod plans;
 mod projects;
 mod prompts;

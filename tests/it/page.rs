@@ -462,3 +462,15 @@ fn each_job_is_shown_and_a_stuck_ones_card_has_its_failure() {
     page.shows("changes/demo", &["paused until"]);
     app.write("../seen", "");
 }
+
+#[test]
+fn a_sandboxed_call_starts_no_server_and_links_only_to_one_that_runs_outside() {
+    let app = Sandbox::with_stage("one");
+    app.ok("config set page.start true");
+    app.ok("run work");
+    app.write("../questions.json", questions().to_string());
+    let decide = || Ran::of(app.command("decide ../questions.json").env("SANDBOX_RUNTIME", "1")).exits(0);
+    decide().says("`steprail ui`").omits("http://");
+    let page = Page::serve(&app);
+    decide().says(&page.host);
+}

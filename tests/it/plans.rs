@@ -1,37 +1,27 @@
 //! Reading plans in the dialects that people bring.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{Sandbox, dialects::DIALECTS, samples::saved_forms};
-
-fn read(plan: impl AsRef<[u8]>) -> Value {
-    let app = Sandbox::empty();
-    app.write("input.md", plan);
-    app.ok("tasks input.md --json").json()
-}
-
-/// Ids by wave, such as `1* 2 | 3`, where a star marks a task that is done.
-fn shape(reading: &Value) -> String {
-    let task =
-        |task: &Value| format!("{}{}", task["id"].as_str().unwrap(), if task["done"] == true { "*" } else { "" });
-    let wave = |wave: &Value| wave["tasks"].as_array().unwrap().iter().map(task).collect::<Vec<_>>().join(" ");
-    reading["waves"].as_array().unwrap().iter().map(wave).collect::<Vec<_>>().join(" | ")
-}
+use crate::support::{
+    Sandbox,
+    dialects::{DIALECTS, reading, shape},
+    samples::saved_forms,
+};
 
 #[test]
 fn each_dialect_reads_as_its_author_meant_however_it_was_saved() {
     for (plan, expected) in DIALECTS {
-        let clean = read(plan);
+        let clean = reading(plan);
         assert_eq!(shape(&clean), expected, "{plan}");
         for (form, bytes) in saved_forms(plan) {
-            assert_eq!(read(bytes), clean, "with {form}:\n{plan}");
+            assert_eq!(reading(bytes), clean, "with {form}:\n{plan}");
         }
     }
 }
 
 #[test]
 fn a_task_has_its_title_files_needs_and_model() {
-    let reading = read(
+    let read = reading(
         "## Wave 1: base\n- [ ] T1 Add the model in src/user.rs, for Node.js\n- [ ] **T2** Log in [model:large]\n  \
          - **Files:**\n    - Create: `src/login.rs:10-20`\n    - Test: tests/login.rs\n  - Depends on: T1\n",
     );
@@ -39,21 +29,21 @@ fn a_task_has_its_title_files_needs_and_model() {
         {"id": "T1", "title": "Add the model in src/user.rs, for Node.js", "done": false, "files": ["src/user.rs"], "needs": [], "line": 2},
         {"id": "T2", "title": "Log in [model:large]", "done": false, "files": ["src/login.rs", "tests/login.rs"], "needs": ["T1"], "model": "large", "line": 3},
     ]);
-    assert_eq!(reading, json!({"waves": [{"title": "Wave 1: base", "tasks": tasks}]}));
+    assert_eq!(read, json!({"waves": [{"title": "Wave 1: base", "tasks": tasks}]}));
 }
 
 #[test]
 fn what_is_left_out_or_guessed_is_named_with_its_line() {
-    let reading = read("Wave 1: Task 1 + Task 4\n## Task 1: a\n## Task 2: b\n## Success criteria\n- [ ] fast\n");
-    assert_eq!(shape(&reading), "1 | 2");
+    let read = reading("Wave 1: Task 1 + Task 4\n## Task 1: a\n## Task 2: b\n## Success criteria\n- [ ] fast\n");
+    assert_eq!(shape(&read), "1 | 2");
     let expected = [
         "line 5: 1 box(es) under \"Success criteria\" not read as tasks",
         "line 1: the wave names `task 4`, which is no task here",
         "line 3: this task is in no wave, so it runs last",
     ];
-    assert_eq!(reading["warnings"], json!(expected));
+    assert_eq!(read["warnings"], json!(expected));
     assert!(
-        read("\u{200b}- [ ] Pasted\n- [ ] Typed\n")["warnings"][0]
+        reading("\u{200b}- [ ] Pasted\n- [ ] Typed\n")["warnings"][0]
             .as_str()
             .unwrap()
             .starts_with("line 1: something precedes")
@@ -115,7 +105,7 @@ fn the_largest_plan_reads_and_a_huge_wave_prints_in_thirty_lines() {
             .flat_map(|task| ["- [ ] T", &task.to_string(), " Build part ", &task.to_string(), "\n"].map(str::to_owned))
             .collect::<String>()
     };
-    assert_eq!(read(tasks(10_000))["waves"].as_array().unwrap().len(), 10_000);
+    assert_eq!(reading(tasks(10_000))["waves"].as_array().unwrap().len(), 10_000);
     app.write("plan.md", format!("## Wave 1\n{}", tasks(200)));
     let wave =
         app.ok("start demo --plan plan.md").says("T1 Build part 1\n").says("more: `steprail tasks --change demo`");
@@ -125,6 +115,6 @@ fn the_largest_plan_reads_and_a_huge_wave_prints_in_thirty_lines() {
 
 #[test]
 fn a_tick_does_not_change_how_the_lines_after_it_read() {
-    let title = |mark| read(format!("- [{mark}]: a\nb\n  =\n"))["waves"][0]["tasks"][0]["title"].clone();
+    let title = |mark| reading(format!("- [{mark}]: a\nb\n  =\n"))["waves"][0]["tasks"][0]["title"].clone();
     assert_eq!(title('x'), title(' '));
 }

@@ -76,7 +76,7 @@ fn bad_questions_are_refused_with_their_path() {
         app.write("../input.json", input.to_string());
         app.rejects("decide ../input.json").remarks(message);
     }
-    app.rejects("decide '{\"items\": ['").remarks("EOF");
+    app.rejects("decide '{\"items\": ['").remarks("Unterminated");
 }
 
 #[test]
@@ -209,4 +209,17 @@ fn many_answers_push_no_waiver_out_of_status_and_no_decision_out_of_a_brief() {
         app.ok("decide result").json(),
         json!({"decisions": [{"id": 24, "chosen": "a", "note": "the user said so"}]})
     );
+}
+
+#[test]
+fn questions_are_read_inside_a_fence_and_with_comments() {
+    let json = "{ // the user's choice\n\"items\": [{\"id\": 1, /* it's first */ \"title\": \"好，http://a ```b```？\",\n\"options\": [{\"value\": \"a\"}, {\"value\": \"b\"},]}]}";
+    for given in [json.to_owned(), format!("```json\n{json}\n```\n"), format!("Here it is:\r\n````\r\n{json}\r\n````")]
+    {
+        let app = Sandbox::with_stage("one");
+        app.ok("run work");
+        app.run_with_input("decide -", &given).exits(0).says("好，http://a ```b```？");
+        crate::support::Ran::of(app.command("decide").arg(&given)).exits(0);
+        app.run_with_input("decide -", given.replace("/* it's first */", "/* open")).exits(1).remarks("comment");
+    }
 }

@@ -75,6 +75,7 @@ words! {
     committed: "commit {0}",
     stage_complete: "✓ Stage {0} is complete.",
     stage_passed_over: "✓ Stage {0} was passed over: this change began after it.",
+    change_started: "✓ Started change {0}.",
     change_finished: "✓ Change {0} is finished.",
     commit_record: "Commit {0} with the work: its last events are not in git yet.",
     check_requirements: "the requirements merge",
@@ -465,6 +466,8 @@ words! {
     page_revise_from: "From this step",
     page_revise_send: "Revise",
     comment_on_removed: "{0} (removed line)",
+    program_elsewhere: "Where `steprail` is not on the PATH, run `{0}` in its place.",
+    page_by_hand: "The user can also answer on the page, by running `steprail ui` in their own terminal.",
     page_link: "The user can also answer here: {0}",
     page_then_wait: "If they do, get their answers with `{0}`",
 }

@@ -72,6 +72,7 @@ pub const ZH: Words = Words {
     committed: "提交 {0}",
     stage_complete: "✓ 阶段 {0} 已完成。",
     stage_passed_over: "✓ 阶段 {0} 已略过：本变更从它之后开始。",
+    change_started: "✓ 已开始变更 {0}。",
     change_finished: "✓ 变更 {0} 已完成。",
     commit_record: "请把 {0} 和代码一起提交：它最新的事件还不在 git 中。",
     check_requirements: "需求可以合并",
@@ -455,6 +456,8 @@ pub const ZH: Words = Words {
     page_revise_from: "从这一步开始",
     page_revise_send: "退回修改",
     comment_on_removed: "{0}（已删除的行）",
+    program_elsewhere: "如果 PATH 中没有 `steprail`，请改用 `{0}`。",
+    page_by_hand: "用户也可以在自己的终端运行 `steprail ui`，在页面上回答。",
     page_link: "用户也可以在这里答复：{0}",
     page_then_wait: "若在页面上答复，用 `{0}` 获取结果",
 };

@@ -131,7 +131,13 @@ pub fn start(call: &mut Call, new: &NewChange) -> Result<Outcome> {
         .chain(starved_step(&change))
         .collect::<Vec<_>>();
     let Some(given) = new.plan.as_deref().map(adoption::plan_file) else {
-        return Ok(present::after_saving(&change, None, &mut call.checkout).warning(warnings));
+        let outcome = present::after_saving(&change, None, &mut call.checkout).warning(warnings);
+        let is_held = outcome.prompt.is_none();
+        return Ok(if is_held {
+            outcome.led_by(fill(change.words().change_started, &[&change.name]))
+        } else {
+            outcome
+        });
     };
     let (words, faults) = (change.words(), adoption::base_deltas(&change, &given));
     let mut outcome = present::after_saving(&change, None, &mut call.checkout).warning(warnings).warning(faults);

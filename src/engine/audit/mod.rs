@@ -2,7 +2,12 @@
 
 mod branch;
 mod change;
+mod pull_request;
 mod record;
 mod spec;
 
-pub use self::{branch::BranchAudit, change::Audit};
+pub use self::{
+    branch::BranchAudit,
+    change::Audit,
+    pull_request::{Judgement, PullRequest},
+};

@@ -3,7 +3,7 @@
 mod commit;
 mod finished;
 mod message;
-mod plan;
+pub mod plan;
 
 use crate::base::words::{Refusals, refusals};
 use anyhow::Result;

@@ -19,6 +19,7 @@ use crate::{
         Action, Outcome, Request,
         call::Call,
         complete::{self, Delivery},
+        effects::{self, Finished},
     },
     model::{CheckId, Completion, Event, StepKey, Submission},
     run::{
@@ -176,4 +177,10 @@ pub fn has_unlanded_work(workspace: &Workspace, lane: &Lane) -> Result<bool> {
         (Snapshot::of(Checkout::new(workspace).scan()?, &lane.change), Destination::checkout(&workspace.project)?);
     let proposed = Proposed::by(lane, &draft::workspace(lane)?, &checkout, |path| files.read(path))?;
     Ok(!proposed.rewrites.is_empty() || !proposed.problems.is_empty())
+}
+
+/// For a landing that was cut off after it was recorded.
+pub fn tick_plan(workspace: &Workspace, name: &str) -> Result<()> {
+    let held = workspace.store().begin(Some(name), workspace.project.lock()?)?;
+    effects::plan::tick(&held, &mut Finished::default(), &mut Checkout::new(workspace))
 }

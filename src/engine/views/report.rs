@@ -94,7 +94,9 @@ impl Report {
             files: edits.files.into_iter().map(|file| file.path).collect(),
             flaky: change.state.flaky.iter().cloned().collect(),
             decisions: decided
-                .map(|answer| format!("{} → {} {}", answer.title, answer.label, answer.note).trim_end().to_owned())
+                .map(|answer| {
+                    format!("{} → {} ({})", answer.title, answer.label, answer.note).trim_end_matches(" ()").to_owned()
+                })
                 .collect(),
             scenarios: scenarios(change, checkout),
             issues,

@@ -47,6 +47,11 @@ const KEYS: [&str; 27] = [
     "page.idle",
 ];
 
+/// A key may be typed as the file has it.
+fn unquoted(key: &str) -> String {
+    key.replace(['"', '\''], "")
+}
+
 /// The pattern of a key that is known. A near miss of a standard command is a typo, unless it is already set.
 fn known(key: &str, config: &Config) -> Result<&'static str> {
     let parts: Vec<_> = key.split('.').collect();
@@ -66,7 +71,7 @@ fn known(key: &str, config: &Config) -> Result<&'static str> {
         return Ok(pattern);
     }
     let keys = || COMMANDS.iter().map(|name| format!("commands.{name}")).chain(KEYS.iter().map(|key| fill(key)));
-    let unqualified = keys().find(|known| known.ends_with(&format!(".{key}")));
+    let unqualified = keys().find(|known| known.ends_with(&format!(".{key}")) || known.starts_with(&format!("{key}.")));
     let fix = suggest(unqualified.as_deref().unwrap_or(key), keys());
     fail(Code::UnknownKey, format!("there is no setting `{}`", text::line(key, 80)), fix)
 }
@@ -74,7 +79,7 @@ fn known(key: &str, config: &Config) -> Result<&'static str> {
 /// The value in force, defaults included. Without a key, all of them.
 pub fn get(config: &Config, key: Option<&str>) -> Result<Value> {
     let all = serde_json::to_value(config)?;
-    let Some(key) = key else { return Ok(all) };
+    let Some(key) = &key.map(unquoted) else { return Ok(all) };
     if let Some(value) = key.split('.').try_fold(&all, |value, part| value.get(part)) {
         return Ok(value.clone());
     }
@@ -90,6 +95,7 @@ pub fn get(config: &Config, key: Option<&str>) -> Result<Value> {
 
 /// The config's text with one value changed, and every comment kept.
 pub fn with_value(source: &str, file: &str, key: &str, typed: &str) -> Result<String> {
+    let key = &unquoted(key);
     let parsed = syntax::toml::<toml::Table>(source, file).and_then(|_| Ok(syntax::straighten(source).parse()?));
     let mut document: DocumentMut = parsed?;
     let pattern = known(key, &Config::parse(source, file).unwrap_or_default())?;

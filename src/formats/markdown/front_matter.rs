@@ -31,7 +31,7 @@ pub fn listed(source: &str, key: &str) -> Vec<String> {
 }
 
 /// The front matter without its dashes, and the text after it.
-pub(super) fn split(source: &str) -> (&str, &str) {
+pub fn split(source: &str) -> (&str, &str) {
     let (starts, lines): (Vec<_>, Vec<_>) = lines(source).unzip();
     match front_matter(&lines) {
         0 => ("", source),

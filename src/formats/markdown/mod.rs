@@ -16,7 +16,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use self::{fences::fences, front_matter::front_matter, line::line_ending};
 pub use self::{
-    front_matter::{body, listed, properties},
+    front_matter::{body, listed, properties, split},
     inline::unadorned,
     line::{Checkbox, Line, LineKind, lines},
     section::{has_content, heading_name, section, section_names},

@@ -1,77 +1,17 @@
-//! Finding the tasks: task headings, else top-level boxes, else numbered rows and references under a wave.
+//! Finding the tasks: task headings, else top-level boxes, else whatever a plan without either has.
 
-use std::{collections::HashSet, ops::Range};
+use std::collections::HashSet;
 
 use super::{
-    Task,
-    headings::{self, HeadingRole, Headings, LABEL},
-    ids, sections,
+    boxless,
+    found::{Found, end_of_item, owner},
+    headings::{HeadingRole, Headings, LABEL},
+    ids,
 };
 use crate::{
     base::text,
-    formats::markdown::{self, Checkbox, Line, LineKind},
+    formats::markdown::{self, Line, LineKind},
 };
-
-/// A task's place in the file.
-pub struct Found {
-    pub lines: Range<usize>,
-    pub id: Option<String>,
-    title: String,
-    former_title: String,
-    /// Boxes that stand for it in an overview elsewhere in the file.
-    listed_boxes: Vec<Checkbox>,
-}
-
-impl Found {
-    fn new(lines: &[Line], range: Range<usize>) -> Self {
-        let first = &lines[range.start];
-        let leading = ids::leading(first.text);
-        let title = match &leading {
-            _ if first.kind == LineKind::Row => first.cells().nth(1).unwrap_or_default(),
-            Some(leading) => leading.rest,
-            None => first.text.strip_prefix("Task:").unwrap_or(first.text),
-        };
-        let joined = |continues: fn(&Line, &Line) -> bool| {
-            let pairs = lines[range.clone()].windows(2);
-            let wrapped = pairs.take_while(|pair| first.kind == LineKind::Item && continues(&pair[0], &pair[1]));
-            let title = wrapped.fold(title.trim().to_owned(), |title, pair| title + " " + pair[1].text);
-            if title.matches("**").count() % 2 == 1 { title.replacen("**", "", 1) } else { title }
-        };
-        let title = joined(|above, line| sections::continues_title(line) || sections::is_wrapped(above, line));
-        let former_title = joined(|_, line| sections::continues_title(line));
-        let id = leading.map(|leading| leading.id).or(first.ordinal).map(str::to_owned);
-        Self { lines: range, id, title, former_title, listed_boxes: Vec::new() }
-    }
-
-    /// The title as format 1 read it.
-    pub fn former_title(&self) -> &str {
-        &self.former_title
-    }
-
-    pub fn read(&self, lines: &[Line], position: usize) -> Task {
-        let own = &lines[self.lines.clone()];
-        let all_boxes = own.iter().filter_map(|line| line.checkbox.clone());
-        let required = all_boxes
-            .enumerate()
-            .filter(|(at, checkbox)| !checkbox.optional || (*at == 0 && own[0].checkbox.is_some()));
-        let boxes: Vec<_> = required.map(|(_, checkbox)| checkbox).chain(self.listed_boxes.clone()).collect();
-        let sections = sections::of(&own[1..]);
-        let text = markdown::joined(own);
-        Task {
-            id: self.id.clone().unwrap_or_else(|| (position + 1).to_string()),
-            title: self.title.clone(),
-            done: !boxes.is_empty() && boxes.iter().all(|checkbox| checkbox.ticked),
-            files: sections::files(if own[0].kind == LineKind::Row { own[0].text } else { &self.title }, &sections),
-            model: sections::model(&text),
-            line: own[0].number,
-            filled: sections.iter().filter(|(_, text)| !text.trim().is_empty()).map(|(section, _)| *section).collect(),
-            boxes,
-            text,
-            sections,
-            ..Task::default()
-        }
-    }
-}
 
 /// Whether a line would start a task if it were not in a sample.
 pub fn looks_like_one(raw: &str) -> bool {
@@ -101,10 +41,9 @@ pub fn find(lines: &[Line], headings: &Headings, warnings: &mut Vec<String>) -> 
     warnings.extend(
         garbled.map(|line| format!("line {}: something precedes this box, so it is not read as a task", line.number)),
     );
-    for anywhere in [false, true] {
-        if tasks.is_empty() {
-            tasks = from_references(lines, headings, anywhere);
-        }
+
+    if tasks.is_empty() {
+        tasks = boxless::find(lines, headings, warnings);
     }
     count_up(lines, &mut tasks);
     tasks
@@ -124,25 +63,23 @@ fn count_up(lines: &[Line], tasks: &mut [Found]) {
     }
 }
 
-/// Bold `**Task 1**` lines count only in a plan that has no real task heading.
+/// Bold `**Task 1**` lines count only in a plan that has no real task heading. One that comes again among the
+/// criteria is the same task.
 fn from_headings(lines: &[Line], headings: &Headings) -> Vec<Found> {
     let real = headings.all.iter().any(|heading| heading.role == HeadingRole::Task && heading.level < LABEL);
-    let mut tasks = Vec::new();
+    let (mut tasks, mut ids) = (Vec::new(), HashSet::new());
     for (at, heading) in headings.all.iter().enumerate() {
         if heading.role == HeadingRole::Task
             && (heading.level < LABEL) == real
             && !headings.is_under(heading.line, &[HeadingRole::Task])
+            && (ids.insert(ids::leading(lines[heading.line].text).map(|it| it.id))
+                || !headings.is_under(heading.line, &[HeadingRole::Criteria]))
         {
             let next = headings.all[at + 1..].iter().find(|next| next.level <= heading.level);
             tasks.push(Found::new(lines, heading.line..next.map_or(lines.len(), |next| next.line)));
         }
     }
     tasks
-}
-
-pub fn owner(tasks: &[Found], line: usize) -> Option<usize> {
-    let after = tasks.partition_point(|task| task.lines.start <= line);
-    after.checked_sub(1).filter(|&at| tasks[at].lines.contains(&line))
 }
 
 fn top_level_boxes(lines: &[Line], headings: &Headings, tasks: &[Found]) -> Vec<Found> {
@@ -159,28 +96,6 @@ fn top_level_boxes(lines: &[Line], headings: &Headings, tasks: &[Found]) -> Vec<
         }
     }
     boxes
-}
-
-/// An item runs through what is indented under it, and through unindented children such as `2.1` under `2.`.
-fn end_of_item(lines: &[Line], headings: &Headings, start: usize) -> usize {
-    let first = &lines[start];
-    let id = ids::leading(first.text).map(|leading| leading.id).or(first.ordinal);
-    let is_child = |line: &Line| {
-        let rest = ids::leading(line.text).zip(id).and_then(|(child, id)| child.id.strip_prefix(id));
-        line.kind == LineKind::Item && rest.is_some_and(|rest| rest.starts_with('.'))
-    };
-    let ends = |&at: &usize| match (&lines[at], first.level()) {
-        (line, Some(level)) => line.level().is_some_and(|next| next <= level),
-        (Line { kind: LineKind::Blank | LineKind::Sample, .. }, _) => false,
-        (Line { kind: LineKind::Heading(_), .. }, _) => true,
-        (line, _) if line.indent > first.indent + 1 => false,
-        (line @ Line { kind: LineKind::Text, .. }, _) => {
-            lines[at - 1].kind == LineKind::Blank
-                || headings.all.binary_search_by_key(&at, |heading| heading.line).is_ok() && !sections::is_label(line)
-        }
-        (line, _) => !is_child(line),
-    };
-    (start + 1..lines.len()).find(ends).unwrap_or(lines.len())
 }
 
 /// Separates the boxes that are tasks from those that are criteria or remarks.
@@ -229,40 +144,4 @@ pub fn adopt_listed_boxes(lines: &[Line], index: &ids::TaskIndex, tasks: &mut [F
             tasks[task].listed_boxes.push(checkbox.clone());
         }
     }
-}
-
-/// Outside a wave or phase, with `anywhere`, only an id that names a task counts.
-fn from_references(lines: &[Line], headings: &Headings, anywhere: bool) -> Vec<Found> {
-    let (mut tasks, mut seen) = (Vec::new(), HashSet::new());
-    let mut has_wave_column = false;
-    let mut at = 0;
-    while let Some(line) = lines.get(at) {
-        let start = at;
-        at += 1;
-        if line.kind == LineKind::HeaderRow {
-            has_wave_column = headings::wave_column(line).is_some();
-        }
-        let grouped = headings.is_under(start, &[HeadingRole::Wave, HeadingRole::Phase])
-            && !headings.is_under(start, &[HeadingRole::Criteria]);
-        let id = match line.kind {
-            LineKind::Row if grouped || has_wave_column => line.cells().next().and_then(row_id),
-            LineKind::Item if grouped => {
-                ids::leading(line.text).filter(|id| id.named || id.id.contains('.')).map(|id| id.id)
-            }
-            LineKind::Row | LineKind::Item if anywhere => ids::leading(line.text).filter(|id| id.named).map(|id| id.id),
-            _ => None,
-        };
-        if let Some(id) = id.filter(|id| id.bytes().all(|byte| byte.is_ascii_digit()) || seen.insert(*id)) {
-            if line.kind == LineKind::Item {
-                at = end_of_item(lines, headings, start);
-            }
-            tasks.push(Found { id: Some(id.to_owned()), ..Found::new(lines, start..at) });
-        }
-    }
-    tasks
-}
-
-pub fn row_id(cell: &str) -> Option<&str> {
-    let bare = !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit());
-    if bare { Some(cell) } else { ids::leading(cell).map(|leading| leading.id) }
 }

@@ -1,6 +1,6 @@
 //! What a plan's headings and bold labels say about the lines under them.
 
-use super::ids;
+use super::{ids, vocabulary};
 use crate::{
     base::text::{folded, is_chinese_numeral, mentions, narrow},
     formats::markdown::{Line, LineKind, heading_name},
@@ -8,40 +8,6 @@ use crate::{
 
 /// A line such as `**Wave 1**` or `Acceptance:` ranks below every real heading.
 pub const LABEL: usize = 7;
-
-const WAVES: [&str; 4] = ["wave", "波次", "batch", "批次"];
-const PHASES: [&str; 9] = ["phase", "阶段", "フェーズ", "sprint", "milestone", "里程碑", "stage", "part", "chunk"];
-
-/// Headings of lists that describe the result rather than the work.
-const CRITERIA: [&str; 27] = [
-    "criteria",
-    "definition of done",
-    "done when",
-    "self check",
-    "self review",
-    "quality gate",
-    "quality gates",
-    "success metrics",
-    "open questions",
-    "out of scope",
-    "non goals",
-    "acceptance checklist",
-    "validation checklist",
-    "verification checklist",
-    "review checklist",
-    "assurance checklist",
-    "completion checklist",
-    "验收标准",
-    "验收条件",
-    "验收清单",
-    "完成标准",
-    "成功标准",
-    "验证清单",
-    "检查清单",
-    "自检",
-    "自查",
-    "锚定",
-];
 
 /// These mean criteria only when they are the whole heading: "Acceptance tests" is work.
 const BARE_CRITERIA: [&str; 5] = ["acceptance", "验收", "dod", "status", "状态"];
@@ -132,9 +98,11 @@ fn role(heading: &str) -> HeadingRole {
         HeadingRole::Task
     } else if wave_number(text).is_some() || name.split(" (").next().is_some_and(|name| name.ends_with(" wave")) {
         HeadingRole::Wave
-    } else if counted(text, &PHASES).or_else(|| counted(&name, &PHASES)).is_some() {
+    } else if [text, &name].iter().any(|text| counted(text, &vocabulary::all(|words| words.phase)).is_some()) {
         HeadingRole::Phase
-    } else if CRITERIA.iter().any(|phrase| mentions(&name, phrase)) || BARE_CRITERIA.contains(&name.as_str()) {
+    } else if vocabulary::all(|words| words.criteria).any(|phrase| mentions(&name, phrase))
+        || BARE_CRITERIA.contains(&name.as_str())
+    {
         HeadingRole::Criteria
     } else if id.is_some() || has_counter(heading) {
         HeadingRole::Numbered
@@ -161,16 +129,38 @@ fn is_numeral(text: &str) -> bool {
 
 /// The number in a folded "Wave 2" or "第二波", and the text after it.
 pub fn wave_number(text: &str) -> Option<(&str, &str)> {
-    counted(text, &WAVES).or_else(|| ordinal(text, &["波", "批"]))
+    counted(text, &vocabulary::all(|words| words.wave)).or_else(|| ordinal(text, ["波", "批"].into_iter()))
 }
 
-fn ordinal<'a>(text: &'a str, words: &[&str]) -> Option<(&'a str, &'a str)> {
-    let text = text.strip_prefix('第')?;
-    words.iter().find_map(|word| text.split_once(word).filter(|(number, _)| is_numeral(number.trim())))
+/// The number in a heading such as "Phase 2: Print" or "Step 2", and the title after it.
+pub fn numbered_part(heading: &str) -> Option<(String, &str)> {
+    let text = folded(heading);
+    let words = vocabulary::all(|words| words.phase)
+        .chain(vocabulary::all(|words| words.step))
+        .chain(vocabulary::all(|words| words.wave));
+    let (number, rest) = counted(text.trim_start_matches(|c: char| !c.is_alphanumeric()), &words)?;
+    let decimals = rest.len() - rest.trim_start_matches(|c: char| c == '.' || c.is_ascii_digit()).len();
+    let title = rest[decimals..].trim_start_matches(|c| " .:),-".contains(c));
+    let start = heading
+        .char_indices()
+        .map(|(at, _)| at)
+        .find(|&at| heading.len() - at < 400 && folded(&heading[at..]) == title);
+    Some(([number, rest[..decimals].trim_end_matches('.')].concat(), start.map_or(heading, |at| &heading[at..])))
 }
 
-fn counted<'a>(text: &'a str, words: &[&str]) -> Option<(&'a str, &'a str)> {
-    let Some(after) = words.iter().find_map(|word| text.strip_prefix(word)) else { return ordinal(text, words) };
+/// As in "第二阶段" or "2단계".
+fn ordinal<'a>(text: &str, mut words: impl Iterator<Item = &'a str>) -> Option<(&str, &str)> {
+    let (is_marked, text) = text.strip_prefix('第').map_or((false, text), |rest| (true, rest));
+    let is_number = |(number, _): &(&str, &str)| is_numeral(number.trim());
+    words.find_map(|word| {
+        text.split_once(word).filter(is_number).filter(|_| is_marked || !word.is_ascii() && word.chars().count() > 1)
+    })
+}
+
+fn counted<'a>(text: &'a str, words: &(impl Iterator<Item = &'static str> + Clone)) -> Option<(&'a str, &'a str)> {
+    let Some(after) = words.clone().find_map(|word| text.strip_prefix(word)) else {
+        return ordinal(text, words.clone());
+    };
     let number = after.trim_start_matches([' ', '-', '#']);
     let end = number.find(|c: char| !c.is_ascii_alphanumeric() && !is_numeral(c.encode_utf8(&mut [0; 4])));
     let (number, rest) = number.split_at(end.unwrap_or(number.len()));
@@ -180,5 +170,5 @@ fn counted<'a>(text: &'a str, words: &[&str]) -> Option<(&'a str, &'a str)> {
 }
 
 pub fn wave_column(header: &Line) -> Option<usize> {
-    header.cells().position(|cell| matches!(folded(cell).as_str(), "wave" | "波次" | "batch" | "批次"))
+    header.cells().position(|cell| vocabulary::all(|words| words.wave).any(|word| word == folded(cell)))
 }

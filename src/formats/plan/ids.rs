@@ -4,17 +4,22 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
+use super::vocabulary;
 use crate::base::text::{folded, is_chinese_numeral, mentions, narrow};
 
 /// Words between two references that are longer than this do not join them.
 const LONGEST_JOINT: usize = 16;
-const WORDS: [&str; 5] = ["tasks", "task", "任务", "タスク", "t"];
-
-const PHRASES: [&str; 8] = ["depends on", "depends_on", "depend on", "blocked by", "needs", "after", "依赖于", "依赖"];
 
 /// Splits a folded text around its "depends on".
 pub fn split_at_phrase(text: &str) -> Option<(&str, &str)> {
-    PHRASES.iter().filter(|phrase| mentions(text, phrase)).find_map(|phrase| text.split_once(phrase))
+    vocabulary::all(|words| words.depends_on)
+        .filter(|phrase| mentions(text, phrase))
+        .find_map(|phrase| text.split_once(phrase))
+}
+
+/// What a folded text has in brackets ahead of a "depends on" that comes last.
+pub fn before_closing_phrase(text: &str) -> Option<&str> {
+    vocabulary::all(|words| words.depended_on).find_map(|phrase| Some(text.split_once(phrase)?.0.rsplit_once('(')?.1))
 }
 
 pub struct Leading<'a> {
@@ -26,8 +31,13 @@ pub struct Leading<'a> {
 }
 
 fn strip_word(text: &str) -> Option<&str> {
-    let after = |word: &str| text.split_at_checked(word.len()).filter(|(head, _)| head.eq_ignore_ascii_case(word));
-    WORDS.iter().find_map(|word| after(word)).map(|(_, rest)| rest)
+    let after = |word: &str| {
+        let mut letters = text.chars();
+        word.chars()
+            .all(|wanted| letters.next().is_some_and(|c| c == wanted || c.to_lowercase().eq([wanted])))
+            .then_some(letters.as_str())
+    };
+    vocabulary::all(|words| words.task).chain(["t"]).find_map(after)
 }
 
 /// The length of a number such as `3`, `2.1`, `0-1` or `006a` at the start of the text.
@@ -50,12 +60,13 @@ fn number_length(text: &str) -> usize {
 pub fn leading(title: &str) -> Option<Leading<'_>> {
     let text = title.trim_start_matches(|c: char| !c.is_alphanumeric());
     let after_word = strip_word(text);
-    let number = after_word.map_or(text, |rest| rest.trim_start_matches([' ', '\u{3000}', '-', '_', '#']));
+    let number = after_word.map_or(text, |rest| rest.trim_start_matches([' ', '\u{3000}', '-', '_', '#', '№']));
     let numerals = number.len() - number.trim_start_matches(is_chinese_numeral).len();
     let lettered =
         number.starts_with(|c: char| c.is_ascii_uppercase()) && text[..text.len() - number.len()].ends_with(' ');
     let length = match number_length(number) {
-        0 if after_word.is_some() && numerals > 0 => numerals,
+        // `一覧` is a word, and no number.
+        0 if after_word.is_some() && numerals > 0 && !number[numerals..].starts_with(char::is_alphabetic) => numerals,
         0 if lettered && number_length(&number[1..]) > 0 => 1 + number_length(&number[1..]),
         0 if lettered && number[1..].starts_with([':', '：']) => 1,
         0 => return None,
@@ -114,9 +125,11 @@ impl TaskIndex {
             let word = strip_word(rest).map(|after| after.trim_start_matches([' ', '-', '_', '#']));
             let named = word.filter(|number| number_length(number) > 0);
             let joint = gap.trim();
-            let is_range = matches!(joint, "-" | "~" | ".." | "..." | "to" | "through" | "至" | "到");
-            let continues =
-                listing && (is_range || matches!(joint, "" | "," | "+" | "&" | "/" | "#" | "and" | ", and" | "和"));
+            let is_range = matches!(joint, "-" | "~" | "〜" | ".." | "..." | "to" | "through" | "至" | "到");
+            let continues = listing
+                && (is_range
+                    || matches!(joint, "" | "," | "+" | "&" | "/" | "#")
+                    || vocabulary::all(|words| words.and).any(|and| and == joint));
             let number = named.unwrap_or(rest);
             let length = number_length(number);
             if length == 0 || !(named.is_some() || continues) {

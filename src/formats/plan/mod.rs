@@ -1,12 +1,16 @@
-//! Plans: tasks and waves, read from the Markdown that people and other tools write.
+//! Plans: tasks and waves, read from what people and other tools write.
 
+mod boxless;
 mod finding;
+mod found;
 mod headings;
 mod ids;
+mod listed;
 mod needs;
 mod sections;
 mod task;
 mod tick;
+mod vocabulary;
 mod waves;
 
 use std::{
@@ -19,8 +23,9 @@ use std::{
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use self::{finding::Found, task::assign_keys};
+use self::{found::Found, task::assign_keys};
 pub use self::{
+    listed::cursor,
     sections::Section,
     task::{Task, Wave, stands_for},
     tick::{tick, with_ticks},
@@ -37,7 +42,7 @@ use crate::{
 };
 
 /// The names that a change's plan can have, in order of preference.
-pub const FILES: [&str; 2] = ["plan.md", "tasks.md"];
+pub const FILES: [&str; 3] = ["plan.md", "tasks.md", "tasks.json"];
 
 /// A cursor keeps a copy, without the tasks' text, so that a call need not read the Markdown again.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -52,6 +57,20 @@ pub struct Plan {
     pub packages: String,
     /// The text of every "changed tests" section.
     pub changed_tests: String,
+    /// What ticks a task, where that is no `x`. It is only in a plan that was just read.
+    #[serde(skip)]
+    pub mark: &'static str,
+}
+
+fn require_some(tasks: usize, file: &str, warnings: &[String]) -> Result<()> {
+    if tasks == 0 {
+        let skipped = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
+        return fail(Code::BadPlan, tell!(no_tasks, file, skipped), refusals().plan_format);
+    }
+    if tasks > limits::TASKS {
+        return fail(Code::TooLarge, tell!(too_many_tasks, file, tasks), refusals().split_work);
+    }
+    Ok(())
 }
 
 impl Plan {
@@ -91,6 +110,9 @@ impl Plan {
         }
         let outline = markdown::outline(source);
         let lines = &outline.lines;
+        if let Some(listed) = listed::read(source, lines, file)? {
+            return Self::of_list(listed, file);
+        }
         let hides_tasks = |&at: &usize| lines[at..].iter().any(|line| finding::looks_like_one(line.raw));
         if let Some(at) = outline.unclosed_fence.filter(hides_tasks) {
             let message = tell!(open_fence, file, at + 1);
@@ -99,17 +121,11 @@ impl Plan {
         let headings = headings::Headings::of(lines);
         let mut warnings = Vec::new();
         let mut found = finding::find(lines, &headings, &mut warnings);
-        if found.is_empty() {
-            let skipped = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
-            return fail(Code::BadPlan, tell!(no_tasks, file, skipped), refusals().plan_format);
-        }
-        if found.len() > limits::TASKS {
-            let message = tell!(too_many_tasks, file, found.len());
-            return fail(Code::TooLarge, message, refusals().split_work);
-        }
+        require_some(found.len(), file, &warnings)?;
         let index = ids::TaskIndex::of(found.iter().map(|task| task.id.as_deref()));
         finding::adopt_listed_boxes(lines, &index, &mut found);
         let mut tasks: Vec<Task> = found.iter().enumerate().map(|(at, task)| task.read(lines, at)).collect();
+        boxless::heed_check_marks(lines, &index, &mut tasks, &mut warnings);
         let graph = needs::Graph::read(lines, &found, &tasks, &index);
         let layers = graph.layers(&tasks, file)?;
         let waves = waves::group(lines, &headings, &found, &index, &mut warnings);
@@ -125,7 +141,21 @@ impl Plan {
         }
         let [packages, changed_tests] =
             [Section::Dependencies, Section::ChangedTests].map(|section| sections::gathered(lines, section));
-        Ok(Self { file: String::new(), tasks, waves, warnings, packages, changed_tests })
+        Ok(Self { tasks, waves, warnings, packages, changed_tests, ..Self::default() })
+    }
+
+    fn of_list(listed::Listed { mut tasks, mark, mut warnings }: listed::Listed, file: &str) -> Result<Self> {
+        require_some(tasks.len(), file, &warnings)?;
+        let graph = needs::Graph::declared(&tasks);
+        let (waves, titles): (_, Vec<_>) =
+            (graph.layers(&tasks, file)?, tasks.iter().map(|task| task.title.clone()).collect());
+        warnings.extend(graph.remarks(&tasks, &waves));
+        graph.record(&mut tasks);
+        assign_keys(&mut tasks, titles.iter().map(String::as_str));
+        for task in &mut tasks {
+            task.verification = text::line(&task.section(Section::Verification), 240);
+        }
+        Ok(Self { tasks, waves, warnings, mark, ..Self::default() })
     }
 
     /// Gives each task its former key, where a journal knows it by that.

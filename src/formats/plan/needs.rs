@@ -1,13 +1,14 @@
 //! Dependencies between tasks.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::{
     Section, Task, Wave,
-    finding::{self, Found, row_id},
+    found::{Found, owner, row_id},
     ids::{self, References, TaskIndex, split_at_phrase},
+    vocabulary,
 };
 use crate::{
     base::{
@@ -32,7 +33,10 @@ impl Graph {
     pub fn read(lines: &[Line], found: &[Found], tasks: &[Task], index: &TaskIndex) -> Self {
         let mut graph = Self { needs: vec![Vec::new(); tasks.len()], edges: 0, unknown: Vec::new() };
         for (at, task) in tasks.iter().enumerate() {
-            if let Some((before, after)) = split_at_phrase(&folded(&task.title)) {
+            let title = folded(&task.title);
+            if let Some(needed) = ids::before_closing_phrase(&title) {
+                graph.add(at, task.line, index.references(needed, false));
+            } else if let Some((before, after)) = split_at_phrase(&title) {
                 // In running text ("retry after 3 seconds"), only a named reference that follows at once counts.
                 let noted = before.trim_end().ends_with(['(', '[']) && !task.title.contains("after");
                 if noted || ids::leading(after).is_some_and(|id| id.named) {
@@ -65,7 +69,7 @@ impl Graph {
                         graph.add(task, line.number, index.references(clause(&folded(cell)), true));
                     }
                 }
-                LineKind::Item | LineKind::Text if finding::owner(found, at).is_none() => {
+                LineKind::Item | LineKind::Text if owner(found, at).is_none() => {
                     let statement = folded(line.text);
                     if let Some((subject, object)) = split_at_phrase(&statement)
                         && let Some(id) = ids::leading(subject).filter(|id| id.named && id.rest.is_empty())
@@ -76,6 +80,19 @@ impl Graph {
                 }
                 _ => {}
             }
+        }
+        graph
+    }
+
+    /// For tasks that list the ids of those that they need.
+    pub fn declared(tasks: &[Task]) -> Self {
+        let mut graph = Self { needs: vec![Vec::new(); tasks.len()], edges: 0, unknown: Vec::new() };
+        let places: HashMap<_, _> = tasks.iter().enumerate().rev().map(|(at, task)| (&task.id, at)).collect();
+        for (at, task) in tasks.iter().enumerate() {
+            let known =
+                task.needs.iter().filter_map(|need| places.get(need).copied()).filter(|&need| need != at).collect();
+            let unknown = task.needs.iter().filter(|need| !places.contains_key(need)).cloned().collect();
+            graph.add(at, task.line, References { tasks: known, unknown });
         }
         graph
     }
@@ -143,7 +160,7 @@ impl Graph {
 /// The references proper, without a remark after them such as "(but T4 can start)" or "; blocks T9".
 fn clause(text: &str) -> &str {
     let text = text.trim_start_matches([' ', ':', '(']);
-    if ["none", "no ", "无", "n/a"].iter().any(|word| text.starts_with(word)) {
+    if vocabulary::all(|words| words.none).any(|word| text.starts_with(word)) {
         return "";
     }
     let end = [";", ". ", "|", " block", "parallel", "并行"].iter().filter_map(|stop| text.find(stop)).min();

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use unicode_width::UnicodeWidthStr;
 
-use super::ids;
+use super::{ids, vocabulary};
 use crate::{
     base::{
         text::{folded, narrow},
@@ -29,29 +29,11 @@ pub enum Section {
     ChangedTests,
 }
 
-/// Each section's labels. The first is its name in stage files.
+/// Each section's labels, besides those in the vocabulary. The first is its name in stage files.
 const LABELS: [(Section, &[&str]); 9] = [
     (Section::Rules, &["rules", "rule", "business rules", "规则", "业务规则"]),
     (Section::Verification, &["verification", "verify", "run", "expected", "验证", "验证方式", "验证方法", "预期"]),
-    (
-        Section::Files,
-        &[
-            "files",
-            "file",
-            "create",
-            "modify",
-            "delete",
-            "文件",
-            "涉及文件",
-            "修改文件",
-            "新增文件",
-            "目标文件",
-            "新增",
-            "新建",
-            "修改",
-            "删除",
-        ],
-    ),
+    (Section::Files, &["files"]),
     (Section::Functions, &["functions", "function", "函数", "函数清单"]),
     (Section::Artifacts, &["artifacts", "given artifacts", "给定产物", "给定工件"]),
     (Section::Collaboration, &["collaboration", "协作", "协作关系"]),
@@ -59,10 +41,7 @@ const LABELS: [(Section, &[&str]); 9] = [
         Section::Dependencies,
         &["dependencies", "new dependencies", "new dependency", "packages", "依赖", "新增依赖", "新依赖"],
     ),
-    (
-        Section::Needs,
-        &["needs", "depends on", "depends_on", "depends", "blocked by", "after", "依赖任务", "前置任务", "依赖于"],
-    ),
+    (Section::Needs, &["needs"]),
     (Section::ChangedTests, &["changed tests", "changed test", "tests changed", "改动的测试", "变更的测试"]),
 ];
 
@@ -78,7 +57,11 @@ impl Section {
     pub(super) fn labelled(label: &str) -> Option<Self> {
         let label = folded(label);
         let label = label.split('(').next().unwrap_or_default().trim_matches(|c: char| !c.is_alphabetic());
-        LABELS.iter().find(|(_, labels)| labels.contains(&label)).map(|(section, _)| *section)
+        let is_among = |kind| vocabulary::all(kind).any(|word| word == label);
+        let own = LABELS.iter().find(|(_, labels)| labels.contains(&label)).map(|(section, _)| *section);
+        own.or_else(|| is_among(|words| words.files).then_some(Self::Files)).or_else(|| {
+            (is_among(|words| words.depends_on) || is_among(|words| words.prerequisites)).then_some(Self::Needs)
+        })
     }
 }
 

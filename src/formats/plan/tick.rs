@@ -25,5 +25,9 @@ pub fn tick(path: &Path, finished: impl Fn(&Task) -> bool) -> Result<()> {
 /// The text that `plan` was read from, with the finished tasks ticked.
 pub fn with_ticks(source: &str, plan: &Plan, finished: impl Fn(&Task) -> bool) -> String {
     let boxes = plan.tasks.iter().filter(|task| finished(task)).flat_map(|task| &task.boxes);
-    with_marks(source, boxes.filter(|checkbox| !checkbox.ticked).collect(), 'x')
+    with_marks(
+        source,
+        boxes.filter(|checkbox| !checkbox.ticked).collect(),
+        if plan.mark.is_empty() { "x" } else { plan.mark },
+    )
 }

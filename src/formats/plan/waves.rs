@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::{
     Wave,
-    finding::{Found, owner, row_id},
+    found::{Found, owner, row_id},
     headings::{self, HeadingRole, Headings, LABEL, wave_number},
     ids::{self, References, TaskIndex},
 };

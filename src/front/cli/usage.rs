@@ -45,5 +45,6 @@ pub fn usage(error: &clap::Error, format: Format) -> Output {
     let words = usage.unwrap_or("steprail").split(' ').take_while(|word| word.starts_with(char::is_lowercase));
     let help = format!("See `{} --help`", words.collect::<Vec<_>>().join(" "));
     let fix = tip.map_or_else(|| help.clone(), |tip| format!("{tip}. {help}"));
-    Output::of(&Outcome::error(Problem::new(Code::Usage, cause.trim_start_matches("error: "), fix)), format)
+    let cause = cause.trim_start_matches("error: ").lines().map(str::trim).collect::<Vec<_>>().join(" ");
+    Output::of(&Outcome::error(Problem::new(Code::Usage, cause, fix)), format)
 }

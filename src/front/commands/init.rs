@@ -41,7 +41,14 @@ pub fn init(
     session: &Session,
 ) -> Result<Output> {
     let plugin = plugin.map(std::path::absolute).transpose()?;
-    let options = InitOptions { choices: Choices { hosts, hooks, mcp }, language, plugin, dry_run, force, uninstall };
+    let options = InitOptions {
+        choices: Choices { hosts, hooks, mcp, installed_in: None },
+        language,
+        plugin,
+        dry_run,
+        force,
+        uninstall,
+    };
     let folder = std::env::current_dir().context("cannot read the working directory")?;
     Ok(session.show(&install::init(&folder, &options)?))
 }

@@ -11,6 +11,7 @@ mod decide;
 mod doctor;
 mod drive;
 mod env;
+mod github;
 mod hook;
 mod import;
 mod init;
@@ -76,6 +77,8 @@ pub enum Command {
     Tasks(tasks::Args),
     /// Prove a change in CI: replay its journal and run its closing commands
     Audit(audit::Args),
+    /// Audit or prove a pull request in GitHub Actions, with annotations and a summary
+    Github(github::Args),
     /// List, check or link the living spec's requirements, or merge deltas
     Spec(Nested<spec::Command>),
     /// Print a Markdown account of the change, for a pull request
@@ -127,6 +130,7 @@ pub fn dispatch(command: Command, session: &Session) -> Result<Output> {
         Command::Status(args) => status::status(&args, session),
         Command::Answer(args) => answer::answer(args, session),
         Command::Audit(args) => audit::audit(&args, session),
+        Command::Github(args) => github::github(&args, session),
         Command::Prove(args) => prove::prove(&args, session),
         Command::Check => check::check(session),
         Command::Test(args) => test::test(&args, session),

@@ -144,6 +144,7 @@ fn tidy(workspace: &Workspace, change: &Change, yard: &Path) -> Result<Vec<Lane>
         if lane.change == change.name && is_planned(&lane) && !finished.contains(&lane.task) {
             open.push(lane);
         } else if !landing::has_unlanded_work(workspace, &lane).unwrap_or(true) {
+            landing::tick_plan(workspace, &change.name).ok();
             lane.close()?;
         }
     }

@@ -5,7 +5,10 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::table::{self, Host, MOMENTS, Registry, SHARED_SKILLS};
+use super::{
+    program,
+    table::{self, Host, MOMENTS, Registry, SHARED_SKILLS},
+};
 use crate::{
     base::{files, limits, syntax, text, words::fill},
     store::Workspace,
@@ -47,6 +50,9 @@ pub struct Choices {
     pub hosts: Vec<String>,
     pub hooks: bool,
     pub mcp: bool,
+    /// The folder of the binary, where the PATH does not lead straight to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub installed_in: Option<String>,
 }
 
 /// By path, relative to the folder that they go into.
@@ -54,7 +60,10 @@ pub type Artifacts = IndexMap<String, Artifact>;
 
 pub fn for_project(workspace: &Workspace, choices: &Choices) -> Result<Artifacts> {
     let hosts = choices.hosts.iter().map(|name| table::find(name)).collect::<Result<Vec<_>>>()?;
-    let block = Artifact::Block(workspace.words().instructions.to_owned());
+    let (words, folder) = (workspace.words(), choices.installed_in.as_deref());
+    let elsewhere = folder.map(|_| fill(words.program_elsewhere, &[&program::path(folder)]));
+    let block =
+        Artifact::Block([words.instructions].into_iter().chain(elsewhere.as_deref()).collect::<Vec<_>>().join(" "));
     let mut all = Artifacts::from([("AGENTS.md".to_owned(), block.clone())]);
     if hosts.is_empty() {
         skills(workspace, SHARED_SKILLS, &mut all)?;
@@ -71,10 +80,10 @@ pub fn for_project(workspace: &Workspace, choices: &Choices) -> Result<Artifacts
             }
         }
         if choices.hooks {
-            hooks(host, None, &mut all)?;
+            hooks(host, None, folder, &mut all)?;
         }
         if choices.mcp {
-            server(host, host.mcp.file, &mut all)?;
+            server(host, host.mcp.file, folder, &mut all)?;
         }
     }
     Ok(all)
@@ -96,10 +105,10 @@ pub fn for_plugin(workspace: &Workspace, choices: &Choices) -> Result<Artifacts>
     skills(workspace, "plugin/skills", &mut all)?;
     agents(workspace, host, "plugin/agents/{0}.md", &mut all)?;
     if choices.hooks {
-        hooks(host, Some("plugin/hooks/hooks.json"), &mut all)?;
+        hooks(host, Some("plugin/hooks/hooks.json"), None, &mut all)?;
     }
     if choices.mcp {
-        server(host, "plugin/.mcp.json", &mut all)?;
+        server(host, "plugin/.mcp.json", None, &mut all)?;
     }
     Ok(all)
 }
@@ -159,18 +168,28 @@ fn add_entry(all: &mut Artifacts, file: &str, keys: &[&str], value: Value, item:
     }
 }
 
-fn server(host: &Host, file: &str, all: &mut Artifacts) -> Result<()> {
-    add_entry(all, file, host.mcp.keys, serde_json::from_str(host.mcp.value)?, false);
+fn with_program(source: &str, folder: Option<&str>) -> String {
+    source.replace("\"steprail\"", &syntax::json(&program::path(folder)))
+}
+
+fn server(host: &Host, file: &str, folder: Option<&str>, all: &mut Artifacts) -> Result<()> {
+    add_entry(all, file, host.mcp.keys, serde_json::from_str(&with_program(host.mcp.value, folder))?, false);
     Ok(())
 }
 
-fn hooks(host: &Host, other_file: Option<&str>, all: &mut Artifacts) -> Result<()> {
+fn hooks(host: &Host, other_file: Option<&str>, folder: Option<&str>, all: &mut Artifacts) -> Result<()> {
     match host.hooks.registry {
         Registry::Plugin { file, source } => {
-            all.insert(file.to_owned(), Artifact::File(source.replace("\r\n", "\n")));
+            all.insert(file.to_owned(), Artifact::File(with_program(&source.replace("\r\n", "\n"), folder)));
         }
         Registry::Settings { file, versioned, events, entry, takes_matcher } => {
             let file = other_file.unwrap_or(file);
+            // Whoever has it elsewhere is served by the rest of their PATH.
+            let search = folder.map_or_else(String::new, |folder| {
+                let start =
+                    if std::path::Path::new(folder).is_absolute() { "" } else { "\"${CLAUDE_PROJECT_DIR:-.}\"/" };
+                format!("PATH={start}{}:\"$PATH\" ", shlex::try_quote(folder).unwrap_or_default())
+            });
             if versioned {
                 add_entry(all, file, &["version"], 1.into(), false);
             }
@@ -182,7 +201,7 @@ fn hooks(host: &Host, other_file: Option<&str>, all: &mut Artifacts) -> Result<(
                 } else {
                     "true".to_owned()
                 };
-                let command = format!("steprail hook {} {moment} 2>/dev/null || {otherwise}", host.name);
+                let command = format!("{search}steprail hook {} {moment} 2>/dev/null || {otherwise}", host.name);
                 let matcher = if is_edit && takes_matcher {
                     format!("\"matcher\":\"{}\",", host.hooks.edit_tools.join("|"))
                 } else {

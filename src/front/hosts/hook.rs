@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::{
-    install,
-    table::{self, HOSTS, Host, MOMENTS},
+    install::{self, Choices},
+    table::{self, HOSTS, Host, MOMENTS, SHARED_HOOKS},
 };
 use crate::{
     base::{
@@ -43,9 +43,9 @@ pub fn reply(host: &str, moment: &str, input: &str, folder: &Path) -> Result<Str
     let folder = given.into_iter().find(|given| given.is_absolute() && given.is_dir()).unwrap_or(folder);
     let project = Project::locate(folder);
     // Some hosts also run the hooks that were registered for another. They get one answer, in their own format.
-    let host =
-        HOSTS.iter().find(|host| host.hooks.signature.is_some_and(|key| input.get(key).is_some())).unwrap_or(named);
-    let is_echo = host.name != named.name && install::installed(&project).hosts.iter().any(|name| name == host.name);
+    let host = HOSTS.iter().find(|host| named.name == SHARED_HOOKS && (host.hooks.is_own)(&input)).unwrap_or(named);
+    let has_own = |installed: Choices| installed.hooks && installed.hosts.iter().any(|name| name == host.name);
+    let is_echo = host.name != named.name && has_own(install::installed(&project));
     let (template, message) = match moment {
         _ if is_echo || !project.exists => ("", Ok(None)),
         "start" => (host.hooks.context, resume_view(project)),
@@ -109,6 +109,9 @@ fn edited_paths(host: &Host, input: &Value) -> Vec<String> {
     let given = input.get("tool_input").unwrap_or(&input["toolArgs"]);
     let decoded = given.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let arguments = decoded.as_ref().unwrap_or(given);
+    if arguments["command"] == "view" {
+        return Vec::new();
+    }
     let patches = PATCH_KEYS.iter().map(|key| &arguments[key]).chain([arguments]).filter_map(Value::as_str);
     let patched =
         patches.flat_map(str::lines).filter_map(|line| PATCH_MARKS.iter().find_map(|mark| line.strip_prefix(mark)));

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use super::artifacts::Choices;
 use super::{
     artifacts::{self, Artifacts},
+    program,
     reconcile::{FileAction, FileEdit, Inventory, carry_out, plan},
     table::{self, HOSTS, Host},
 };
@@ -135,6 +136,7 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Notice> {
             .collect(),
         hooks: options.choices.hooks || manifest.choices.hooks,
         mcp: options.choices.mcp || manifest.choices.mcp,
+        installed_in: program::folder(&root).filter(|_| options.plugin.is_none()),
     };
     if let Some(language) = &options.language {
         workspace.config.language =
@@ -197,6 +199,14 @@ fn account(steps: &[FileEdit], choices: &Choices, options: &InitOptions, config:
             choices.hosts.join(", ")
         };
         lines.push(format!("Hosts: {hosts}"));
+        let needs = choices.hosts.iter().filter_map(|name| table::find(name).ok()).map(|host| host.trust);
+        lines.extend(needs.filter(|need| !need.is_empty()).map(str::to_owned));
+        if choices.installed_in.as_deref().is_some_and(program::is_cached) {
+            warnings.push(
+                "this copy of steprail is in a cache, which may be cleared. Install it, and run `steprail init` again"
+                    .to_owned(),
+            );
+        }
         for name in config.commands.keys() {
             lines.extend(
                 config

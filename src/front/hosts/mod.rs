@@ -3,6 +3,7 @@
 mod artifacts;
 pub mod hook;
 pub mod install;
+mod program;
 mod reconcile;
 mod settings;
 pub mod table;

@@ -1,6 +1,7 @@
 //! What each host reads and says. A new host is a new row.
 
 use anyhow::Result;
+use serde_json::Value;
 
 use crate::base::{
     code::Code,
@@ -20,6 +21,8 @@ pub struct Host {
     pub agents: Agents,
     pub hooks: Hooks,
     pub mcp: ServerEntry,
+    /// What a person must do before it reads what `init` wrote.
+    pub trust: &'static str,
 }
 
 /// Templates, filled with a name, a description and a body, each quoted as the format needs.
@@ -39,8 +42,8 @@ pub struct ServerEntry {
 
 pub struct Hooks {
     pub registry: Registry,
-    /// A key in the input that only this host sends.
-    pub signature: Option<&'static str>,
+    /// Whether an input is this host's, where it runs the hooks that were registered for another.
+    pub is_own: fn(&Value) -> bool,
     pub edit_tools: &'static [&'static str],
     /// Replies, filled with one JSON string.
     pub context: &'static str,
@@ -80,7 +83,7 @@ const CLAUDE_HOOKS: Hooks = Hooks {
         entry: NESTED_ENTRY,
         takes_matcher: true,
     },
-    signature: None,
+    is_own: |_| false,
     edit_tools: &["Edit", "Write", "NotebookEdit"],
     context: r#"{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":{0}}}"#,
     keep_going: BLOCK,
@@ -89,11 +92,14 @@ const CLAUDE_HOOKS: Hooks = Hooks {
     pass: "",
 };
 
+/// Other hosts run its hooks too.
+pub const SHARED_HOOKS: &str = "claude";
 pub const SHARED_SKILLS: &str = ".agents/skills";
 
 pub static HOSTS: [Host; 6] = [
     Host {
         name: "claude",
+        trust: "",
         markers: &[".claude", "CLAUDE.md"],
         program: "claude",
         skills: ".claude/skills",
@@ -104,6 +110,7 @@ pub static HOSTS: [Host; 6] = [
     },
     Host {
         name: "codex",
+        trust: "Codex reads this project's settings, hooks and MCP server only once you trust the folder: start `codex` here and accept. Hooks also need your word in `/hooks`.",
         markers: &[".codex"],
         program: "codex",
         skills: SHARED_SKILLS,
@@ -132,6 +139,7 @@ pub static HOSTS: [Host; 6] = [
     },
     Host {
         name: "cursor",
+        trust: "",
         markers: &[".cursor", ".cursorrules"],
         program: "cursor-agent",
         skills: SHARED_SKILLS,
@@ -145,7 +153,7 @@ pub static HOSTS: [Host; 6] = [
                 entry: r#"{{0}"command":{1},"timeout":10}"#,
                 takes_matcher: true,
             },
-            signature: Some("cursor_version"),
+            is_own: |input| input.get("cursor_version").is_some(),
             edit_tools: &["Write", "Delete"],
             context: r#"{"additional_context":{0}}"#,
             keep_going: r#"{"followup_message":{0}}"#,
@@ -156,6 +164,7 @@ pub static HOSTS: [Host; 6] = [
     },
     Host {
         name: "gemini",
+        trust: "Gemini ignores skills, agents, hooks and MCP servers, and does not run for `drive`, until you trust the folder: start `gemini` here and choose to trust it.",
         markers: &[".gemini", "GEMINI.md"],
         program: "gemini",
         skills: SHARED_SKILLS,
@@ -181,6 +190,7 @@ pub static HOSTS: [Host; 6] = [
     },
     Host {
         name: "opencode",
+        trust: "",
         markers: &[".opencode", "opencode.json", "opencode.jsonc"],
         program: "opencode",
         skills: SHARED_SKILLS,
@@ -192,7 +202,7 @@ pub static HOSTS: [Host; 6] = [
         },
         hooks: Hooks {
             registry: Registry::Plugin { file: ".opencode/plugins/steprail.js", source: include_str!("opencode.js") },
-            signature: None,
+            is_own: |_| false,
             edit_tools: &["edit", "write", "apply_patch"],
             context: "{0}",
             keep_going: "{0}",
@@ -207,6 +217,7 @@ pub static HOSTS: [Host; 6] = [
     },
     Host {
         name: "copilot",
+        trust: "Copilot reads this project's hooks and MCP server only once you trust the folder: start `copilot` here and confirm it.",
         markers: &[".github/copilot-instructions.md", ".github/agents", ".github/hooks", ".github/prompts"],
         program: "copilot",
         skills: SHARED_SKILLS,
@@ -224,8 +235,12 @@ pub static HOSTS: [Host; 6] = [
                 entry: r#"{"type":"command","bash":{1},"timeoutSec":10}"#,
                 takes_matcher: false,
             },
-            signature: None,
-            edit_tools: &["edit", "create", "apply_patch"],
+            is_own: |input| {
+                let has = |key| input.get(key).is_some();
+                has("sessionId") || (has("timestamp") && !has("permission_mode") && !has("tool_use_id"))
+            },
+            // The last two are its names for them in Claude's hooks.
+            edit_tools: &["edit", "create", "apply_patch", "str_replace_editor", "Edit", "Write"],
             context: r#"{"additionalContext":{0}}"#,
             keep_going: BLOCK,
             refuse: r#"{"permissionDecision":"deny","permissionDecisionReason":{0}}"#,

@@ -1,6 +1,7 @@
 //! Turning the engine's values into text or JSON. Nothing here prints.
 
 mod audit;
+pub mod github;
 mod history;
 mod listing;
 mod outcome;

@@ -20,6 +20,9 @@ use crate::{
 
 const FILE: &str = "page.link";
 const LOCK: &str = "page.lock";
+const SANDBOX_VARIABLES: [&str; 4] =
+    ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "CURSOR_SANDBOX", "SANDBOX_RUNTIME"];
+const FIRST_IDS: u32 = 16;
 
 /// Held by the one server whose link others are given.
 pub struct Registration {
@@ -46,6 +49,9 @@ pub fn offer(workspace: &Workspace, mut outcome: Outcome) -> Outcome {
         return outcome;
     }
     match find_or_start(workspace) {
+        Ok(None) if workspace.config.page.start => {
+            outcome.closing = Phrase::lines([outcome.closing, workspace.words().page_by_hand.into()]);
+        }
         Ok(None) => {}
         Ok(Some(link)) => {
             let link = format!("{link}decisions");
@@ -61,13 +67,22 @@ pub fn offer(workspace: &Workspace, mut outcome: Outcome) -> Outcome {
     outcome
 }
 
+/// Whether what this call starts would end with it, or be out of a browser's reach.
+fn is_sandboxed() -> bool {
+    // Linux gives out so low a number only in a namespace that was just made.
+    let is_alone = cfg!(target_os = "linux") && std::process::id() < FIRST_IDS;
+    is_alone
+        || SANDBOX_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
+        || fs::read_to_string("/proc/1/comm").is_ok_and(|first| first.trim() == "bwrap")
+}
+
 fn find_or_start(workspace: &Workspace) -> Result<Option<String>> {
     let project = &workspace.project;
     let _only_starter = project.lock_named("page-start.lock")?;
     if project.try_lock(LOCK)?.is_none() {
         return Ok(Some(fs::read_to_string(project.runtime(FILE))?));
     }
-    if !workspace.config.page.start {
+    if !workspace.config.page.start || is_sandboxed() {
         return Ok(None);
     }
     let mut command = Command::new(std::env::current_exe()?);

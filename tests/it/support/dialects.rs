@@ -1,5 +1,9 @@
 //! Plans as different tools and people write them, each with the shape that its author meant.
 
+use serde_json::Value;
+
+use super::Sandbox;
+
 pub const DIALECTS: [(&str, &str); 31] = [
     ("# [x] T0 a\n## T1 b\n- [ ] step\n", "T0* | T1"),
     ("[x] a\n[ ] b\n[a]: https://example.com\n", "1* | 2"),
@@ -81,3 +85,17 @@ pub const DIALECTS: [(&str, &str); 31] = [
     ("**Task 1: a**\n- [x] step\n\n**Task 2: b**\n- [ ] step\n", "1* | 2"),
     ("## Quick wins\n- [ ] 1. a\n## Sprint 1\n- [ ] 2. b\n- [ ] 3. c\n", "1 | 2 3"),
 ];
+
+pub fn reading(plan: impl AsRef<[u8]>) -> Value {
+    let app = Sandbox::empty();
+    app.write("input.md", plan);
+    app.ok("tasks input.md --json").json()
+}
+
+/// Ids by wave, such as `1* 2 | 3`, where a star marks a task that is done.
+pub fn shape(reading: &Value) -> String {
+    let task =
+        |task: &Value| format!("{}{}", task["id"].as_str().unwrap(), if task["done"] == true { "*" } else { "" });
+    let wave = |wave: &Value| wave["tasks"].as_array().unwrap().iter().map(task).collect::<Vec<_>>().join(" ");
+    reading["waves"].as_array().unwrap().iter().map(wave).collect::<Vec<_>>().join(" | ")
+}

@@ -116,6 +116,7 @@ impl Sandbox {
                 "COPILOT",
                 "OPENCODE",
                 "AI_AGENT",
+                "SANDBOX_RUNTIME",
                 "CARGO_TARGET_DIR",
                 "NO_COLOR",
                 "CLICOLOR",
