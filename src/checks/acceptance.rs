@@ -13,7 +13,7 @@ use crate::{
     base::{phrase::Phrase, problem::Problem},
     formats::{acceptance::Need, config::TEST, stage::check::AcceptanceRule},
     model::{CheckId, CheckResult},
-    proof::ties::{Claim, Judge},
+    proof::ties::Claim,
     run::Checkout,
     store::acceptance::AcceptanceList,
 };
@@ -53,7 +53,7 @@ impl Kind for AcceptanceRule {
         Ok(match () {
             () if list.are_scenarios() => of_scenarios(inspection, &list, seen, checkout)?,
             () if has_no_tests => Finding { held_as: Some(CheckResult::Off), ..Finding::default() },
-            () if list.items.is_empty() => shown_at_all(inspection, &seen.findings, Vec::new()),
+            () if list.items.is_empty() => shown_at_all(inspection, &seen, Vec::new()),
             () => of_items(inspection, &list, &seen).unwrap_or_else(|problem| unproved(&list, problem.into())),
         })
     }
@@ -64,10 +64,9 @@ impl Kind for AcceptanceRule {
 }
 
 fn of_items(inspection: Inspection, list: &AcceptanceList, seen: &Seen) -> Result<Finding, Problem> {
-    let (judge, given) =
-        (Judge::new(&seen.findings, &seen.shared), claims::numbered(&list.items, &inspection.submission.tests)?);
+    let (judge, given) = (seen.judge(), claims::numbered(&list.items, &inspection.submission.tests)?);
     let claims = claims::of_items(inspection.step.change, &list.items, &given, (&seen.tests, &judge))?;
-    Ok(tied(inspection, list, &given, &claims, &judge))
+    Ok(tied(inspection, list, &given, &claims, seen))
 }
 
 fn of_scenarios(
@@ -80,10 +79,10 @@ fn of_scenarios(
         return Ok(unproved(list, suites::not_run(TEST).into()));
     };
     let claims: Vec<Claim> = ran.iter().map(|tests| tests.iter().collect()).collect();
-    let finding = tied(inspection, list, &[], &claims, &Judge::new(&seen.findings, &seen.shared));
+    let finding = tied(inspection, list, &[], &claims, &seen);
     // Nobody approves scenarios, so marking them all as kept must not prove a change.
     if finding.problem.is_none() && list.items.iter().all(|item| item.need == Need::Kept) {
-        return Ok(shown_at_all(inspection, &seen.findings, finding.established.ties.unwrap_or_default()));
+        return Ok(shown_at_all(inspection, &seen, finding.established.ties.unwrap_or_default()));
     }
     Ok(finding)
 }

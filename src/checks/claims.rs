@@ -13,7 +13,7 @@ use crate::{
         words::{refusals, tell},
     },
     formats::acceptance::{Criterion, Need},
-    model::{Case, Findings},
+    model::{Case, Doubt, Findings},
     proof::{
         self, SuiteRun, naming, old_tree,
         ties::{Claim, Judge},
@@ -32,6 +32,9 @@ pub struct Seen {
     pub findings: Findings,
     /// Suites of one test, which any number of items may share.
     pub shared: Vec<String>,
+    pub doubts: Vec<Doubt>,
+    /// Why the tests did not run in the copy.
+    pub copy_output: Vec<String>,
 }
 
 impl Seen {
@@ -44,8 +47,13 @@ impl Seen {
                 return Err(Box::new(Finding { run: None, ..green::refusal(change, tested, broken) }));
             }
             let shared = tested.runs.iter().filter(|run| run.is_unread()).map(SuiteRun::id).collect();
-            Ok(Self { tests, findings: tested.findings().clone(), shared })
+            let (doubts, copy_output) = (tested.proof.comparison.doubts.clone(), tested.proof.copy_output.clone());
+            Ok(Self { tests, findings: tested.findings().clone(), shared, doubts, copy_output })
         }))
+    }
+
+    pub fn judge(&self) -> Judge<'_> {
+        Judge::new(&self.findings, &self.shared, &self.doubts)
     }
 }
 
@@ -85,10 +93,14 @@ pub fn of_items<'t>(
     if !tests.is_empty() && tests.iter().all(|test| judge.is_shared(&test.id)) {
         return Ok(vec![tests.iter().collect(); items.len()]);
     }
-    let mut claims = vec![Claim::new(); items.len()];
+    let (mut claims, mut misses) = (vec![Claim::new(); items.len()], Vec::new());
     for &(at, name) in given.iter().filter(|(at, _)| items[*at].need != Need::Manual) {
-        claims[at].extend(picking::pick(tests, name)?);
+        match picking::pick(tests, name) {
+            Ok(picked) => claims[at].extend(picked),
+            Err(miss) => misses.push(miss),
+        }
     }
+    picking::all_of(misses)?;
     for (item, claim) in
         items.iter().zip(&mut claims).filter(|(item, claim)| item.need != Need::Manual && claim.is_empty())
     {
@@ -109,7 +121,7 @@ pub fn of_items<'t>(
 pub fn of_scenarios(
     inspection: Inspection,
     items: &[Criterion],
-    Seen { tests: suite, findings, shared }: &mut Seen,
+    Seen { tests: suite, findings, shared, .. }: &mut Seen,
     checkout: &mut Checkout,
 ) -> Result<Option<Vec<Vec<TestResult>>>> {
     let (change, workspace) = (inspection.step.change, inspection.step.change.workspace);

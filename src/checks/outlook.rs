@@ -33,7 +33,7 @@ pub fn of(step: Step) -> Vec<Outlook> {
         SuiteRun::latest(&workspace.project, suites).iter().flat_map(|run| run.tests(&workspace.project)).collect();
     let comparison = state.comparison.clone().unwrap_or_default();
     let is_lone = suites.is_empty() || (comparison.unread.len() == suites.len());
-    let judge = Judge::new(&comparison.tests, &[]);
+    let judge = Judge::new(&comparison.tests, &[], &comparison.doubts);
     let claims = of_items(change, &list.items, &[], (&tests, &judge)).unwrap_or_default();
     let results = judge.assign(&list.items, &claims);
     let foresee = |(item, result): (Criterion, Result<(Strength, Vec<String>), _>)| {

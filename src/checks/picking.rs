@@ -1,7 +1,12 @@
 //! The test that the agent names with `--test`.
 
 use crate::{
-    base::{code::Code, problem::Problem, text, words::tell},
+    base::{
+        code::Code,
+        problem::{self, Problem},
+        text,
+        words::tell,
+    },
     proof::naming::{self, Miss},
     run::runners::TestResult,
 };
@@ -15,4 +20,11 @@ pub fn pick<'a>(tests: &'a [TestResult], name: &str) -> Result<Vec<&'a TestResul
         };
         Problem::new(Code::UnknownTest, message, fix)
     })
+}
+
+/// Every name that missed in one refusal, so that they cost one attempt together.
+pub fn all_of(misses: Vec<Problem>) -> Result<(), Problem> {
+    let mut misses = problem::distinct(misses).into_iter();
+    let Some(first) = misses.next() else { return Ok(()) };
+    Err(first.with_detail(misses.map(|miss| format!("{}. {}", miss.message, miss.fix)).collect()))
 }

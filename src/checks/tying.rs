@@ -1,6 +1,11 @@
 //! The `acceptance` check's findings: each item's tie for the record, and what to tell the agent of those that lack one.
 
-use super::{Inspection, claims, kind::Finding, unchanged};
+use super::{
+    Inspection,
+    claims::{self, Seen},
+    kind::Finding,
+    unchanged,
+};
 use crate::{
     base::{
         code::Code,
@@ -11,8 +16,8 @@ use crate::{
         words::{refusals, tell},
     },
     formats::{acceptance::Need, spec::SpecFolder},
-    model::{Established, Findings, Strength, Tie},
-    proof::ties::{Claim, Judge, Lack},
+    model::{Established, Strength, Tie},
+    proof::ties::{Claim, Lack},
     store::{Step, acceptance::AcceptanceList},
 };
 
@@ -39,12 +44,18 @@ fn way_back(step: Step) -> Phrase {
     earlier.map(|earlier| say!(refusals().go_back_to_write, unchanged::way_to(earlier))).unwrap_or_default()
 }
 
+/// Why the tests could not be run without the change.
+fn doubts(step: Step, seen: &Seen) -> Vec<String> {
+    seen.doubts.iter().map(|doubt| step.change.words().doubt(doubt)).chain(seen.copy_output.iter().cloned()).collect()
+}
+
+fn mend_copy() -> Phrase {
+    say!(refusals().see_it_fail, Invocation::of("test"), Invocation::set("commands.prepare").blank("command"))
+}
+
 /// A change with no list needs one test that shows it, or a reason.
-pub fn shown_at_all(
-    Inspection { step, submission, .. }: Inspection,
-    findings: &Findings,
-    mut ties: Vec<Tie>,
-) -> Finding {
+pub fn shown_at_all(Inspection { step, submission, .. }: Inspection, seen: &Seen, mut ties: Vec<Tie>) -> Finding {
+    let findings = &seen.findings;
     let tests: Vec<_> = findings.proving().take(MOST_TIED).cloned().collect();
     let earlier = step.change.state.proof.tie("").filter(|tie| tie.strength == Strength::Unproved);
     if !tests.is_empty() || earlier.is_some() {
@@ -54,7 +65,12 @@ pub fn shown_at_all(
         return with_ties(ties, Finding { is_silent, ..Finding::default() });
     }
     let fix = say!(refusals().add_showing_test, way_back(step), Invocation::flagged("no-change").blank("why"));
-    let problem = Problem::new(Code::NotShown, refusals().not_shown, fix);
+    let problem = if seen.doubts.is_empty() {
+        Problem::new(Code::NotShown, refusals().not_shown, fix)
+    } else {
+        let fix = say!(refusals().or_no_change, mend_copy(), Invocation::flagged("no-change").blank("why"));
+        Problem::new(Code::NotShown, refusals().none_tried, fix).with_detail(doubts(step, seen))
+    };
     ties.push(Tie { account: submission.no_change.clone().unwrap_or_default(), ..without_test("") });
     with_ties(ties, Finding { is_excused: submission.no_change.is_some(), ..problem.into() })
 }
@@ -66,6 +82,7 @@ fn cause(lack: &Lack) -> String {
         Lack::NotPassing(id) => tell!(does_not_pass, id),
         Lack::Flaky(id) => tell!(is_flaky, id),
         Lack::NotShown(id) => tell!(passes_without, id),
+        Lack::Untried(id) => tell!(is_untried, id),
         Lack::Taken(id, other) => tell!(is_taken, id, other + 1),
     }
 }
@@ -82,8 +99,9 @@ pub fn tied(
     list: &AcceptanceList,
     given: &[(usize, &str)],
     claims: &[Claim],
-    judge: &Judge,
+    seen: &Seen,
 ) -> Finding {
+    let judge = seen.judge();
     let (state, mut ties, mut lacks) = (&inspection.step.change.state, Vec::new(), Vec::new());
     for (at, (item, result)) in list.items.iter().zip(judge.assign(&list.items, claims)).enumerate() {
         let (earlier, said) =
@@ -108,16 +126,19 @@ pub fn tied(
             _ => ties.push(without_test(&item.key)),
         }
     }
-    let problem = (!lacks.is_empty()).then(|| refusal(inspection.step, list, &lacks, judge.are_all_shared(claims)));
+    let problem =
+        (!lacks.is_empty()).then(|| refusal(inspection.step, list, &lacks, seen, judge.are_all_shared(claims)));
     with_ties(ties, Finding { problem, ..Finding::default() })
 }
 
 /// `lacks` go by the items' numbers.
-fn refusal(step: Step, list: &AcceptanceList, lacks: &[(usize, Lack)], is_suite_of_one: bool) -> Problem {
+fn refusal(step: Step, list: &AcceptanceList, lacks: &[(usize, Lack)], seen: &Seen, is_suite_of_one: bool) -> Problem {
+    let is_untried = lacks.iter().any(|(_, lack)| matches!(lack, Lack::Untried(_)));
     let first = lacks.iter().take(MOST_TIED);
     let untested = first.clone().filter(|(_, lack)| *lack != Lack::Unaccounted).map(|(number, _)| *number);
     let flags = untested.fold(Invocation::default(), claims::flag);
     let fix = match list.file {
+        _ if is_untried => mend_copy(),
         None => refusals().give_scenario_tests.into(),
         Some(_) if flags.arguments.is_empty() => {
             say!(refusals().say_with, Invocation::flagged("output").blank("summary"))
@@ -133,5 +154,6 @@ fn refusal(step: Step, list: &AcceptanceList, lacks: &[(usize, Lack)], is_suite_
         text::line(&format!("{number}. {}: {}", text::clip(&list.items[number - 1].text, 100), cause(lack)), 400)
     };
     let message = tell!(items_unproved, lacks.len(), list.items.len());
-    Problem::new(Code::NotShown, message, fix).with_detail(first.map(line).collect())
+    let why = if is_untried { doubts(step, seen) } else { Vec::new() };
+    Problem::new(Code::NotShown, message, fix).with_detail(first.map(line).chain(why).collect())
 }

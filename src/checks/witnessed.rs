@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::{
     formats::stage::check::Expect,
-    model::{Doubt, StepStatus},
+    model::StepStatus,
     proof::{SuiteRun, Tested, naming},
     run::{
         results,
@@ -80,9 +80,7 @@ fn insist(step: Step, tested: &mut Tested, now: &[TestResult], earlier: &[TestRe
 /// So is a suite of one that failed at a step which asked for that.
 fn vouch(change: &Change, tested: &mut Tested, now: &[TestResult], earlier: &[TestResult]) {
     let (comparison, state) = (&mut tested.proof.comparison, &change.state.proof);
-    let is_untried = |id: &String| {
-        comparison.doubts.iter().any(|doubt| if let Doubt::Misled(tests) = doubt { tests.contains(id) } else { true })
-    };
+    let is_untried = |id: &String| comparison.doubts.iter().any(|doubt| doubt.covers(id));
     let has_run_and_failed = |test: &&TestResult| test.outcome.is_failure() && test.outcome != TestOutcome::DidNotLoad;
     let failed: HashSet<_> = earlier.iter().filter(has_run_and_failed).map(|test| &test.id).collect();
     let shown: HashSet<_> = state.comparison.iter().flat_map(|comparison| &comparison.tests.shown).collect();

@@ -13,6 +13,7 @@ use crate::{
         words::{fill, refusals, tell},
     },
     checks,
+    formats::spec::SpecFolder,
     prompt::{self, Closing, sources},
     run::Checkout,
     store::{Change, Transaction, approvals, index, schedule},
@@ -105,6 +106,14 @@ pub fn stage(change: &Change, stage: Option<usize>, checkout: &mut Checkout, byt
     Ok(outcome.ending_as(OutcomeKind::Waiting).asking(change, &questions))
 }
 
+/// The change's own folder, and the living spec if the change merges into it.
+fn written_folders(change: &Change) -> String {
+    let project = &change.workspace.project;
+    let merges = change.steps().any(|step| step.definition.requirements_rule().is_some_and(|rule| rule.merge));
+    let living = Some(SpecFolder::living(project).0).filter(|living| merges && living.exists());
+    [change.folder()].into_iter().chain(living).map(|folder| project.shown(&folder)).collect::<Vec<_>>().join(", ")
+}
+
 /// What a finished change has proved, and where its reviewer reads more.
 fn parting(change: &Change) -> Phrase {
     let (words, proof) = (change.words(), ProofView::of(change));
@@ -112,8 +121,7 @@ fn parting(change: &Change) -> Phrase {
     let news = sources::news(change)
         .map(|answer| format!("{} {}", words.decided, text::line(&sources::decided(change, answer), 600)));
     let lines = news.chain(verdict).chain(proof.known_failures(words)).map(Phrase::from);
-    let folder = || change.workspace.project.shown(&change.folder());
-    let commit = change.wants_commit().then(|| fill(words.commit_record, &[&folder()]).into());
+    let commit = change.wants_commit().then(|| fill(words.commit_record, &[&written_folders(change)]).into());
     Phrase::lines(lines.chain(commit).chain([say!(words.see_report, Invocation::of("report"))]))
 }
 

@@ -66,6 +66,13 @@ pub enum Doubt {
     Misled(Vec<String>),
 }
 
+impl Doubt {
+    /// Whether it leaves unknown how this test does without the change.
+    pub fn covers(&self, test: &String) -> bool {
+        if let Self::Misled(tests) = self { tests.contains(test) } else { true }
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Comparison {

@@ -11,7 +11,7 @@ use crate::{
         acceptance::{Criterion, Need},
         plan::Task,
     },
-    model::{Findings, Strength},
+    model::{Doubt, Findings, Strength},
     run::runners::{TestOutcome, TestResult},
 };
 
@@ -28,6 +28,8 @@ pub enum Lack {
     Flaky(String),
     /// It passes without the change too.
     NotShown(String),
+    /// It could not be run without the change.
+    Untried(String),
     /// The item at that position has it.
     Taken(String, usize),
 }
@@ -37,6 +39,7 @@ pub struct Judge<'a> {
     flaky: &'a [String],
     /// Suites of one test, which any number of items may share.
     shared: &'a [String],
+    doubts: &'a [Doubt],
 }
 
 /// The stems of a text's words, as far as that takes no dictionary.
@@ -47,10 +50,10 @@ fn stems(text: &str) -> HashSet<String> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(findings: &'a Findings, shared: &'a [String]) -> Self {
+    pub fn new(findings: &'a Findings, shared: &'a [String], doubts: &'a [Doubt]) -> Self {
         let weak = findings.shown_by_load_error.iter().map(|id| (id.as_str(), Strength::ShownByLoadError));
         let strengths = weak.chain(findings.shown.iter().map(|id| (id.as_str(), Strength::Shown))).collect();
-        Self { strengths, flaky: &findings.flaky, shared }
+        Self { strengths, flaky: &findings.flaky, shared, doubts }
     }
 
     pub fn is_shared(&self, id: &String) -> bool {
@@ -63,6 +66,10 @@ impl<'a> Judge<'a> {
 
     fn is_shown(&self, test: &TestResult) -> bool {
         self.strengths.contains_key(test.id.as_str())
+    }
+
+    fn is_untried(&self, test: &TestResult) -> bool {
+        self.doubts.iter().any(|doubt| doubt.covers(&test.id))
     }
 
     /// Fills the empty claims with tests that the plan's tasks name: by the words that they share with the item,
@@ -80,7 +87,8 @@ impl<'a> Judge<'a> {
             .flat_map(|task| naming::named_in(tests, &task.text).into_iter().map(move |claim| (task, claim)));
         let named: Vec<_> = named.filter(|(_, claim)| seen.insert(&claim[0].id)).collect();
         for need in [Need::Shown, Need::Kept] {
-            let fits = |claim: &Claim| claim.iter().any(|test| self.is_shown(test)) == (need == Need::Shown);
+            let may_show = |test: &&TestResult| self.is_shown(test) || self.is_untried(test);
+            let fits = |claim: &Claim| claim.iter().any(may_show) == (need == Need::Shown);
             let offers: Vec<_> = named.iter().filter(|(_, claim)| fits(claim)).collect();
             let open: Vec<_> = (0..items.len()).filter(|&at| items[at].need == need && claims[at].is_empty()).collect();
             let words: Vec<_> =
@@ -138,6 +146,7 @@ impl<'a> Judge<'a> {
             _ if steady.is_empty() => Err(Lack::Flaky(first(claim))),
             Some(failing) => Err(Lack::NotPassing(failing.id.clone())),
             None if passing.is_empty() => Err(Lack::NotPassing(first(&steady))),
+            None if fitting.is_empty() && self.is_untried(passing[0]) => Err(Lack::Untried(first(&passing))),
             None if fitting.is_empty() => Err(Lack::NotShown(first(&passing))),
             None if own.is_empty() => Err(Lack::Taken(first(&fitting), owners[&fitting[0].id])),
             None if need == Need::Kept => Ok((Strength::Kept, own)),

@@ -86,7 +86,10 @@ fn scenario(item: &Criterion) -> Passage {
     let is_name =
         |(name, rest): &(&str, &str)| name.len() <= LONGEST_NAME && !name.contains(['`', '"']) && !rest.is_empty();
     let (name, text) = said.split_once(": ").or_else(|| said.split_once('：')).filter(is_name).unwrap_or((said, said));
-    let name = text::clip(name.trim_matches(['*', '#', ' ']), LONGEST_NAME);
+    let name = name.trim_matches(['*', '#', ' ']);
+    let clipped = text::clip(name, LONGEST_NAME);
+    let whole_words = clipped.rsplit_once(' ').filter(|(words, _)| clipped != name && words.len() > LONGEST_NAME / 2);
+    let name = whole_words.map_or_else(|| clipped.to_string(), |(words, _)| format!("{words}…"));
     let mark = if item.need == Need::Manual { " [manual]" } else { "" };
     Passage::scenario(&format!("{name}{mark}"), &format!("- {}", text.trim_start_matches("** ")))
 }

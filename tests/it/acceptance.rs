@@ -68,6 +68,7 @@ fn a_name_that_misses_lists_the_nearest_and_a_manual_item_needs_an_account() {
     let refusals = [
         ("--output Seen --test 1=tipp", "The nearest: tip"),
         ("--output Seen --test 1=t", "`t` fits 2 tests"),
+        ("--output Seen --test 1=t --test 2=feee", "`feee`"),
         ("--output Seen --test 9=tip", "names no acceptance item"),
         (NAMED, "does not say how you checked it"),
     ];

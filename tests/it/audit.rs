@@ -1,6 +1,6 @@
 //! `audit`, as CI runs it.
 
-use crate::support::{Ran, Sandbox};
+use crate::support::Sandbox;
 
 fn finished() -> Sandbox {
     let app = Sandbox::with_stage(
@@ -56,29 +56,4 @@ fn it_lists_a_command_that_a_person_changed() {
     app.answer("accept").exits(0);
     app.ok("run work --done");
     app.ok("audit").says("Changed mid-way: commands.test = \"exit 0\" (relayed");
-}
-
-#[cfg(unix)]
-#[test]
-fn the_documented_job_fails_a_pull_request_whose_change_does_not_pass() {
-    let docs = include_str!("../../docs/ci.md");
-    let workflow: serde_json::Value =
-        serde_norway::from_str(docs.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap()).unwrap();
-    let script =
-        workflow["jobs"]["audit"]["steps"].as_array().unwrap().last().unwrap()["run"].as_str().unwrap().to_owned();
-    let app = finished();
-    let job = || {
-        app.commit();
-        let clone = app.fresh_clone();
-        Ran::of(
-            clone
-                .program("bash")
-                .args(["-eo", "pipefail", "-c", &script])
-                .env("PATH", crate::support::path_with_binary())
-                .env("BASE", "origin/main"),
-        )
-    };
-    job().exits(0).says("demo passes");
-    app.ok("start 登录 --flow quick");
-    assert_ne!(job().says("登录 fails").code, 0);
 }

@@ -91,7 +91,7 @@ proptest! {
         let findings = Findings { shown: shown.iter().map(u8::to_string).collect(), ..Findings::default() };
         let items: Vec<_> = wanted.iter().map(|(is_kept, _)| Criterion::new(if *is_kept { "A [kept]" } else { "A" })).collect();
         let claims: Vec<Vec<_>> = wanted.iter().map(|(_, ids)| ids.iter().filter_map(|id| now.0.get(&id.to_string())).collect()).collect();
-        let results = Judge::new(&findings, &[]).assign(&items, &claims);
+        let results = Judge::new(&findings, &[], &[]).assign(&items, &claims);
         for (at, (_, tests)) in results.iter().enumerate().filter_map(|(at, result)| Some((at, result.as_ref().ok()?))) {
             prop_assert!(!tests.is_empty() && tests.iter().all(|id| now.passes(id) && claims[at].iter().any(|test| test.id == *id)));
             let others = results.iter().enumerate().filter(|(other, _)| *other != at).filter_map(|(_, result)| result.as_ref().ok());

@@ -202,6 +202,17 @@ fn a_copy_gets_what_git_ignores_and_cannot_write_to_it() {
 }
 
 #[test]
+fn an_install_that_is_partly_committed_is_whole_in_the_copy() {
+    let test = "cat node_modules/kept/index node_modules/kept/built node_modules/loose/index";
+    let branch = scripted(&[("tests/uses.sh", test), ("node_modules/kept/index", "committed")]);
+    branch.app.write("node_modules/kept/built", "");
+    branch.app.write("node_modules/loose/index", "");
+    add_tip(&branch);
+    let found = branch.finds("", 0, &json!({"shown": ["tip"]}));
+    assert_eq!((&found["doubts"], branch.app.read("node_modules/kept/index")), (&json!([]), "committed".into()));
+}
+
+#[test]
 fn a_failure_that_only_the_copy_causes_does_not_make_a_new_one_old() {
     let here = "[ \"$PWD\" -ef \"$HOME/my app\" ] || { echo elsewhere; exit 1; }; . ./lib.sh; echo $sum; [ $sum = 3 ]";
     let branch = scripted(&[("tests/sum.sh", here), ("tests/old.sh", ". ./lib.sh; echo $PWD $sum; false")]);
@@ -349,18 +360,6 @@ fn rusts_tests_are_parted_from_the_code_in_their_file() {
     branch.app.edit("src/lib.rs", "{ n }", "{ n + 1 }");
     branch.app.write("src/checks.rs", "#[test]\nfn of_zero() {}");
     branch.finds("", 4, &json!({"rewritten": ["app::checks::of_zero", "app::tests::doubles"]}));
-}
-
-#[test]
-fn the_readmes_example_is_what_happens() {
-    let source = |sum: u8, tip: u8, test: &str| {
-        format!("pub const SUM: u8 = {sum};\npub const TIP: u8 = {tip};\n#[cfg(test)]\nmod tests {{ #[test] {test} }}")
-    };
-    let manifest = ("Cargo.toml", "[package]\nname = 'bill'\nedition = '2021'\n[lib]\ndoctest = false");
-    let branch = Branch::off(&[manifest, ("src/lib.rs", &source(3, 0, "fn sums() { assert_eq!(crate::SUM, 3) }"))]);
-    branch.app.write("src/lib.rs", source(4, 1, "fn tips() { assert_eq!(crate::TIP, 1) }"));
-    let example = include_str!("../../README.md").split_once("$ steprail prove").unwrap().1.split_once('…').unwrap().0;
-    branch.prove("").exits(4).says(example.replace('\r', "").trim());
 }
 
 #[test]

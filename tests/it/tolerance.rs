@@ -137,9 +137,27 @@ fn where_a_copy_cannot_run_the_tests_one_that_was_seen_to_fail_is_shown() {
         }
         app.append("lib.sh", "tip=1\n");
         app.done("").exits(0);
-        app.done("").exits(if is_seen { 0 } else { 3 });
+        if !is_seen {
+            app.done("").exits(3).says("do not run in a copy").says("commands.prepare").omits("would pass without");
+            app.edit("lib.sh", "tip=1\n", "");
+            app.run("test").exits(3);
+            app.append("lib.sh", "tip=1\n");
+        }
+        app.done("").exits(0);
         app.ok("status").says("⚠ Little was compared");
     }
+}
+
+#[test]
+fn an_item_whose_test_could_not_be_tried_is_not_said_to_pass_without_the_change() {
+    let app = Sandbox::shop(&[]);
+    app.edit("run.sh", "{ echo", "[ -d .steprail/.runtime ] || { echo 'No home here'; exit 1; }\n{ echo");
+    app.commit();
+    app.approved_feature("- A tip is added\n", "- [ ] Add tips\n");
+    app.build("tip");
+    app.done("").exits(0);
+    let refused = app.done("--test 1=tip").exits(3).says("tip could not be run without the change");
+    refused.says("No home here").says("commands.prepare").omits("[manual]");
 }
 
 #[test]

@@ -11,7 +11,7 @@ words! {
     summary: "summary",
     the_goal: "goal",
     why_tests_changed: "why old tests changed",
-    use_helper: "Give the output of `{0}` to a fresh helper agent, and report its reply. Its step:",
+    use_helper: "Give the output of `{0}` to a fresh helper agent and report its reply, or follow it yourself if you have none. Its step:",
     decided: "Decided:",
     reopened: "Reopened: {0}",
     reopened_file: "Reopened. Read the feedback first: {0}",

@@ -10,7 +10,7 @@ pub const ZH: Words = Words {
     summary: "摘要",
     the_goal: "目标",
     why_tests_changed: "旧测试为何改动",
-    use_helper: "把 `{0}` 的输出交给一个全新的助手智能体，再汇报它的答复。它要做的是：",
+    use_helper: "把 `{0}` 的输出交给一个全新的助手智能体，再汇报它的答复；没有助手就自己照做。它要做的是：",
     decided: "已决定：",
     reopened: "退回原因：{0}",
     reopened_file: "本步被退回，请先阅读反馈：{0}",

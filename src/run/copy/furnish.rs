@@ -120,13 +120,17 @@ impl<'a> Furnishing<'a> {
         Ok(())
     }
 
-    /// A folder of links, so that what a tool adds or removes at its top stays in the copy.
+    /// A folder of links, so that what a tool adds or removes at its top stays in the copy. What is committed of it is
+    /// in place already, and stays.
     fn link_entries(&self, folder: &Path) -> io::Result<()> {
         fs::create_dir_all(self.place_of(folder))?;
         for entry in fs::read_dir(folder)?.flatten() {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            let placed = self.place_of(&path).symlink_metadata();
             match () {
                 () if tree::is_cache(&name) => {}
+                () if placed.as_ref().is_ok_and(fs::Metadata::is_dir) && path.is_dir() => self.link_entries(&path)?,
+                () if placed.is_ok() => {}
                 () if path.is_symlink() => self.link_alike(&path)?,
                 () if path.is_dir() && (name.starts_with('@') || name == ".bin") => self.link_entries(&path)?,
                 () => link(&path, &self.place_of(&path))?,

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::{Item, words};
+use super::todo::{Todo, words};
 use crate::{
     base::{syntax, text::narrow},
     formats::markdown::{self, Checkbox, Line, LineKind},
@@ -16,10 +16,10 @@ fn value(written: &str) -> Value {
     parsed.map_or_else(|| written.split_whitespace().collect::<Vec<_>>().join(" ").into(), |mut it| it["key"].take())
 }
 
-fn todo(source: &str, lines: &[Line]) -> Item {
+fn todo(source: &str, lines: &[Line]) -> Todo {
     let offset = |text: &str| text.as_ptr().addr() - source.as_ptr().addr();
     let depth = lines[0].indent + lines[0].raw.trim_start().len() - lines[0].text.len();
-    let mut item = Item { at: offset(lines[0].raw), ..Item::default() };
+    let mut item = Todo { at: offset(lines[0].raw), ..Todo::default() };
     for field in lines.chunk_by(|_, next| next.kind != LineKind::Text || next.indent > depth) {
         let Some((key, first)) = field[0].text.split_once(|c| narrow(c) == ':') else { continue };
         let rest = field[1..].iter().map(|line| line.raw);
@@ -36,10 +36,10 @@ fn todo(source: &str, lines: &[Line]) -> Item {
             _ => {}
         }
     }
-    Item { text: item.title.clone(), ..item }
+    Todo { text: item.title.clone(), ..item }
 }
 
-pub(super) fn todos(source: &str) -> Vec<Item> {
+pub(super) fn todos(source: &str) -> Vec<Todo> {
     let lines = markdown::lines(markdown::split(source).0).map(|(_, line)| line);
     let listed = lines.skip_while(|line| !line.raw.chars().map(narrow).eq("todos:".chars())).skip(1);
     let listed = listed.take_while(|line| line.indent > 0 || line.kind != LineKind::Text);

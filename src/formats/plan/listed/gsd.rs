@@ -1,6 +1,6 @@
 //! GSD's plans, whose tasks are `<task>` elements. Their text holds code as it is, so they are no valid XML.
 
-use super::Item;
+use super::todo::Todo;
 use crate::formats::{
     markdown::{Line, LineKind},
     plan::ids,
@@ -17,7 +17,7 @@ fn attribute<'a>(element: &'a str, name: &str) -> Option<&'a str> {
     element.lines().next()?.split_once(&format!(" {name}=\""))?.1.split('"').next()
 }
 
-pub(super) fn tasks(source: &str, lines: &[Line]) -> Vec<Item> {
+pub(super) fn tasks(source: &str, lines: &[Line]) -> Vec<Todo> {
     let opens =
         |line: &&Line| line.kind == LineKind::Text && ["<task>", "<task "].iter().any(|tag| line.text.starts_with(tag));
     let starts: Vec<_> =
@@ -29,14 +29,14 @@ pub(super) fn tasks(source: &str, lines: &[Line]) -> Vec<Item> {
         let name = name?.lines().next()?;
         let (id, title) = ids::leading(name).filter(|id| !id.rest.is_empty()).map_or(("", name), |id| (id.id, id.rest));
         let [files, verification] = ["files", "verify"].map(|name| child(element, name).unwrap_or_default().to_owned());
-        Some(Item {
+        Some(Todo {
             at,
             id: id.into(),
             title: title.into(),
             text: element.trim().into(),
             files,
             verification,
-            ..Item::default()
+            ..Todo::default()
         })
     };
     starts.iter().zip(starts.iter().skip(1).chain([&source.len()])).filter_map(task).collect()

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jsonc_parser::ast::{Object, Value};
 
-use super::{Item, Status, words};
+use super::todo::{Todo, WrittenStatus, words};
 use crate::base::{code::Code, problem::fail, syntax, text};
 
 const USUAL_TAG: &str = "master";
@@ -16,17 +16,17 @@ fn values(object: &Object, key: &str) -> Vec<String> {
     object.get(key).map(|property| words(&property.value.clone().into())).unwrap_or_default()
 }
 
-fn status(task: &Object) -> Option<Status> {
+fn status(task: &Object) -> Option<WrittenStatus> {
     task.get_string("status").map(|it| (it.value.to_lowercase(), it.range.start + 1..it.range.end - 1))
 }
 
-fn item(task: &Object) -> Item {
+fn item(task: &Object) -> Todo {
     let said = |object: &Object, keys: &[&str]| {
         keys.iter().flat_map(|key| values(object, key)).filter(|it| !it.is_empty()).collect::<Vec<_>>()
     };
     let parts = objects(task, "subtasks").map(|part| format!("- {}", said(part, &["title", "description"]).join(": ")));
     let lines = said(task, &["title", "description", "details", "testStrategy"]).into_iter().chain(parts);
-    Item {
+    Todo {
         at: task.range.start,
         id: values(task, "id").concat(),
         title: values(task, "title").concat(),
@@ -40,11 +40,11 @@ fn item(task: &Object) -> Item {
             .collect(),
         status: status(task),
         parts: objects(task, "subtasks").filter_map(status).collect(),
-        ..Item::default()
+        ..Todo::default()
     }
 }
 
-pub(super) fn tasks(source: &str, file: &str, warnings: &mut Vec<String>) -> Result<Vec<Item>> {
+pub(super) fn tasks(source: &str, file: &str, warnings: &mut Vec<String>) -> Result<Vec<Todo>> {
     let root = match syntax::loose_json(source) {
         Ok(root) => root,
         Err(cause) => return fail(Code::BadPlan, format!("{file} is no valid JSON: {cause}"), "Correct it there."),
