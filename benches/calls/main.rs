@@ -1,8 +1,11 @@
 //! Times whole calls beside `git rev-parse --git-dir`. `cargo bench --bench calls -- NAME` runs the parts so named.
 
 mod jobs;
+mod knowledge;
 mod page;
+mod plans;
 mod projects;
+mod proofs;
 mod runs;
 mod servers;
 mod specs;
@@ -23,14 +26,17 @@ fn main() {
         return timing::print_peak(line);
     }
     timing::install();
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 12] = [
         ("steps", steps),
         ("scan", scan),
         ("output", output),
         ("runs", runs::runs),
+        ("proofs", proofs::proofs),
         ("list", list),
         ("page", page::page),
         ("specs", specs::specs),
+        ("knowledge", knowledge::knowledge),
+        ("plans", plans::plans),
         ("jobs", jobs::jobs),
         ("growth", growth),
     ];
@@ -64,22 +70,15 @@ fn steps() {
             let line = line.replace("STAGE", stage);
             beside_git(&format!("`{line}`"), folder, ROUNDS, &mut || run(folder, &format!("steprail {line}")));
         }
-        write(
-            folder,
-            ".steprail/.runtime/hook.json",
-            r#"{"tool_name": "Edit", "tool_input": {"file_path": "src/main.rs"}}"#,
-        );
         for moment in ["start", "stop", "edit"] {
-            beside_git(&format!("`hook claude {moment}`"), folder, ROUNDS, &mut || {
-                let input = fs::File::open(folder.join(".steprail/.runtime/hook.json")).expect("the hook's input");
-                expecting(command(folder, &format!("steprail hook claude {moment}")).stdin(input), &[0])
-            });
+            beside_git(&format!("`hook claude {moment}`"), folder, ROUNDS, &mut || timing::hook(folder, moment));
         }
         let mut server = servers::Mcp::start(folder);
-        beside_git("MCP `run`", folder, ROUNDS, &mut || server.run(&format!(r#"{{"stage":"{stage}"}}"#)));
+        beside_git("MCP `run`", folder, ROUNDS, &mut || server.call("run", &format!(r#"{{"stage":"{stage}"}}"#)));
         beside_git("MCP `run` with `done`", folder, ROUNDS, &mut || {
-            let took = server.run(&format!(r#"{{"stage":"{stage}","done":true,"output":"What the step found"}}"#));
-            server.run(&format!(r#"{{"stage":"{stage}","back":"{step}","output":"again"}}"#));
+            let took =
+                server.call("run", &format!(r#"{{"stage":"{stage}","done":true,"output":"What the step found"}}"#));
+            server.call("run", &format!(r#"{{"stage":"{stage}","back":"{step}","output":"again"}}"#));
             took
         });
         let done = format!("steprail run {stage} --done --step {step} --output 'What the step found'");

@@ -44,14 +44,17 @@ pub fn plan(tasks: usize) -> String {
     })
 }
 
+pub fn state(folder: &Path) -> serde_json::Value {
+    let output = command(folder, "steprail run --json").stdout(std::process::Stdio::piped()).output().expect("it runs");
+    serde_json::from_slice(&output.stdout).expect("JSON")
+}
+
 /// A `spec` change, honestly taken as far as `stop`, with a twelve-task plan and about 3 KB in each document.
 pub fn spec_until(folder: &Path, stop: &str) {
     run(folder, "steprail start work --flow spec --goal 'Let users sign in with a password'");
     let prose = "A sentence of the kind that a design holds, with a `name` and [a link](a.md) in it.\n".repeat(8);
     for turn in 0.. {
-        let output =
-            command(folder, "steprail run --json").stdout(std::process::Stdio::piped()).output().expect("it runs");
-        let state: serde_json::Value = serde_json::from_slice(&output.stdout).expect("JSON");
+        let state = state(folder);
         let (Some(stage), Some(step)) = (state["stage"].as_str(), state["step"]["id"].as_str()) else { return };
         let key = format!("{stage}/{step}");
         if key.starts_with(stop) {

@@ -46,10 +46,10 @@ impl Mcp {
         Self(server)
     }
 
-    pub fn run(&mut self, arguments: &str) -> Duration {
+    pub fn call(&mut self, tool: &str, arguments: &str) -> Duration {
         let (id, started) = (fastrand::u32(..), Instant::now());
         self.0.send(&format!(
-            r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{"name":"run","arguments":{arguments}}}}}"#
+            r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{"name":"{tool}","arguments":{arguments}}}}}"#
         ));
         let reply = self.0.line();
         let took = started.elapsed();
@@ -79,7 +79,9 @@ impl Page {
         );
         stream.write_all(request.as_bytes()).expect("it reads");
         stream.read_to_string(&mut response).expect("it answers");
-        (started.elapsed(), response)
+        let took = started.elapsed();
+        assert!(["HTTP/1.1 200", "HTTP/1.1 304"].iter().any(|fine| response.starts_with(fine)), "{view}: {response}");
+        (took, response)
     }
 
     pub fn overview(&self) -> Duration {

@@ -4,6 +4,7 @@ use std::{fmt::Write as _, path::Path};
 
 use crate::{
     projects::{commit, repository, write},
+    servers::{Mcp, Page},
     timing::{beside_git, command, medians, run},
 };
 
@@ -74,6 +75,18 @@ pub fn specs() {
     compare("the step that lists the capabilities", &|_| "steprail run prep".to_owned());
     println!("\n| 3,000 requirements, 6,000 tests | median | to git |\n|---|---|---|");
     beside_git("`spec list`", large, 30, &mut || run(large, "steprail spec list"));
+    for line in ["spec show 'Rule 2999 of the coupon'", "spec check"] {
+        beside_git(&format!("`{line}`"), large, 10, &mut || run(large, &format!("steprail {line}")));
+    }
+    let (mut server, page) = (Mcp::start(large), Page::start(large));
+    beside_git("MCP `show` of `spec`", large, 10, &mut || server.call("show", r#"{"what":"spec"}"#));
+    beside_git("the page's Spec view", large, 10, &mut || page.get("spec", "").0);
+    let mut number = CAPABILITIES * EACH;
+    beside_git("`spec merge` of one requirement", large, 10, &mut || {
+        number += 1;
+        write(bare, "delta/specs/part-0/spec.md", &format!("## ADDED Requirements\n{}", requirement(number)));
+        run(large, &format!("steprail spec merge '{}' --into openspec/specs", bare.join("delta").display()))
+    });
     if command(large, "openspec --version").status().is_err() {
         return println!("`openspec` is not on the PATH, so it is not compared.");
     }

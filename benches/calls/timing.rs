@@ -49,10 +49,20 @@ pub fn medians<const N: usize>(rounds: usize, mut jobs: [&mut dyn FnMut() -> Dur
             samples.extend((round >= rounds.div_ceil(10)).then_some(took));
         }
     }
-    samples.map(|mut samples| {
-        samples.sort();
-        samples[samples.len() / 2].as_secs_f64() * 1000.0
-    })
+    samples.map(median)
+}
+
+/// In milliseconds.
+pub fn median(mut samples: Vec<Duration>) -> f64 {
+    samples.sort();
+    samples[samples.len() / 2].as_secs_f64() * 1000.0
+}
+
+pub fn hook(folder: &Path, moment: &str) -> Duration {
+    let input = concat!(env!("CARGO_TARGET_TMPDIR"), "/hook.json");
+    let edit = r#"{"tool_name": "Edit", "tool_input": {"file_path": "src/main.rs"}}"#;
+    let input = std::fs::write(input, edit).and_then(|()| std::fs::File::open(input)).expect("the hook's input");
+    expecting(command(folder, &format!("steprail hook claude {moment}")).stdin(input), &[0])
 }
 
 pub fn beside_git(label: &str, folder: &Path, rounds: usize, job: &mut dyn FnMut() -> Duration) {
