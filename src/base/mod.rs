@@ -2,6 +2,7 @@
 
 pub mod branches;
 pub mod code;
+pub mod cores;
 pub mod credentials;
 pub mod files;
 pub mod git;

@@ -24,19 +24,30 @@ macro_rules! say {
 
 pub(crate) use say;
 
+pub enum Filling<'a, T> {
+    Own(&'a str),
+    Value(&'a T),
+}
+
+/// A pattern's own words, and the values for its places. A value is never searched for places itself.
+pub fn fillings<'a, T>(pattern: &'a str, values: &'a [T]) -> impl Iterator<Item = Filling<'a, T>> {
+    let mut pieces = pattern.split('{');
+    let filled = |piece: &'a str| {
+        let (place, rest) = piece.split_once('}')?;
+        Some([Filling::Value(values.get(place.parse::<usize>().ok()?)?), Filling::Own(rest)])
+    };
+    let first = pieces.next().map(Filling::Own);
+    first
+        .into_iter()
+        .chain(pieces.flat_map(move |piece| filled(piece).unwrap_or([Filling::Own("{"), Filling::Own(piece)])))
+}
+
 impl Phrase {
-    /// A value is never searched for places itself.
     pub fn fill(pattern: &str, values: &[Self]) -> Self {
-        let mut pieces = pattern.split('{');
-        let mut filled = Self::from(pieces.next().unwrap_or_default());
-        for piece in pieces {
-            let place = piece.split_once('}');
-            match place.and_then(|(place, rest)| Some((values.get(place.parse::<usize>().ok()?)?, rest))) {
-                Some((value, rest)) => filled = filled.and(value).and(rest),
-                None => filled = filled.and("{").and(piece),
-            }
-        }
-        filled
+        fillings(pattern, values).fold(Self::default(), |filled, piece| match piece {
+            Filling::Own(words) => filled.and(words),
+            Filling::Value(value) => filled.and(value),
+        })
     }
 
     pub fn and(mut self, more: impl Into<Self>) -> Self {

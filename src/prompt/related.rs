@@ -41,32 +41,29 @@ fn sharing_files(living: &SpecFolder, capability: &str, topic: &Topic) -> Vec<St
 /// A capability that cannot be read is left out here, and reported by whatever needs it.
 fn requirements(change: &Change, topic: &Topic) -> Vec<String> {
     let (living, words) = (SpecFolder::living(&change.workspace.project), change.words());
-    let files: Vec<_> =
-        living.capabilities().into_iter().filter_map(|it| Some((living.read(&it).ok()??, it))).collect();
-    let mut all = Vec::new();
-    for (file, capability) in &files {
+    let candidates = |capability: &str| {
         let (in_capability, sharing) = (topic.hits(capability), sharing_files(&living, capability, topic));
-        all.extend(file.requirements().map(|it| {
-            Candidate {
-                value: (capability, it),
-                in_title: topic.hits(it.name()),
-                in_text: it
-                    .scenarios
-                    .iter()
-                    .fold(in_capability | topic.hits(&it.head.body), |hits, one| hits | topic.hits(&one.name)),
-                shares_file: sharing.iter().any(|name| name == it.name()),
-            }
-        }));
-    }
-    let line = |(capability, requirement): (&String, &Requirement)| {
-        let links = living.links(capability).unwrap_or_default();
-        let tests = links.iter().filter(|link| link.requirement == requirement.name()).flat_map(|link| &link.tests);
+        let candidate = |it: &Requirement| Candidate {
+            value: (capability.to_owned(), it.name().to_owned(), it.head.line),
+            in_title: topic.hits(it.name()),
+            in_text: it
+                .scenarios
+                .iter()
+                .fold(in_capability | topic.hits(&it.head.body), |hits, one| hits | topic.hits(&one.name)),
+            shares_file: sharing.iter().any(|name| name == it.name()),
+        };
+        living.read(capability).ok().flatten().unwrap_or_default().requirements().map(candidate).collect::<Vec<_>>()
+    };
+    let all = living.each(candidates).into_iter().flatten().collect();
+    let line = |(capability, name, line): (String, String, usize)| {
+        let links = living.links(&capability).unwrap_or_default();
+        let tests = links.iter().filter(|link| link.requirement == name).flat_map(|link| &link.tests);
         let tests = Vec::from_iter(tests.collect::<IndexSet<_>>());
-        let made_by = links.get(requirement.name(), "").map(|link| fill(words.spec_by, &[&link.change]));
+        let made_by = links.get(&name, "").map(|link| fill(words.spec_by, &[&link.change]));
         let tests = (!tests.is_empty()).then(|| fill(words.related_tests, &[&text::listed(&tests, 2)]));
-        let file = change.workspace.project.shown(&living.file(capability));
-        let place = [Some(format!("{file}:{}", requirement.head.line)), made_by, tests].into_iter().flatten();
-        fill(words.related_requirement, &[requirement.name(), &place.collect::<String>()])
+        let file = change.workspace.project.shown(&living.file(&capability));
+        let place = [Some(format!("{file}:{line}")), made_by, tests].into_iter().flatten();
+        fill(words.related_requirement, &[&name, &place.collect::<String>()])
     };
     topic::best(all, MOST_REQUIREMENTS).into_iter().map(line).collect()
 }

@@ -47,8 +47,11 @@ impl SuiteRun {
         if self.is_unread() {
             return vec![self.ran.as_test(self.id())];
         }
-        let all = results::tests(project, &self.ran.key).into_iter();
-        all.map(|test| TestResult { id: format!("{}{}", self.prefix, test.id), ..test }).collect()
+        let mut all = results::tests(project, &self.ran.key);
+        for test in &mut all {
+            test.id.insert_str(0, &self.prefix);
+        }
+        all
     }
 
     /// The run as if only those tests had failed, if any of them did.

@@ -13,12 +13,15 @@ use crate::{
 
 /// Each capability that has links, with those that belong to something in it.
 pub fn links(folder: &SpecFolder) -> Result<Vec<(String, Links)>> {
-    let linked = folder.capabilities().into_iter().filter(|capability| folder.links_file(capability).exists());
-    let read = |capability: String| {
-        let links = folder.links(&capability)?.aligned(&folder.read(&capability)?.unwrap_or_default());
-        Ok((capability, links))
+    let read = |capability: &str| {
+        let links = folder.links(capability)?.aligned(&folder.read(capability)?.unwrap_or_default());
+        Ok((capability.to_owned(), links))
     };
-    linked.map(read).collect()
+    folder
+        .each(|capability| folder.links_file(capability).exists().then(|| read(capability)))
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// Each of these tests that backs a scenario, with that scenario's whole name.

@@ -1,6 +1,6 @@
 //! What a run says of the tests that scenarios are linked to.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::OnceLock};
 
 use serde::Serialize;
 
@@ -29,7 +29,8 @@ pub enum TestState {
 pub struct Results {
     pub tests: Vec<TestResult>,
     by_id: HashMap<String, usize>,
-    by_name: HashMap<String, Vec<usize>>,
+    /// Needed only when a test is missing, or is being linked.
+    by_name: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 /// Its name with any parameters, and without its file, module, class or groups.
@@ -40,16 +41,18 @@ fn own_name(id: &str) -> String {
 
 impl Results {
     pub fn of(project: &Project, runs: &[SuiteRun]) -> Self {
-        let mut results = Self { tests: runs.iter().flat_map(|run| run.tests(project)).collect(), ..Self::default() };
-        for (at, test) in results.tests.iter().enumerate() {
-            results.by_id.insert(test.id.clone(), at);
-            results.by_name.entry(own_name(&test.id)).or_default().push(at);
-        }
-        results
+        let tests: Vec<_> = runs.iter().flat_map(|run| run.tests(project)).collect();
+        let by_id = tests.iter().map(|test| test.id.clone()).zip(0..).collect();
+        Self { tests, by_id, by_name: OnceLock::new() }
     }
 
     fn called_like(&self, id: &str) -> impl Iterator<Item = &TestResult> {
-        self.by_name.get(&own_name(id)).into_iter().flatten().map(|&at| &self.tests[at])
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = HashMap::<_, Vec<_>>::new();
+            self.tests.iter().zip(0..).for_each(|(test, at)| by_name.entry(own_name(&test.id)).or_default().push(at));
+            by_name
+        });
+        by_name.get(&own_name(id)).into_iter().flatten().map(|&at| &self.tests[at])
     }
 
     pub fn namesakes(&self, ids: &[String]) -> Vec<String> {

@@ -95,22 +95,30 @@ fn credited(link: Option<&TestLink>) -> Option<String> {
     link.map(|link| link.change.clone()).filter(|change| !change.is_empty())
 }
 
+fn by_tests(tests: &[LinkedTest], edited: bool) -> SpecStatus {
+    match () {
+        () if tests.iter().any(LinkedTest::is_failing) => SpecStatus::Failing,
+        () if edited => SpecStatus::Untested,
+        () => SpecStatus::Proved,
+    }
+}
+
+fn worst(scenarios: &[ScenarioStanding]) -> SpecStatus {
+    scenarios.iter().map(|scenario| scenario.status).max().unwrap_or(SpecStatus::Untested)
+}
+
 impl ScenarioStanding {
-    fn of(scenario: &Passage, link: Option<&TestLink>, results: &Results, is_recent: bool) -> Self {
+    fn of(scenario: &Passage, link: Option<&TestLink>, results: &Results) -> Self {
         let test = |link: &TestLink, linked: &String| {
-            let (id, state) = match results.state(link, linked) {
-                (_, TestState::Gone) if !is_recent => (linked.as_str(), TestState::NotRun),
-                seen => seen,
-            };
+            let (id, state) = results.state(link, linked);
             LinkedTest { id: id.to_owned(), state, moved_from: (id != linked).then(|| linked.clone()) }
         };
-        let tests: Vec<_> = link.iter().flat_map(|link| link.tests.iter().map(|id| test(link, id))).collect();
+        let tests: Vec<_> = link.map(|link| link.tests.iter().map(|id| test(link, id)).collect()).unwrap_or_default();
         let edited = link.is_some_and(|link| (link.manual || !tests.is_empty()) && link.text != scenario.key());
         let is_marked = || scenario.text().contains('[') && scenario.criterion().need == Need::Manual;
         let status = match () {
-            () if tests.iter().any(LinkedTest::is_failing) => SpecStatus::Failing,
+            () if !tests.is_empty() => by_tests(&tests, edited),
             () if edited => SpecStatus::Untested,
-            () if !tests.is_empty() => SpecStatus::Proved,
             () if link.is_some_and(|link| link.manual) || is_marked() => SpecStatus::Manual,
             () => SpecStatus::Untested,
         };
@@ -119,28 +127,40 @@ impl ScenarioStanding {
 }
 
 fn shown(passage: &Passage) -> String {
-    passage.body.trim().replace("\r\n", "\n")
+    let text = passage.body.trim();
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() }
 }
 
 impl RequirementView {
-    /// Unless the results are recent, a test that they lack may just be newer than they are.
-    pub fn of(
-        capability: &str,
-        requirement: &Requirement,
-        links: &Links,
-        (results, is_recent): (&Results, bool),
-    ) -> Self {
+    pub fn of(capability: &str, requirement: &Requirement, links: &Links, results: &Results) -> Self {
         let name = requirement.name();
-        let scenario = |it: &Passage| ScenarioStanding::of(it, links.get(name, &it.name), results, is_recent);
+        let scenario = |it: &Passage| ScenarioStanding::of(it, links.get(name, &it.name), results);
         let scenarios: Vec<_> = requirement.scenarios.iter().map(scenario).collect();
         Self {
             capability: capability.to_owned(),
             name: name.to_owned(),
-            status: scenarios.iter().map(|scenario| scenario.status).max().unwrap_or(SpecStatus::Untested),
+            status: worst(&scenarios),
             change: credited(links.get(name, "")),
             text: shown(&requirement.head),
             scenarios,
         }
+    }
+
+    pub fn lacks_a_test(&self) -> bool {
+        self.scenarios.iter().flat_map(|scenario| &scenario.tests).any(|test| test.state == TestState::Gone)
+    }
+
+    /// For results that are older than the links, and may lack a test just because it is newer.
+    pub fn excuse_absent_tests(&mut self) {
+        for scenario in self.scenarios.iter_mut().filter(|scenario| !scenario.tests.is_empty()) {
+            scenario
+                .tests
+                .iter_mut()
+                .filter(|it| it.state == TestState::Gone)
+                .for_each(|it| it.state = TestState::NotRun);
+            scenario.status = by_tests(&scenario.tests, scenario.edited);
+        }
+        self.status = worst(&self.scenarios);
     }
 
     /// One for each scenario with a test that `counts`, and that fails, is skipped or is gone.

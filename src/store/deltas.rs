@@ -40,8 +40,7 @@ pub fn take_snapshot(change: &Change) {
         return;
     }
     let mut cache = Cache::<BTreeMap<String, String>>::load(snapshot(change));
-    cache.value =
-        living.capabilities().into_iter().filter_map(|it| Some((it.clone(), living.source(&it).ok()??))).collect();
+    cache.value = living.each(|it| Some((it.to_owned(), living.source(it).ok()??))).into_iter().flatten().collect();
     files::prune(&change.workspace.project.runtime("specs"), KEPT_SNAPSHOTS, KEPT_BYTES).ok();
     cache.store();
 }

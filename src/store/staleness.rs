@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{
+        cores,
         files::{Cache, Stamp},
         git,
         project::Project,
@@ -49,10 +50,25 @@ fn gone(project: &Project, article: &Article) -> Vec<String> {
     article.paths.iter().filter(|path| !exists(path)).cloned().collect()
 }
 
+/// What git last said of a document.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Asked {
+    /// The commit that was checked out, and the document's stamp.
+    key: String,
+    staleness: Option<Staleness>,
+    /// The lines in its paths, by a digest of those and the commit. Counting them is slow, and they do not change.
+    size: Option<(String, usize)>,
+}
+
 /// Against the last commit that changed the document or, while it has uncommitted edits, the last before those.
-fn changed(project: &Project, article: &Article) -> Option<Staleness> {
+fn changed(
+    project: &Project,
+    article: &Article,
+    is_edited: bool,
+    size: &mut Option<(String, usize)>,
+) -> Option<Staleness> {
     let (own, modified) = ([article.file()], |path: &str| project.root.join(path).metadata().ok()?.modified().ok());
-    let edited = modified(&own[0]).filter(|_| !ask(project, &["status", "--porcelain", "--ignored"], &own).is_empty());
+    let edited = modified(&own[0]).filter(|_| is_edited);
     let commit = match edited {
         Some(time) => {
             let before = format!("--before=@{}", time.duration_since(UNIX_EPOCH).ok()?.as_secs());
@@ -67,8 +83,13 @@ fn changed(project: &Project, article: &Article) -> Option<Staleness> {
         (!was_seen).then_some(added.parse::<usize>().ok()? + removed.parse::<usize>().ok()?)
     };
     let lines = Some(stats.split('\0').filter_map(counted).sum()).filter(|lines| *lines > 0)?;
-    let sizes = ask(project, &["grep", "-I", "-h", "--count", "-e", "", &commit], &article.paths);
-    let of = sizes.lines().filter_map(|count| count.parse::<usize>().ok()).sum();
+    let count = || {
+        let sizes = ask(project, &["grep", "-I", "-h", "--count", "-e", "", &commit], &article.paths);
+        sizes.lines().filter_map(|count| count.parse::<usize>().ok()).sum()
+    };
+    let subject = text::digest(format!("{commit} {:?}", article.paths));
+    size.take_if(|(counted, _)| *counted != subject);
+    let of = size.get_or_insert_with(|| (subject, count())).1;
     (lines * 100 >= of * MUCH).then_some(Staleness::Changed { lines, of })
 }
 
@@ -78,23 +99,33 @@ pub fn of(project: &Project, articles: &[Article], afresh: bool) -> Vec<Option<S
         return vec![None; articles.len()];
     }
     let head = git::open(&project.root).ok().and_then(|repository| git::head(&repository));
-    let mut cache = Cache::<BTreeMap<String, (String, Option<Staleness>)>>::load(project.runtime("staleness.json"));
-    let mut has_asked = false;
-    let judge = |article: &Article| {
-        let gone = gone(project, article);
-        if !gone.is_empty() || article.paths.is_empty() {
-            return (!gone.is_empty()).then_some(Staleness::Gone(gone));
-        }
-        let key = format!("{:?} {:?}", head?, Stamp::at(&project.root.join(article.file())));
-        let entry = cache.value.entry(article.name.clone()).or_default();
-        if afresh || entry.0 != key {
-            (*entry, has_asked) = ((key, changed(project, article)), true);
-        }
-        entry.1.clone()
-    };
-    let all = articles.iter().map(judge).collect();
-    if has_asked && project.prepare_runtime().is_ok() {
-        cache.store();
+    let mut cache = Cache::<BTreeMap<String, Asked>>::load(project.runtime("staleness.json"));
+    let (gone, mut due) = (articles.iter().map(|article| gone(project, article)).collect::<Vec<_>>(), Vec::new());
+    for (article, _) in
+        articles.iter().zip(&gone).filter(|(article, gone)| gone.is_empty() && !article.paths.is_empty())
+    {
+        let key = format!("{head:?} {:?}", Stamp::at(&project.root.join(article.file())));
+        let known = cache.value.get(&article.name).cloned().unwrap_or_default();
+        due.extend((afresh || known.key != key).then_some((article, Asked { key, ..known })));
     }
-    all
+    if !due.is_empty() {
+        let files: Vec<_> = due.iter().map(|(article, _)| article.file()).collect();
+        let status = ["status", "--porcelain", "-z", "--no-renames", "--ignored", "--untracked-files=all"];
+        let edited = ask(project, &status, &files);
+        let answer = |(article, known): &(&Article, Asked)| {
+            let (is_edited, mut asked) =
+                (edited.split('\0').any(|entry| entry.ends_with(&article.file())), known.clone());
+            asked.staleness = head.and_then(|_| changed(project, article, is_edited, &mut asked.size));
+            (article.name.clone(), asked)
+        };
+        cache.value.extend(cores::map(&due, 2, answer));
+        if project.prepare_runtime().is_ok() {
+            cache.store();
+        }
+    }
+    let judge = |(article, gone): (&Article, Vec<String>)| match gone[..] {
+        [] => cache.value.get(&article.name).filter(|_| !article.paths.is_empty())?.staleness.clone(),
+        _ => Some(Staleness::Gone(gone)),
+    };
+    articles.iter().zip(gone).map(judge).collect()
 }

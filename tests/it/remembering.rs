@@ -82,3 +82,22 @@ fn a_scan_names_paths_that_exist_and_goes_stale_once_they_have_changed_much() {
     app.edit(".steprail/knowledge/architecture.md", "paths:", "checked: today\npaths:");
     app.done("").exits(0);
 }
+
+#[test]
+fn each_document_is_judged_by_its_own_paths_and_its_own_edits() {
+    let app = Sandbox::shop(&[("src/small.sh", "a\nb\n"), ("src/large.sh", &"line\n".repeat(100))]);
+    let document = |name: &str, paths: &str| {
+        app.write(&format!(".steprail/knowledge/{name}.md"), format!("---\npaths: {paths}\n---\n# On {name}\n"));
+    };
+    document("one", "src/small.sh");
+    document("deep/one", "src/small.sh");
+    document("whole", "src");
+    app.commit();
+    app.write("src/small.sh", "c\nd\n");
+    app.ok("knowledge index").says("On one (stale: 4 line(s)").says("On deep/one (stale").omits("On whole (stale");
+    document("one", "./src/small.sh");
+    document("whole", "src/small.sh");
+    app.ok("knowledge index").omits("On one (stale").says("On deep/one (stale");
+    app.write("src/small.sh", "e\nf\n");
+    app.ok("knowledge index").says("On whole (stale: 4 line(s) were added or removed since, of 2)");
+}

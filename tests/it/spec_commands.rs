@@ -29,6 +29,23 @@ fn a_project_that_arrives_with_specs_links_them_to_its_tests() {
 }
 
 #[test]
+fn many_capabilities_are_listed_in_order_and_an_unreadable_one_is_named_in_the_projects_language() {
+    let app = Sandbox::shop(&[]);
+    let names: Vec<_> = (10..50).map(|number| format!("part{number}")).collect();
+    for name in &names {
+        app.write(&format!(".steprail/specs/{name}/spec.md"), format!("{HEAD}{TOTALS}"));
+    }
+    app.ok("spec link part33/Totals/Sum sum");
+    app.ok("spec link part33/Totals/Tax tax");
+    let listed =
+        app.ok("spec list").says("part33\n  ✓ Totals (proved)").says("40 requirement(s): 1 proved, 39 untested");
+    assert_eq!(listed.stdout.lines().filter(|line| line.starts_with("part")).collect::<Vec<_>>(), names);
+    app.write(".steprail/specs/part40/spec.md", format!("<<<<<<< ours\n{HEAD}{TOTALS}"));
+    app.ok("config set language zh");
+    app.run("spec list").exits(3).says("part40/spec.md:1：合并在此留下了冲突标记").says("part41");
+}
+
+#[test]
 fn check_names_the_scenario_whose_test_fails_is_skipped_or_is_gone() {
     let app = Sandbox::specified();
     for (script, said) in [(Some("false"), "tax fails"), (Some("exit 77"), "tax is skipped"), (None, "tax is gone")] {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::fold::is_in_word;
 
 /// Whether a character would act on a terminal, or reorder what it shows.
+#[inline]
 fn active(c: char) -> bool {
     (c.is_control() && c != '\n' && c != '\t')
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')

@@ -16,6 +16,10 @@ pub fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
 
 /// The text as one inert line, so that it cannot pass for a heading or a command of ours.
 pub fn line(text: &str, bytes: usize) -> String {
+    let is_plain = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
+    if text.len() <= bytes && text.as_bytes().split(|&byte| byte == b' ').all(is_plain) {
+        return text.to_owned();
+    }
     let head = &text[..text.floor_char_boundary(bytes.saturating_mul(4))];
     clip(&inert(&head.split_whitespace().collect::<Vec<_>>().join(" ")), bytes).into_owned()
 }

@@ -28,7 +28,7 @@ use std::cell::Cell;
 use serde::{Deserialize, Serialize};
 
 pub use self::{en::Words, refusals_en::Refusals, zh::HEADINGS};
-use super::phrase::Phrase;
+use super::phrase::{Filling, fillings};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,6 +53,10 @@ impl Language {
         }
     }
 
+    pub fn of_refusals() -> Self {
+        OF_REFUSALS.get()
+    }
+
     pub fn use_for_refusals(self) {
         OF_REFUSALS.set(self);
     }
@@ -64,7 +68,7 @@ thread_local! {
 
 /// In the language of the project that was last opened. A refusal can arise far from anything that knows its settings.
 pub fn refusals() -> &'static Refusals {
-    OF_REFUSALS.get().refusals()
+    Language::of_refusals().refusals()
 }
 
 /// The refusal of that key, with these values in its places.
@@ -78,5 +82,5 @@ pub(crate) use tell;
 
 /// As `say!`, for words alone.
 pub fn fill(pattern: &str, values: &[&str]) -> String {
-    Phrase::fill(pattern, &values.iter().copied().map(Phrase::from).collect::<Vec<_>>()).to_string()
+    fillings(pattern, values).map(|(Filling::Own(words) | Filling::Value(&words))| words).collect()
 }

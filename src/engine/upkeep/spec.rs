@@ -53,7 +53,8 @@ pub fn check(workspace: &Workspace) -> Result<SpecCheck> {
     let runs = if has_tests { run(workspace, checkout)? } else { Vec::new() };
     let mut view = SpecView::after(project, &runs);
     view.failures.extend(view.requirements.iter().flat_map(|requirement| requirement.failures(|_| true)));
-    if has_tests {
+    let tests = view.requirements.iter().flat_map(|it| &it.scenarios).flat_map(|scenario| &scenario.tests);
+    if tests.into_iter().any(|test| test.moved_from.is_some()) {
         let _lock = project.lock()?;
         save(project, &following::followed(&living, &Results::of(project, &runs), &BTreeMap::new())?, checkout)?;
     }

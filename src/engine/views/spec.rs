@@ -1,6 +1,6 @@
 //! The living spec with each requirement's standing. It goes by this clone's last test run, and runs nothing.
 
-use std::{fs, time::SystemTime};
+use std::{cell::LazyCell, fs, sync::LazyLock};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -45,38 +45,33 @@ impl SpecView {
         let (project, suites) = (&workspace.project, prove::suites(workspace).unwrap_or_default());
         let runs = SuiteRun::latest(project, &suites);
         let ended = runs.iter().map(|run| run.ran.ended_at).min().filter(|_| runs.len() == suites.len());
-        let is_of_this_tree = std::cell::LazyCell::new(|| {
+        let is_of_this_tree = LazyCell::new(|| {
             let (mut checkout, reuse) = (Checkout::new(workspace), Reuse::PassOrFailure);
             runs.iter().all(|run| checkout.has_run(Job { name: TEST, command: &run.command, args: &[], reuse }))
         });
-        let is_recent = |linked: SystemTime| ended.is_some_and(|ended| ended > linked || *is_of_this_tree);
-        Self { language: workspace.config.language, ..Self::judged(project, &runs, is_recent) }
+        let is_recent = |linked| ended.is_some_and(|ended| ended > linked || *is_of_this_tree);
+        let (mut view, living) = (Self::after(project, &runs), SpecFolder::living(project));
+        for requirement in view.requirements.iter_mut().filter(|it| it.status == SpecStatus::Failing) {
+            let linked = fs::metadata(living.links_file(&requirement.capability)).and_then(|file| file.modified());
+            if requirement.lacks_a_test() && !linked.is_ok_and(is_recent) {
+                requirement.excuse_absent_tests();
+            }
+        }
+        Self { language: workspace.config.language, ..view }
     }
 
     /// By runs that were made on the work tree as it is.
     pub fn after(project: &Project, runs: &[SuiteRun]) -> Self {
-        Self::judged(project, runs, |_| true)
-    }
-
-    /// `is_recent` says whether the runs would have seen a test that was linked at that time.
-    fn judged(project: &Project, runs: &[SuiteRun], is_recent: impl Fn(SystemTime) -> bool) -> Self {
-        let living = SpecFolder::living(project);
-        let capabilities = living.capabilities();
-        let results = if capabilities.is_empty() { Results::default() } else { Results::of(project, runs) };
-        let views = |capability: &String| -> Result<Vec<_>> {
+        let (living, results) = (SpecFolder::living(project), LazyLock::new(|| Results::of(project, runs)));
+        let views = |capability: &str| -> Result<Vec<_>> {
             let file = living.read(capability)?.unwrap_or_default();
             let links = living.links(capability)?.aligned(&file);
-            let lacks_one = links.iter().any(|link| link.tests.iter().any(|id| results.find(link, id).is_none()));
-            let linked = || fs::metadata(living.links_file(capability)).and_then(|file| file.modified());
-            let seen = (&results, lacks_one && linked().is_ok_and(&is_recent));
-            Ok(file
-                .requirements()
-                .map(|requirement| RequirementView::of(capability, requirement, &links, seen))
-                .collect())
+            Ok(file.requirements().map(|it| RequirementView::of(capability, it, &links, &results)).collect())
         };
-        let (mut requirements, mut failures) = (Vec::new(), Vec::new());
-        for capability in &capabilities {
-            match views(capability) {
+        let (all, mut failures) = (living.each(views), Vec::new());
+        let mut requirements = Vec::with_capacity(all.iter().flatten().map(Vec::len).sum());
+        for read in all {
+            match read {
                 Ok(views) => requirements.extend(views),
                 Err(error) => failures.push(error.into()),
             }

@@ -11,11 +11,12 @@ use super::{
     links::{LINKS, Links},
 };
 use crate::{
-    base::{code::Code, files, limits, problem::Problem, project::Project},
+    base::{code::Code, cores, files, limits, problem::Problem, project::Project},
     formats::markdown::conflict,
 };
 
 const FILE: &str = "spec.md";
+const CAPABILITIES_FOR_THREADS: usize = 8;
 
 #[derive(Debug, Clone)]
 pub struct SpecFolder(pub PathBuf);
@@ -54,6 +55,11 @@ impl SpecFolder {
     pub fn capabilities(&self) -> Vec<String> {
         let capability = |path: &String| Some(path.strip_suffix(FILE)?.strip_suffix('/')?.to_owned());
         self.documents().iter().filter_map(capability).collect()
+    }
+
+    /// What `work` gives for each capability.
+    pub fn each<T: Send>(&self, work: impl Fn(&str) -> T + Sync) -> Vec<T> {
+        cores::map(&self.capabilities(), CAPABILITIES_FOR_THREADS, |capability| work(capability))
     }
 
     pub fn file(&self, capability: &str) -> PathBuf {

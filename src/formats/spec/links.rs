@@ -2,7 +2,7 @@
 //!
 //! Each is a line of its own, sorted, with a blank line between two, so that git merges edits to neighbours.
 
-use std::{collections::BTreeMap, fmt};
+use std::{cmp::Ordering, fmt};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -42,9 +42,9 @@ pub struct TestLink {
     pub files: Vec<String>,
 }
 
-/// By requirement, then by scenario.
+/// Sorted by requirement, then by scenario.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Links(BTreeMap<String, BTreeMap<String, TestLink>>);
+pub struct Links(Vec<TestLink>);
 
 impl TestLink {
     pub fn to(requirement: &Requirement, scenario: Option<&Passage>) -> Self {
@@ -55,57 +55,76 @@ impl TestLink {
             ..Self::default()
         }
     }
+
+    fn order(&self, requirement: &str, scenario: &str) -> Ordering {
+        // Some processors are slow to compare an empty string's bytes.
+        let [own, other] = [&*self.scenario, scenario].map(|name| Some(name).filter(|name| !name.is_empty()));
+        (&*self.requirement, own).cmp(&(requirement, other))
+    }
 }
 
 impl Links {
     /// Where a merge has kept two lines for one scenario, it has the tests of both.
     pub fn parse(source: &str, file: &str) -> Result<Self> {
-        let mut links = Self::default();
+        let mut links = Vec::new();
         for (line, number) in source.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-            let Ok(mut link) = serde_json::from_str::<TestLink>(line) else {
+            let Ok(link) = serde_json::from_str::<TestLink>(line) else {
                 let fix = "Restore the line from git, or delete it. After a merge, delete only the conflict markers.";
                 return fail(Code::BadSpec, format!("{file}:{number}: this is no link"), fix);
             };
-            if let Some(twin) = links.get(&link.requirement, &link.scenario) {
-                link.tests.retain(|test| !twin.tests.contains(test));
-                link.tests.splice(..0, twin.tests.iter().cloned());
-            }
-            links.put(link);
+            links.push(link);
         }
-        Ok(links)
+        links.sort_by(|a, b| a.order(&b.requirement, &b.scenario));
+        links.dedup_by(|later, kept| {
+            let is_twin = later.order(&kept.requirement, &kept.scenario).is_eq();
+            if is_twin {
+                later.tests.retain(|test| !kept.tests.contains(test));
+                later.tests.splice(..0, kept.tests.drain(..));
+                std::mem::swap(later, kept);
+            }
+            is_twin
+        });
+        Ok(Self(links))
+    }
+
+    fn position(&self, requirement: &str, scenario: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|link| link.order(requirement, scenario))
     }
 
     pub fn get(&self, requirement: &str, scenario: &str) -> Option<&TestLink> {
-        self.0.get(requirement)?.get(scenario)
+        self.0.get(self.position(requirement, scenario).ok()?)
     }
 
     pub fn put(&mut self, link: TestLink) {
-        self.0.entry(link.requirement.clone()).or_default().insert(link.scenario.clone(), link);
+        match self.position(&link.requirement, &link.scenario) {
+            Ok(at) => self.0[at] = link,
+            Err(at) => self.0.insert(at, link),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &TestLink> {
-        self.0.values().flat_map(BTreeMap::values)
+        self.0.iter()
     }
 
     pub fn rename(&mut self, from: &str, to: &str) {
-        for link in self.0.remove(from).into_iter().flat_map(BTreeMap::into_values) {
+        for link in self.0.extract_if(.., |link| link.requirement == from).collect::<Vec<_>>() {
             self.put(TestLink { requirement: to.to_owned(), ..link });
         }
     }
 
     /// Those that belong to something in the file. One whose scenario or requirement was renamed goes by its text.
     pub fn aligned(mut self, file: &SpecFile) -> Self {
-        let (mut aligned, mut unlinked) = (Self::default(), Vec::new());
+        let (mut is_claimed, mut unlinked) = (vec![false; self.0.len()], Vec::new());
         for requirement in file.requirements() {
             for scenario in [None].into_iter().chain(requirement.scenarios.iter().map(Some)) {
-                let own = self.0.get_mut(requirement.name());
-                match own.and_then(|own| own.remove(scenario.map_or("", |scenario| &scenario.name))) {
-                    Some(link) => aligned.put(link),
-                    None => unlinked.push((requirement, scenario)),
+                match self.position(requirement.name(), scenario.map_or("", |scenario| &scenario.name)) {
+                    Ok(at) if !is_claimed[at] => is_claimed[at] = true,
+                    _ => unlinked.push((requirement, scenario)),
                 }
             }
         }
-        for orphan in self.iter() {
+        let mut is_claimed = is_claimed.into_iter();
+        for orphan in self.0.extract_if(.., |_| is_claimed.next() == Some(false)).collect::<Vec<_>>() {
             let is_heir = |&(requirement, scenario): &(&Requirement, Option<&Passage>)| {
                 let is_near = |scenario: &Passage| {
                     is_same_name(requirement.name(), &orphan.requirement) || scenario.name == orphan.scenario
@@ -115,10 +134,10 @@ impl Links {
             };
             if let Some((requirement, scenario)) = unlinked.iter().position(is_heir).map(|at| unlinked.remove(at)) {
                 let TestLink { requirement, scenario, .. } = TestLink::to(requirement, scenario);
-                aligned.put(TestLink { requirement, scenario, ..orphan.clone() });
+                self.put(TestLink { requirement, scenario, ..orphan });
             }
         }
-        aligned
+        self
     }
 }
 

@@ -73,9 +73,19 @@ impl Passage {
 
     /// Stands for the body's words, so that a link can tell when its scenario was edited.
     pub fn key(&self) -> String {
-        let words = self.body.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
-        let letters = words.flat_map(str::chars).filter(|c| !"*_`\\".contains(*c)).map(text::narrow);
-        format!("{:.8}", text::digest(letters.collect::<String>()))
+        let (mut letters, mut kept, mut is_word) = (String::with_capacity(self.body.len()), 0, false);
+        for c in self.body.chars().chain([' ']) {
+            if c.is_whitespace() {
+                kept = if std::mem::take(&mut is_word) { letters.len() } else { kept };
+                letters.truncate(kept);
+            } else if !matches!(c, '*' | '_' | '`' | '\\') {
+                is_word = is_word || c.is_alphanumeric();
+                letters.push(text::narrow(c));
+            }
+        }
+        let mut key = text::digest(letters);
+        key.truncate(8);
+        key
     }
 
     /// A scenario as an acceptance item.

@@ -5,6 +5,7 @@ use clap::Subcommand;
 
 use super::session::Session;
 use crate::{
+    base::cores,
     engine::{
         prove::leaving_no_trace,
         upkeep::{spec, spec_merge},
@@ -48,7 +49,12 @@ pub enum Command {
 pub fn spec(command: Command, session: &Session) -> Result<Output> {
     let workspace = || leaving_no_trace(session.settings()?);
     Ok(match command {
-        Command::List => session.show(&SpecView::of(&workspace()?)),
+        Command::List => {
+            let view = SpecView::of(&workspace()?);
+            let output = session.show(&view);
+            cores::discard(view);
+            output
+        }
         Command::Show { name } => session.show(&WholeSpec(SpecView::of(&workspace()?).narrowed_to(&name)?)),
         Command::Check => session.show(&spec::check(&workspace()?)?),
         Command::Link { scenario, tests, .. } => session.show(&spec::link(&workspace()?, &scenario, &tests)?),

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{Render, problems};
 use crate::{
     base::{
+        cores,
         invocation::Invocation,
         phrase::{Phrase, say},
         text,
@@ -16,6 +17,7 @@ use crate::{
 };
 
 const MOST_FAILURES: usize = 30;
+const GROUPS_FOR_THREADS: usize = 32;
 
 /// With each requirement's text and scenarios.
 #[derive(Serialize)]
@@ -47,18 +49,19 @@ fn unreadable(view: &SpecView) -> Exit {
 
 impl Render for SpecView {
     fn text(&self) -> Phrase {
-        let (words, mut lines) = (self.language.words(), Vec::new());
-        for group in self.requirements.chunk_by(|a, b| a.capability == b.capability) {
-            lines.push(text::line(&group[0].capability, 200));
-            for RequirementView { name, status, change, scenarios, .. } in group {
-                let mut tests: Vec<_> = scenarios.iter().flat_map(|scenario| &scenario.tests).collect();
-                tests.sort_by_key(|test| !test.is_failing());
-                let tests = Vec::from_iter(tests.iter().map(|test| &test.id).collect::<IndexSet<_>>());
-                let (headline, colon) =
-                    (headline(words, name, *status, change.as_ref()), if tests.is_empty() { "" } else { ": " });
-                lines.push(format!("  {headline}{colon}{}", text::listed(&tests, 2)));
-            }
-        }
+        let words = self.language.words();
+        let line = |RequirementView { name, status, change, scenarios, .. }: &RequirementView| {
+            let mut tests: Vec<_> = scenarios.iter().flat_map(|scenario| &scenario.tests).collect();
+            tests.sort_by_key(|test| !test.is_failing());
+            let tests = Vec::from_iter(tests.iter().map(|test| &test.id).collect::<IndexSet<_>>());
+            let (headline, colon) =
+                (headline(words, name, *status, change.as_ref()), if tests.is_empty() { "" } else { ": " });
+            ["\n  ", &headline, colon, &text::listed(&tests, 2)].concat()
+        };
+        let groups: Vec<_> = self.requirements.chunk_by(|a, b| a.capability == b.capability).collect();
+        let mut lines = cores::map(&groups, GROUPS_FOR_THREADS, |group| {
+            [text::line(&group[0].capability, 200)].into_iter().chain(group.iter().map(line)).collect::<String>()
+        });
         lines.push(self.tally());
         Phrase::lines([lines.join("\n").into(), basis(self)].into_iter().chain(problems(&self.failures)))
     }

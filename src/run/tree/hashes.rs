@@ -16,6 +16,7 @@ use super::{
     version::{self, EXECUTABLE, ID_DIGITS, LINK, PLAIN},
 };
 use crate::base::{
+    cores,
     files::{self, Stamp},
     git,
     project::Project,
@@ -24,7 +25,7 @@ use crate::base::{
 const FILE: &str = "hashes";
 /// A file written more recently could change again without its time changing.
 const SETTLED: Duration = Duration::from_secs(2);
-const FILES_FOR_A_THREAD: usize = 2000;
+const FILES_FOR_THREADS: usize = 2000;
 
 /// A file to look at, by its path in the repository, and what the last commit has of it.
 pub type Wanted<'a> = (&'a [u8], Stored);
@@ -102,17 +103,7 @@ impl Hashes {
                 id: self.known.get(&key).copied(),
             })
         };
-        if wanted.len() < FILES_FOR_A_THREAD {
-            return wanted.iter().map(look).collect();
-        }
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        let (share, mut looks) = (FILES_FOR_A_THREAD.max(wanted.len().div_ceil(threads)), vec![None; wanted.len()]);
-        std::thread::scope(|scope| {
-            for (files, looks) in wanted.chunks(share).zip(looks.chunks_mut(share)) {
-                scope.spawn(move || files.iter().zip(looks).for_each(|(file, place)| *place = look(file)));
-            }
-        });
-        looks
+        cores::map(wanted, FILES_FOR_THREADS, look)
     }
 }
 
