@@ -231,6 +231,27 @@ fn a_pass_is_not_reused_once_something_that_git_ignores_has_changed() {
 }
 
 #[test]
+fn nor_once_a_committed_package_was_edited_or_put_back() {
+    const PACKAGE: &str = "node_modules/left-pad/index.js";
+    let app = project("echo run >> ../runs");
+    app.write(".gitignore", "");
+    app.write(PACKAGE, "first");
+    app.commit();
+    app.write("work.txt", "");
+    let runs_after = |act: &dyn Fn()| {
+        act();
+        app.ok("check");
+        app.test_runs()
+    };
+    assert_eq!(runs_after(&|| ()), 1);
+    assert_eq!(runs_after(&|| app.write(PACKAGE, "other")), 2);
+    assert_eq!(runs_after(&|| ()), 2);
+    assert_eq!(runs_after(&|| app.write(PACKAGE, "first")), 3);
+    assert_eq!(runs_after(&|| app.write(PACKAGE, "third")), 4);
+    assert_eq!(runs_after(&|| app.commit()), 4);
+}
+
+#[test]
 fn an_ignored_file_that_is_edited_during_a_run_voids_it() {
     let app = project(&HELD.replace("state.txt", ".env"));
     app.write(".env", "good");

@@ -1,7 +1,7 @@
 //! What git ignores and a run may still depend on: `.env`, installed packages, another repository.
 //! It has no fingerprint, so it goes by when it last changed.
 
-use std::fs;
+use std::{collections::BTreeSet, fs};
 
 use super::{Scan, WorkTree, scan};
 use crate::{
@@ -88,7 +88,8 @@ impl WorkTree {
             is_above || inside.is_some_and(|path| scope.as_ref().is_none_or(|scope| pattern::matches(scope, path)))
         };
         let counts = |at: u64| at > ended && !windows.iter().any(|&(from, to)| from < at && at <= to);
+        let watched: BTreeSet<_> = Self::inputs(left).chain(Self::inputs(&now.ignored)).filter(is_relevant).collect();
         Self::inputs(left).filter(is_relevant).all(|path| self.top.join(path).symlink_metadata().is_ok())
-            && !Self::inputs(&now.ignored).filter(is_relevant).any(|path| self.has_changed(path, counts))
+            && !watched.into_iter().any(|path| self.has_changed(path, counts))
     }
 }

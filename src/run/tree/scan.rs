@@ -34,7 +34,8 @@ const KEPT_SUMS: usize = 64;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Scan {
     pub tree: Tree,
-    /// The topmost paths in the repository that git ignores, less steprail's own and well-known caches.
+    /// The topmost paths in the repository that git ignores, less steprail's own and well-known caches. Installed
+    /// packages are among them whenever they differ from the commit.
     pub ignored: Vec<String>,
 }
 
@@ -107,7 +108,6 @@ impl<'a> Scanner<'a> {
         for (bytes, standing) in status.entries() {
             let path = [folder, String::from_utf8_lossy(bytes).trim_end_matches('/')].concat();
             match (standing, self.noise.root_of(&path)) {
-                (Standing::Tracked { .. }, Some(_)) => {}
                 (_, Some(root)) => self.ignore(root),
                 (Standing::Ignored, None) => self.ignore(&path),
                 (Standing::Tracked { committed, indexed, mode }, None) => {
