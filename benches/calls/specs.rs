@@ -2,6 +2,8 @@
 
 use std::{fmt::Write as _, path::Path};
 
+use steprail::formats::spec::{Links, SpecFile, TestLink};
+
 use crate::{
     projects::{commit, repository, write},
     servers::{Mcp, Page},
@@ -30,21 +32,21 @@ fn add_specs(folder: &Path) {
     for capability in 0..CAPABILITIES {
         let purpose = "What this part of the product must do, at the length that a purpose has.";
         let (mut spec, mut links) =
-            (format!("# part Specification\n\n## Purpose\n{purpose}\n\n## Requirements\n"), String::new());
+            (format!("# part Specification\n\n## Purpose\n{purpose}\n\n## Requirements\n"), Links::default());
         for text in (capability * EACH..).take(EACH).map(requirement) {
-            for requirement in steprail::formats::spec::SpecFile::parse(&text).requirements() {
+            for requirement in SpecFile::parse(&text).requirements() {
                 for scenario in [None].into_iter().chain(requirement.scenarios.iter().map(Some)) {
-                    let mut link = steprail::formats::spec::TestLink::to(requirement, scenario);
+                    let mut link = TestLink::to(requirement, scenario);
                     link.change = format!("change-{capability}");
                     link.tests.extend(scenario.map(|it| format!("{} {}", requirement.name(), it.name)));
                     link.tests.iter().for_each(|id| write!(cases, "<testcase name='{id}'/>").unwrap());
-                    writeln!(links, "{}\n", serde_json::to_string(&link).unwrap()).unwrap();
+                    links.put(link);
                 }
             }
             spec += &text;
         }
         write(folder, &format!("openspec/specs/part-{capability}/spec.md"), &spec);
-        write(folder, &format!("openspec/specs/part-{capability}/tests.jsonl"), &links);
+        write(folder, &format!("openspec/specs/part-{capability}/tests.jsonl"), &links.to_string());
     }
     write(folder, "sample", &format!("<testsuite>{cases}</testsuite>"));
     write(folder, ".steprail/config.toml", "[commands]\ntest = { run = 'cp sample all.xml', report = 'all.xml' }");
@@ -90,7 +92,13 @@ pub fn specs() {
     if command(large, "openspec --version").status().is_err() {
         return println!("`openspec` is not on the PATH, so it is not compared.");
     }
-    let [own, theirs] =
-        medians(10, [&mut || run(large, "steprail spec list"), &mut || run(large, "openspec list --specs")]);
-    println!("| `openspec list --specs` | {theirs:.0} ms | {:.0}x `spec list` |", theirs / own);
+    for case in ["with the links", "with no links"] {
+        let [own, theirs] =
+            medians(20, [&mut || run(large, "steprail spec list"), &mut || run(large, "openspec list --specs")]);
+        println!(
+            "| `openspec list --specs`, {case} | {theirs:.0} ms | {:.1}x `spec list`'s {own:.1} ms |",
+            theirs / own
+        );
+        run(large, "git rm --quiet --force --ignore-unmatch *tests.jsonl");
+    }
 }

@@ -1,6 +1,7 @@
 //! Reading users' files, and replacing files atomically.
 
 use std::{
+    fmt::{self, Display},
     fs::{self, File},
     io::{self, ErrorKind, Read, Write},
     path::{Path, PathBuf},
@@ -26,7 +27,7 @@ pub fn optional<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
     }
 }
 
-pub fn decode(bytes: &[u8], what: &str) -> Result<String> {
+pub fn decode(bytes: &[u8], what: impl Display) -> Result<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
         return fail(Code::NotText, format!("{what} is not UTF-8 text"), "Save it as UTF-8.");
@@ -34,11 +35,11 @@ pub fn decode(bytes: &[u8], what: &str) -> Result<String> {
     Ok(text.into_owned())
 }
 
-pub fn read_from(source: impl Read, what: &str, limit: Limit) -> Result<String> {
-    let mut bytes = Vec::with_capacity(4096);
+pub fn read_from(source: impl Read, what: impl Display, limit: Limit) -> Result<String> {
+    let mut bytes = Vec::with_capacity(16 * 1024);
     source.take(limit.bytes as u64 + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {what}"))?;
-    limit.admit(what, bytes.len())?;
-    let text = decode(&bytes, what)?;
+    limit.admit(&what, bytes.len())?;
+    let text = decode(&bytes, &what)?;
     // A short line costs far more to hold than its bytes.
     if text.len() > limits::LINES && ['\n', '\r'].iter().any(|&ending| text.matches(ending).count() > limits::LINES) {
         return fail(Code::TooLarge, format!("{what} is over the limit of 500,000 lines"), "Shorten it.");
@@ -48,7 +49,7 @@ pub fn read_from(source: impl Read, what: &str, limit: Limit) -> Result<String> 
 
 /// The file's text, or `None` where there is no such file.
 pub fn read(path: &Path, limit: Limit) -> Result<Option<String>> {
-    optional(File::open(path), path)?.map(|file| read_from(file, &label(path), limit)).transpose()
+    optional(File::open(path), path)?.map(|file| read_from(file, lazy_label(path), limit)).transpose()
 }
 
 pub fn read_required(path: &Path, limit: Limit) -> Result<String> {
@@ -62,6 +63,11 @@ pub fn read_required(path: &Path, limit: Limit) -> Result<String> {
 pub fn label(path: &Path) -> String {
     let relative = std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
     slashed(relative.unwrap_or(path))
+}
+
+/// For a message that will hardly be needed.
+pub fn lazy_label(path: &Path) -> impl Display {
+    fmt::from_fn(|formatter| formatter.write_str(&label(path)))
 }
 
 pub fn slashed(path: &Path) -> String {

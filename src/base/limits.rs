@@ -21,7 +21,7 @@ pub const DEPENDENCIES: usize = 1_000_000;
 pub const MEMORY_CHARACTERS: usize = 10_000;
 
 impl Limit {
-    pub fn admit(self, what: &str, bytes: usize) -> Result<()> {
+    pub fn admit(self, what: impl std::fmt::Display, bytes: usize) -> Result<()> {
         if bytes <= self.bytes {
             return Ok(());
         }

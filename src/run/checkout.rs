@@ -51,7 +51,7 @@ impl<'w> Checkout<'w> {
     }
 
     pub fn scan(&mut self) -> Result<&(WorkTree, Scan), Problem> {
-        let scan = || WorkTree::open(&self.workspace.project).and_then(|work| work.scan().map(|scan| (work, scan)));
+        let scan = || WorkTree::scanned(&self.workspace.project);
         self.scanned.get_or_insert_with(|| scan().map_err(Problem::from)).as_ref().map_err(Clone::clone)
     }
 

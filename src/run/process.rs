@@ -172,6 +172,20 @@ pub fn end_group(group: u32, _by_force: bool) {
     Command::new("taskkill").args(["/T", "/F", "/PID", &group.to_string()]).output().ok();
 }
 
+/// One of steprail's hidden commands, for a process that may outlive this one.
+pub fn own(name: &str) -> Result<Command> {
+    // A server may well outlive the file that it was started from.
+    let mut command =
+        Command::new(if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? });
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::arg0(&mut command, "steprail");
+    // With no console, closing the caller's does not end it.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0200);
+    command.arg(name);
+    Ok(command)
+}
+
 /// Leaves the caller's session, so that nothing aimed at the caller or its terminal reaches this process.
 /// On Linux it also adopts the orphans of what it starts, for `end_orphans`.
 pub fn detach() {

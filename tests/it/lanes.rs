@@ -20,13 +20,16 @@ fn a_waves_tasks_run_at_once_in_worktrees_that_are_gone_afterwards() {
     app.remove("old.txt");
     app.write("draft.txt", "uncommitted");
     app.write("node_modules/left/pad", "");
+    app.write("../.local/state/steprail/removed-earlier/tree/file", "left by a sweep that was cut off");
     app.ok("drive --jobs 4").says("demo is proved: tests show 2 of 2").remarks("[T2] ✓ landed");
     let mut models: Vec<_> = app.read("../models").lines().map(str::to_owned).collect();
     models.sort();
     assert_eq!(models, ["T1:small", "T2:", "T3:"]);
     let folders: std::collections::HashSet<_> = app.tries().into_iter().map(|(_, folder)| folder).collect();
     assert_eq!(folders.len(), 4, "three worktrees, and the checkout for the steps after them");
-    assert!(app.worktrees().is_empty() && app.at("../.local/state/steprail").files().is_empty());
+    assert!(app.worktrees().is_empty());
+    let state = app.root.join("../.local/state/steprail");
+    wait_until("the worktrees' files are deleted", || state.read_dir().unwrap().next().is_none());
     assert_eq!((app.git("branch"), app.git("diff --cached --name-only")), ("  main\n* work\n".into(), String::new()));
     assert!(app.has("T1.local.sh") && app.has(".steprail/knowledge-T2.md") && app.has("node_modules/left/pad"));
     assert!(!app.read(".steprail/changes/demo/plan.md").contains("[ ]"));

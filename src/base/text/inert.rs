@@ -11,9 +11,15 @@ fn active(c: char) -> bool {
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// Printable ASCII is passed over without decoding it.
+fn has_active(text: &str) -> bool {
+    let mut others = text.bytes().enumerate().filter(|(_, byte)| !matches!(byte, b' '..=b'~'));
+    others.any(|(at, _)| text.get(at..).is_some_and(|rest| rest.starts_with(active)))
+}
+
 /// JSON text with the active characters that JSON allows escaped as well.
 pub fn inert_json(json: String) -> String {
-    if !json.contains(active) {
+    if !has_active(&json) {
         return json;
     }
     json.chars().map(|c| if active(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() }).collect()
@@ -32,7 +38,7 @@ pub fn yaml(value: &str) -> String {
 
 /// The text with its active characters spelled out.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    if !text.contains(active) {
+    if !has_active(text) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());

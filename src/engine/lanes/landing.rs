@@ -7,13 +7,12 @@ use anyhow::Result;
 use super::{
     arrival::{Arrival, Taken, lasting},
     bench::Bench,
-    draft,
     offer::Proposed,
     readiness,
     setback::{self, Landed},
 };
 use crate::{
-    base::phrase::Phrase,
+    base::{cores, phrase::Phrase},
     checks::{Assessment, Runs},
     engine::{
         Action, Outcome, Request,
@@ -65,9 +64,10 @@ fn attempt(workspace: &Workspace, arrivals: &[&Arrival], report: &dyn Fn(&Lane, 
         anyhow::Ok(true)
     };
     let (mut offers, mut merged) = (Vec::new(), BTreeMap::<String, Option<Content>>::new());
-    for &arrival in arrivals {
+    let lanes: Vec<_> = arrivals.iter().map(|arrival| arrival.lane).collect();
+    for (&arrival, scanned) in arrivals.iter().zip(cores::map(&lanes, 2, |lane| lane.scan())) {
         let current = |path: &str| merged.get(path).cloned().unwrap_or_else(|| checkout.read(path));
-        let proposed = Proposed::by(arrival.lane, &arrival.own, &bench.snapshot, current)?;
+        let proposed = Proposed::by(arrival.lane, &scanned?, &bench.snapshot, current)?;
         if proposed.problems.is_empty() {
             merged.extend(proposed.afters().map(|(path, content)| (path.to_owned(), content.clone())));
             offers.push((arrival, proposed));
@@ -175,7 +175,7 @@ fn deliver(
 pub fn has_unlanded_work(workspace: &Workspace, lane: &Lane) -> Result<bool> {
     let (checkout, files) =
         (Snapshot::of(Checkout::new(workspace).scan()?, &lane.change), Destination::checkout(&workspace.project)?);
-    let proposed = Proposed::by(lane, &draft::workspace(lane)?, &checkout, |path| files.read(path))?;
+    let proposed = Proposed::by(lane, &lane.scan()?, &checkout, |path| files.read(path))?;
     Ok(!proposed.rewrites.is_empty() || !proposed.problems.is_empty())
 }
 

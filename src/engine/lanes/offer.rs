@@ -12,16 +12,14 @@ use crate::{
         words::{refusals, tell},
     },
     run::{
-        Checkout,
         copy::Content,
         lane::{
             Lane,
             carry::{self, Sides},
             snapshot::Snapshot,
         },
-        tree,
+        tree::{self, Scan, WorkTree},
     },
-    store::Workspace,
 };
 
 const MOST_QUOTED: usize = 20;
@@ -39,16 +37,14 @@ pub struct Proposed {
 }
 
 impl Proposed {
-    /// `current` gives a file of the checkout, of which `checkout` is a recent snapshot.
+    /// `scanned` is the lane's. `current` gives a file of the checkout, of which `checkout` is a recent snapshot.
     pub fn by(
         lane: &Lane,
-        own: &Workspace,
+        scanned: &(WorkTree, Scan),
         checkout: &Snapshot,
         current: impl Fn(&str) -> Option<Content>,
     ) -> Result<Self> {
-        let (footing, mut files) = (lane.footing()?, Checkout::new(own));
-        let scanned = files.scan()?;
-        let (work, now) = (&scanned.0, Snapshot::of(scanned, &lane.change));
+        let (footing, work, now) = (lane.footing()?, &scanned.0, Snapshot::of(scanned, &lane.change));
         let (commits, moved) =
             (work.committed(&footing.base.scan.tree)?, checkout.differing_from(&footing.base, work)?);
         let (mut proposed, mut clashes) = (Self::default(), Vec::new());

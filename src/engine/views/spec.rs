@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::{
     base::{
+        cores,
         problem::Problem,
         project::Project,
         words::{Language, fill},
@@ -68,7 +69,8 @@ impl SpecView {
             let links = living.links(capability)?.aligned(&file);
             Ok(file.requirements().map(|it| RequirementView::of(capability, it, &links, &results)).collect())
         };
-        let (all, mut failures) = (living.each(views), Vec::new());
+        let read_results = || _ = living.0.exists().then(|| LazyLock::force(&results));
+        let (all, mut failures) = (cores::beside(read_results, || living.each(views)), Vec::new());
         let mut requirements = Vec::with_capacity(all.iter().flatten().map(Vec::len).sum());
         for read in all {
             match read {

@@ -88,6 +88,7 @@ impl SpecFolder {
 
     pub fn links(&self, capability: &str) -> Result<Links> {
         let path = self.links_file(capability);
-        files::read(&path, limits::DOCUMENT)?.map_or(Ok(Links::default()), |it| Links::parse(&it, &files::label(&path)))
+        files::read(&path, limits::DOCUMENT)?
+            .map_or(Ok(Links::default()), |it| Links::parse(&it, files::lazy_label(&path)))
     }
 }

@@ -58,14 +58,17 @@ impl TestLink {
 
     fn order(&self, requirement: &str, scenario: &str) -> Ordering {
         // Some processors are slow to compare an empty string's bytes.
-        let [own, other] = [&*self.scenario, scenario].map(|name| Some(name).filter(|name| !name.is_empty()));
-        (&*self.requirement, own).cmp(&(requirement, other))
+        let by_scenario = || match (self.scenario.len(), scenario.len()) {
+            (own @ 0, other) | (own, other @ 0) => own.cmp(&other),
+            _ => self.scenario.as_str().cmp(scenario),
+        };
+        self.requirement.as_str().cmp(requirement).then_with(by_scenario)
     }
 }
 
 impl Links {
     /// Where a merge has kept two lines for one scenario, it has the tests of both.
-    pub fn parse(source: &str, file: &str) -> Result<Self> {
+    pub fn parse(source: &str, file: impl fmt::Display) -> Result<Self> {
         let mut links = Vec::new();
         for (line, number) in source.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
             let Ok(link) = serde_json::from_str::<TestLink>(line) else {

@@ -29,7 +29,10 @@ pub struct Requirement {
 
 /// Without `[kept]` and `[manual]`.
 pub fn unmarked(said: &str) -> String {
-    let marks = MARKS.iter().flat_map(|(_, marks)| marks).filter(|_| said.contains('['));
+    if !said.contains('[') {
+        return said.trim().to_owned();
+    }
+    let marks = MARKS.iter().flat_map(|(_, marks)| marks);
     marks.fold(said.to_owned(), |said, mark| said.replace(mark, "")).trim().to_owned()
 }
 
@@ -73,17 +76,20 @@ impl Passage {
 
     /// Stands for the body's words, so that a link can tell when its scenario was edited.
     pub fn key(&self) -> String {
-        let (mut letters, mut kept, mut is_word) = (String::with_capacity(self.body.len()), 0, false);
-        for c in self.body.chars().chain([' ']) {
-            if c.is_whitespace() {
+        let (mut letters, mut kept, mut is_word) = (Vec::with_capacity(self.body.len()), 0, false);
+        for c in self.body.chars() {
+            if c.is_ascii_alphanumeric() {
+                is_word = true;
+                letters.push(c as u8);
+            } else if c.is_whitespace() {
                 kept = if std::mem::take(&mut is_word) { letters.len() } else { kept };
                 letters.truncate(kept);
             } else if !matches!(c, '*' | '_' | '`' | '\\') {
                 is_word = is_word || c.is_alphanumeric();
-                letters.push(text::narrow(c));
+                letters.extend(text::narrow(c).encode_utf8(&mut [0; 4]).bytes());
             }
         }
-        let mut key = text::digest(letters);
+        let mut key = text::digest(if is_word { &letters } else { &letters[..kept] });
         key.truncate(8);
         key
     }

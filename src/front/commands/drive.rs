@@ -9,6 +9,7 @@ use crate::{
         drive::{self, Driven, Watcher},
         render::Output,
     },
+    run::lane::trash,
 };
 
 #[derive(clap::Args)]
@@ -61,4 +62,8 @@ pub fn drive(args: &Args, session: &Session) -> Result<Output> {
     }
     let driven = if args.all { Driven::All } else { Driven::Change(session.change()) };
     Ok(session.show(&drive::drive(&session.workspace()?, &driven, &options, session)?))
+}
+
+pub fn sweep() -> Result<Output> {
+    trash::empty().map(|()| Output::default())
 }

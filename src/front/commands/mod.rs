@@ -110,6 +110,9 @@ pub enum Command {
     /// Run one command for another call of steprail, and outlive that call
     #[command(hide = true)]
     Job,
+    /// Delete the worktrees that `drive` is done with, and outlive it
+    #[command(hide = true)]
+    Sweep,
 }
 
 // As arguments, a command's own subcommands are built only when it is the one called.
@@ -135,6 +138,7 @@ pub fn dispatch(command: Command, session: &Session) -> Result<Output> {
         Command::Check => check::check(session),
         Command::Test(args) => test::test(&args, session),
         Command::Job => job::job(),
+        Command::Sweep => drive::sweep(),
         Command::Brief => brief::brief(session),
         Command::Decide(args) => decide::decide(args, session),
         Command::Note(args) => note::note(args, session),

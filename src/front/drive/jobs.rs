@@ -256,12 +256,11 @@ impl<'a> Crew<'a> {
                     .ok()
             });
         }
-        self.start_landing(scope, open.iter().filter(|(task, _)| !self.slots.contains_key(&task.key)).count());
-        // What is left at the end is swept up with the rest.
-        if self.slots.values().any(Slot::has_thread) {
-            for (folder, project) in self.spent.drain(..).map(|folder| (folder, self.post.project)) {
-                scope.spawn(move || worktree::remove(project, &folder).ok());
-            }
+        let unbegun = open.iter().filter(|(task, _)| !self.slots.contains_key(&task.key)).count();
+        self.start_landing(scope, unbegun);
+        // Deleting slows the jobs, so it waits for their end unless more worktrees will need the room.
+        if unbegun > 0 {
+            worktree::remove(self.post.project, &std::mem::take(&mut self.spent)).ok();
         }
         let goes_on = self.is_landing || self.slots.values().any(Slot::has_thread);
         if goes_on && std::mem::take(&mut self.has_asked) {

@@ -11,6 +11,8 @@ mod spec;
 mod status;
 mod testing;
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -67,8 +69,12 @@ impl Output {
     pub fn of(value: &impl Render, format: Format) -> Self {
         let exit = value.exit();
         let ended = |phrase: Phrase| {
-            let text = if let Format::Text(spell) = format { phrase.spelled(spell) } else { phrase.to_string() };
-            if text.is_empty() { text } else { text::inert(text.trim_end_matches('\n')).into_owned() + "\n" }
+            let mut text = if let Format::Text(spell) = format { phrase.spelled(spell) } else { phrase.to_string() };
+            if text.is_empty() {
+                return text;
+            }
+            text.truncate(text.trim_end_matches('\n').len());
+            if let Cow::Owned(spelled_out) = text::inert(&text) { spelled_out + "\n" } else { text + "\n" }
         };
         let stdout = if format.is_json() { text::inert_json(syntax::json(value)) + "\n" } else { ended(value.text()) };
         let is_in_stdout = format.is_json() && exit == Exit::Error;

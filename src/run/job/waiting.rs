@@ -1,11 +1,6 @@
 //! The caller's side of a job. Only Ctrl-C ends the run with the call.
 
-use std::{
-    io::Write,
-    path::PathBuf,
-    process::{Command, Stdio},
-    time::Duration,
-};
+use std::{io::Write, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result};
 
@@ -22,16 +17,8 @@ use crate::{
 /// Starts the job, and waits for it.
 pub fn start(workspace: &Workspace, order: &Order, ticker: &mut Ticker) -> Result<Ended> {
     let _catcher = signals::catch();
-    // A server may well outlive the file that it was started from.
-    let program = if cfg!(target_os = "linux") { PathBuf::from("/proc/self/exe") } else { std::env::current_exe()? };
-    let mut command = Command::new(program);
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::arg0(&mut command, "steprail");
-    // With no console, closing the caller's does not end it.
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0200);
+    let mut command = process::own("job")?;
     command
-        .arg("job")
         .current_dir(&workspace.project.root)
         .envs(workspace.variables.iter().chain(order.in_copy.iter().flatten()).cloned());
     let mut job = command

@@ -3,6 +3,7 @@
 
 pub mod carry;
 pub mod snapshot;
+pub mod trash;
 pub mod worktree;
 
 use std::{
@@ -15,7 +16,10 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use self::{carry::Destination, snapshot::Snapshot};
-use super::copy;
+use super::{
+    copy,
+    tree::{Scan, WorkTree},
+};
 use crate::base::{
     files::{self, Cache},
     project::Project,
@@ -76,11 +80,15 @@ impl Words {
     }
 }
 
-/// It holds a folder for each change that has lanes.
-fn home(project: &Project) -> Result<PathBuf> {
+fn state() -> Result<PathBuf> {
     let given = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let state = given.or_else(|| Some(env::home_dir()?.join(".local/state"))).context("there is no home folder")?;
-    Ok(state.join("steprail").join(text::digest(project.root.as_os_str().as_encoded_bytes())))
+    Ok(state.join("steprail"))
+}
+
+/// It holds a folder for each change that has lanes.
+fn home(project: &Project) -> Result<PathBuf> {
+    Ok(state()?.join(text::digest(project.root.as_os_str().as_encoded_bytes())))
 }
 
 /// Where the lanes of the change with this id are.
@@ -95,11 +103,7 @@ fn folders_in(folder: &Path) -> Vec<PathBuf> {
 /// Removes each folder that is no open lane, and the yard itself once it is empty.
 pub fn sweep(project: &Project, yard: &Path) -> Result<()> {
     let idle = folders_in(yard).into_iter().filter(|folder| Lane::at(folder.clone()).is_none());
-    // Removing files is mostly waiting for the disk.
-    std::thread::scope(|scope| {
-        let removals: Vec<_> = idle.map(|folder| scope.spawn(move || worktree::remove(project, &folder))).collect();
-        removals.into_iter().try_for_each(|removal| removal.join().unwrap_or(Ok(())))
-    })?;
+    worktree::remove(project, &idle.collect::<Vec<_>>())?;
     yard.ancestors().take(2).try_for_each(fs::remove_dir).ok();
     Ok(())
 }
@@ -136,6 +140,10 @@ impl Lane {
     pub fn close(&self) -> Result<()> {
         copy::shelf(&Project::at(self.root.clone(), None)).and_then(|shelf| Ok(fs::remove_dir_all(shelf)?)).ok();
         Ok(fs::remove_file(self.folder.join(LABEL))?)
+    }
+
+    pub fn scan(&self) -> Result<(WorkTree, Scan)> {
+        WorkTree::scanned(&Project::at(self.root.clone(), None))
     }
 
     pub fn destination(&self) -> Destination {

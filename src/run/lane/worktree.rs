@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
+use super::trash;
 use crate::{
     base::{files, git, project::Project},
     formats::config::Purpose,
@@ -76,17 +77,18 @@ pub fn follow(work: &WorkTree, tree: &Tree, top: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Removes the folder, and has git forget each worktree in it, however far that was made.
-pub fn remove(project: &Project, folder: &Path) -> Result<()> {
-    let (work, folder) = (WorkTree::open(project)?, folder.canonicalize()?);
-    let held = project.lock_named("worktrees.lock")?;
-    work.repository.iter().for_each(|repository| forget(repository, &folder));
-    drop(held);
-    // A git that a killed `drive` started may still be writing there.
-    let discarded = folder.with_file_name(format!("removed-{:08x}", fastrand::u32(..)));
-    fs::rename(&folder, &discarded).with_context(|| format!("cannot remove {}", folder.display()))?;
-    furnish::remove(&discarded);
-    Ok(())
+/// Removes the folders, and has git forget each worktree in them, however far that was made.
+pub fn remove(project: &Project, folders: &[PathBuf]) -> Result<()> {
+    if folders.is_empty() {
+        return Ok(());
+    }
+    let (work, _held) = (WorkTree::open(project)?, project.lock_named("worktrees.lock")?);
+    for folder in folders {
+        let real = folder.canonicalize()?;
+        work.repository.iter().for_each(|repository| forget(repository, &real));
+        trash::put(folder)?;
+    }
+    trash::empty_in_background()
 }
 
 fn forget(repository: &git2::Repository, folder: &Path) {

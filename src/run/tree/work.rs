@@ -66,6 +66,11 @@ impl WorkTree {
         Ok(Self { repository, members, inner: OnceCell::new(), project: project.clone(), top, prefix, noise })
     }
 
+    pub fn scanned(project: &Project) -> Result<(Self, Scan)> {
+        let work = Self::open(project)?;
+        work.scan().map(|scan| (work, scan))
+    }
+
     pub fn scan(&self) -> Result<Scan> {
         let mut scanner = Scanner::new(&self.project, &self.top, &self.noise);
         self.repository.iter().try_for_each(|repository| scanner.scan(repository, ""))?;
