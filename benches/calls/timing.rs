@@ -7,6 +7,7 @@ use std::{
 };
 
 const STEPRAIL: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/steprail");
+pub const STATE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/state");
 
 /// A copy is timed, as `cargo install` makes one. The file that the linker has just written starts more slowly.
 pub fn install() {
@@ -19,11 +20,7 @@ pub fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(if words[0] == "steprail" { STEPRAIL } else { &words[0] });
     // Cargo adds its own folders to the loader's path, which would slow every program that is timed.
     command.args(&words[1..]).current_dir(folder).env_remove("LD_LIBRARY_PATH").env("OPENSPEC_TELEMETRY", "0");
-    command
-        .env("XDG_STATE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/state"))
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
+    command.env("XDG_STATE_HOME", STATE).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     command
 }
 

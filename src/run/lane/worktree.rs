@@ -49,12 +49,17 @@ pub fn top_in(folder: &Path, work: &WorkTree) -> Result<PathBuf> {
     Ok(folder.join("tree").join(work.top.file_name().unwrap_or("project".as_ref())))
 }
 
-/// One for the repository, and one for each submodule, on the tree's commits and no branch. One that is there is reset.
+/// One for the repository, and one for each submodule, on the tree's commits and no branch. One that is there must be
+/// unused, and is brought to those commits.
 pub fn add(project: &Project, work: &WorkTree, tree: &Tree, top: &Path) -> Result<()> {
     for (folder, head) in work.repositories().filter_map(|(folder, _)| Some((folder, tree.head_in(folder)?))) {
         let (place, mut add) = (top.join(folder), git_in(&work.top.join(folder)));
         if place.join(".git").exists() {
-            if git::head(&git::open(&place)?).is_some_and(|own| own.to_string() == *head) {
+            let spare = git::open(&place)?;
+            if git::head(&spare).is_some_and(|own| own.to_string() == *head) {
+                // Each scan would read every file that is as new as the index, and nobody has edited these.
+                let index = spare.path().join("index");
+                files::replace(&index, &fs::read(&index)?)?;
                 continue;
             }
         } else {
