@@ -2,20 +2,25 @@
 //! Lanes lie outside the project, where its test runners do not find them, and not among temporary files.
 
 pub mod carry;
+mod places;
 pub mod snapshot;
 pub mod trash;
 pub mod worktree;
 
 use std::{
     collections::BTreeMap,
-    env, fs,
+    fs,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use self::{carry::Destination, snapshot::Snapshot};
+use self::{
+    carry::Destination,
+    places::{folders_in, state},
+    snapshot::Snapshot,
+};
 use super::{
     copy,
     tree::{Scan, WorkTree},
@@ -80,12 +85,6 @@ impl Words {
     }
 }
 
-fn state() -> Result<PathBuf> {
-    let given = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    let state = given.or_else(|| Some(env::home_dir()?.join(".local/state"))).context("there is no home folder")?;
-    Ok(state.join("steprail"))
-}
-
 /// It holds a folder for each change that has lanes.
 fn home(project: &Project) -> Result<PathBuf> {
     Ok(state()?.join(text::digest(project.root.as_os_str().as_encoded_bytes())))
@@ -94,10 +93,6 @@ fn home(project: &Project) -> Result<PathBuf> {
 /// Where the lanes of the change with this id are.
 pub fn yard(project: &Project, change: &str) -> Result<PathBuf> {
     Ok(home(project)?.join(change))
-}
-
-fn folders_in(folder: &Path) -> Vec<PathBuf> {
-    files::names_in(folder).unwrap_or_default().into_iter().map(|name| folder.join(name)).collect()
 }
 
 /// Removes each folder that is no open lane, and the yard itself once it is empty.

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::{folders_in, state};
+use super::places::{folders_in, state};
 use crate::run::{copy::furnish, process};
 
 const MARK: &str = "removed-";
