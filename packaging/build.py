@@ -80,6 +80,7 @@ def write_npm_packages(folder: Path, platform: Platform, binary: bytes) -> None:
     write_npm(folder, platform.package, fits, {f"bin/{platform.program}": (binary, True)})
     launcher: dict[str, object] = {
         "bin": {"steprail": "bin/steprail.js"},
+        "engines": {"node": ">=26"},
         "optionalDependencies": {other.package: VERSION for other in PLATFORMS.values()},
     }
     script = (ROOT / "packaging/steprail.js").read_text(encoding="utf-8").encode()

@@ -77,7 +77,7 @@ impl<'a> Scratch<'a> {
     pub fn git(&self, words: &[&str]) -> Result<String> {
         let (output, _) = self.run("git", words)?;
         ensure!(output.status.success(), "git {words:?}: {}", String::from_utf8_lossy(&output.stderr));
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        Ok(String::from_utf8_lossy_owned(output.stdout))
     }
 
     /// How long it took, if it passed.

@@ -89,7 +89,7 @@ fn parent(repository: &Repository, own: &str) -> Option<String> {
         return another_branch(repository, made_from, own);
     }
     let (log, arrival) = (reflog(repository, "HEAD"), format!(" to {own}"));
-    let left = log.iter().rev().find_map(|said| said.strip_prefix("checkout: moving from ")?.strip_suffix(&arrival))?;
+    let left = log.iter().rev().find_map(|said| said.strip_circumfix("checkout: moving from ", &arrival))?;
     another_branch(repository, left, own)
 }
 

@@ -60,7 +60,7 @@ fn unplanned(step: Step, checkout: &mut Checkout) -> Result<Vec<String>> {
             }
         }
     }
-    let listed = change.readable_plan().map(|plan| text::folded(&plan.packages)).unwrap_or_default();
+    let listed = change.readable_plan().map_or_default(|plan| text::folded(&plan.packages));
     let words = listed.split(|c: char| !(c.is_ascii_alphanumeric() || "-_./@:".contains(c)));
     let listed: BTreeSet<_> = words.flat_map(manifests::spellings).collect();
     let effects = change

@@ -18,7 +18,7 @@ pub struct Outlook {
 /// It goes by the suites' last runs, and runs nothing.
 pub fn of(step: Step) -> Vec<Outlook> {
     let (change, workspace, state) = (step.change, step.change.workspace, &step.change.state.proof);
-    let list = step.definition.acceptance_rule().map(|rule| AcceptanceList::of(change, rule)).unwrap_or_default();
+    let list = step.definition.acceptance_rule().map_or_default(|rule| AcceptanceList::of(change, rule));
     let suites = workspace.config.command(TEST).unwrap_or_default();
     if list.file.is_none() {
         return Vec::new();
@@ -39,11 +39,7 @@ pub fn of(step: Step) -> Vec<Outlook> {
     let foresee = |(item, result): (Criterion, Result<(Strength, Vec<String>), _>)| {
         // A later step has what an earlier one was given, whatever this clone has run.
         let needs_flag = result.is_err() && !is_lone && state.tie(&item.key).is_none();
-        Outlook {
-            item,
-            needs_flag,
-            tests: result.ok().filter(|_| !is_lone).map(|(_, tests)| tests).unwrap_or_default(),
-        }
+        Outlook { item, needs_flag, tests: result.ok().filter(|_| !is_lone).map_or_default(|(_, tests)| tests) }
     };
     list.items.into_iter().zip(results).map(foresee).collect()
 }

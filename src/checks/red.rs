@@ -59,8 +59,7 @@ fn red_tests(
             && !tested.findings().flaky.contains(&test.id)
     };
     // An earlier task's test is new to the old tree too, and must not pass for this step's because a stub broke it.
-    let edited =
-        comparison::edits(step, &[TEST_FILES.to_owned()], None, checkout).map(|(_, edits)| edits).unwrap_or_default();
+    let edited = comparison::edits(step, &[TEST_FILES.to_owned()], None, checkout).map_or_default(|(_, edits)| edits);
     let is_own = |test: &&TestResult| {
         let mut earlier =
             state.red_tests().chain(state.comparison.iter().flat_map(|comparison| comparison.tests.proving()));

@@ -76,7 +76,7 @@ fn faults(step: Step, checkout: &mut Checkout) -> Result<Vec<String>> {
         let is_known = |listed: &str| {
             project.root.join(listed).exists()
                 || all_edits.iter().chain(&edits).any(|edit| stands_for(listed, &edit.path))
-                || present().any(|(path, _)| stands_for(listed, path.strip_prefix(&work.prefix).unwrap_or(path)))
+                || present().any(|(path, _)| stands_for(listed, path.trim_prefix(&work.prefix)))
         };
         // A plan's words can look like a path, as `Cart.total` does.
         let is_path = |listed: &str| {

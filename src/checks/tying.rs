@@ -41,7 +41,7 @@ pub fn unproved(list: &AcceptanceList, finding: Finding) -> Finding {
 /// Where the step allows no edit, how to get to one that does.
 fn way_back(step: Step) -> Phrase {
     let earlier = unchanged::editing(step).filter(|other| *other != step);
-    earlier.map(|earlier| say!(refusals().go_back_to_write, unchanged::way_to(earlier))).unwrap_or_default()
+    earlier.map_or_default(|earlier| say!(refusals().go_back_to_write, unchanged::way_to(earlier)))
 }
 
 /// Why the tests could not be run without the change.

@@ -18,7 +18,7 @@ pub fn recover(project: &Project) -> Vec<String> {
 
 pub(super) fn recover_fully(project: &Project) -> Vec<String> {
     // A read-only checkout can still be looked at.
-    project.lock().map(|lock| restored(project, &lock)).unwrap_or_default()
+    project.lock().map_or_default(|lock| restored(project, &lock))
 }
 
 /// For a write, which may come long after its call began.

@@ -81,8 +81,7 @@ fn run(job: Job, names: &[String], workspace: &Workspace, checkout: &mut Checkou
     }
     let (files, parts): (Vec<_>, Vec<_>) = names.iter().cloned().partition(|name| project.root.join(name).is_file());
     let files: Vec<_> = files.into_iter().filter(|file| file.starts_with(&job.command.prefix())).collect();
-    let mut tests =
-        results::latest(project, job.command).map(|ran| results::tests(project, &ran.key)).unwrap_or_default();
+    let mut tests = results::latest(project, job.command).map_or_default(|ran| results::tests(project, &ran.key));
     if parts.iter().any(|part| !tests.iter().any(|test| is_named(test, part))) {
         return checkout.run(job).map(Some);
     }

@@ -65,7 +65,7 @@ fn collect(project: &Project, folder: &Path, prefix: &str, entries: &mut Vec<Art
             };
             let title = text::line(&property("title").or_else(heading).unwrap_or_else(|| stem.to_owned()), 120);
             let paths = markdown::listed(&source, "paths").into_iter().map(|path| path.replace('\\', "/"));
-            let paths = paths.map(|path| path.strip_prefix("./").unwrap_or(&path).to_owned()).collect();
+            let paths = paths.map(|path| path.trim_prefix("./").to_owned()).collect();
             entries.push(Article {
                 name: format!("{prefix}{stem}"),
                 title,

@@ -72,10 +72,7 @@ pub fn compose(step: Step, checkout: &mut Checkout, reply: Option<&str>) -> Resu
         Layer::own(words.title_role, sources::role(step)?.join("\n")),
         Layer::own(words.title_method, methods.join("\n\n")),
         Layer::own(words.title_position, position),
-        Layer::own(
-            words.title_conventions,
-            conventions.map(|it| fill(words.follow_conventions, &[&it])).unwrap_or_default(),
-        ),
+        Layer::own(words.title_conventions, conventions.map_or_default(|it| fill(words.follow_conventions, &[&it]))),
     ];
     let tasks = whole_tasks(step);
     for context in if step.definition.context.is_empty() { &USUAL[..] } else { &step.definition.context } {

@@ -98,12 +98,10 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
         }
         "waves" => list(waves(change), Invocation::of("tasks")),
         "tasks" => list(tasks(step), Invocation::of("tasks")),
-        "task" => {
-            Fact::Prose(step.tasks().next().map(|task| format!("{} {}", task.id, task.title)).unwrap_or_default())
-        }
-        "packages" => Fact::Prose(change.readable_plan().map(|plan| plan.packages.clone()).unwrap_or_default()),
+        "task" => Fact::Prose(step.tasks().next().map_or_default(|task| format!("{} {}", task.id, task.title))),
+        "packages" => Fact::Prose(change.readable_plan().map_or_default(|plan| plan.packages.clone())),
         "test" => Fact::Prose(
-            workspace.config.command_for(Purpose::Tests).map(|(_, suites)| config::shown(suites)).unwrap_or_default(),
+            workspace.config.command_for(Purpose::Tests).map_or_default(|(_, suites)| config::shown(suites)),
         ),
         "knowledge" => Fact::List(
             List::new(related::knowledge(change, |_| true)?, Invocation::of("knowledge").word("index")).brief(),
@@ -132,10 +130,9 @@ fn fact(name: &str, step: Step, checkout: &mut Checkout) -> Result<Fact> {
                 fill(change.words().git_state, &[&text::line(&branch, 80), &tree.dirty.len().to_string()])
             },
         )),
-        "unpushed" => list(
-            git::open(&project.root).map(|repository| git::unpushed(&repository)).unwrap_or_default(),
-            "git log @{u}..",
-        ),
+        "unpushed" => {
+            list(git::open(&project.root).map_or_default(|repository| git::unpushed(&repository)), "git log @{u}..")
+        }
         "changed_files" => Fact::Prose(text::listed(
             &edits(step, checkout).files.iter().map(|file| &file.path).collect::<Vec<_>>(),
             12,

@@ -91,8 +91,7 @@ pub fn document(change: &Change, file: &str, section: Option<&str>) -> Result<St
     let source = files::read(&change.document(file), limits::DOCUMENT)?.unwrap_or_default();
     let Some(section) = section else { return Ok(markdown::body(&source).replace("\r\n", "\n")) };
     Ok(markdown::section(&markdown::outline(&source).lines, &markdown::section_names(section))
-        .map(markdown::joined)
-        .unwrap_or_default())
+        .map_or_default(markdown::joined))
 }
 
 /// The document sections in the step's context: a line for each, or one section's own lines.

@@ -44,7 +44,7 @@ pub fn is_old(
     let trees = Trees::of(workspace, checkout.scan()?, old, &[])?;
     let prefix = command.prefix();
     let paths = trees.difference.paths().filter(|path| command.depends_on(path));
-    let paths: Vec<_> = paths.map(|path| path.strip_prefix(&prefix).unwrap_or(path)).collect();
+    let paths: Vec<_> = paths.map(|path| path.trim_prefix(&prefix)).collect();
     let is_old = paths.is_empty() || {
         let (copy, old_tree) = trees.copy()?;
         let lab = Lab { workspace, name, command: command.clone(), args: &[], lone_test: None };

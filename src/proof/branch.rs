@@ -75,7 +75,7 @@ pub fn prove(
     let (name, old) = (config::TEST, base.tree());
     let (work, now) = checkout.tree()?;
     let (earlier, differing) = (old_settings(work, &old), work.differences(&old, now)?);
-    let paths: Vec<_> = differing.iter().map(|(path, ..)| path.strip_prefix(&work.prefix).unwrap_or(path)).collect();
+    let paths: Vec<_> = differing.iter().map(|(path, ..)| path.trim_prefix(&work.prefix)).collect();
     let old_suites = earlier.as_ref().filter(|_| !are_given).and_then(|config| config.command_for(Purpose::Tests));
     let mut pairs = paired(old_suites.map_or(suites, |(_, old)| old), suites);
     let count = pairs.len();

@@ -53,7 +53,7 @@ pub struct Difference {
 }
 
 fn text(content: Option<&Content>) -> String {
-    content.map(|content| String::from_utf8_lossy(&content.bytes).into_owned()).unwrap_or_default()
+    content.map_or_default(|content| String::from_utf8_lossy(&content.bytes).into_owned())
 }
 
 /// The first line that has the name as a whole word, and those indented below it. It only ranks tests, so it need
@@ -122,7 +122,7 @@ impl Difference {
     /// Reads the new tree's files from the disk, so that later edits do not bear on it.
     pub fn between(work: &WorkTree, old: &Tree, new: &Tree, tests: &[String]) -> Result<Self> {
         let committed = work.committed(old)?;
-        let is_listed = |path: &str| pattern::matches(tests, path.strip_prefix(&work.prefix).unwrap_or(path));
+        let is_listed = |path: &str| pattern::matches(tests, path.trim_prefix(&work.prefix));
         let in_commit = |path: &str| Content::committed(&committed, path);
         let old_of = |path: &str| match old.dirty.get(path) {
             Some(version) if version.is_empty() => None,
@@ -150,7 +150,7 @@ impl Difference {
     }
 
     fn in_project<'a>(&self, file: &'a DifferingFile) -> &'a str {
-        file.path.strip_prefix(&self.prefix).unwrap_or(&file.path)
+        file.path.trim_prefix(&self.prefix)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {

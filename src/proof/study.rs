@@ -127,7 +127,7 @@ impl<'a> Study<'a> {
             return Ok(true);
         }
         let (venue, chosen) = (self.venue(Age::New, Age::New)?, Chosen { tests: &suspects, files: &[] });
-        let control = self.new.run(venue, Some(&chosen).filter(|_| has_passed), Reuse::PassOrFailure)?;
+        let control = self.new.run(venue, has_passed.then_some(&chosen), Reuse::PassOrFailure)?;
         let control = self.new.complete(venue, control, &suspects)?;
         let is_misled =
             |id: &String| if now.passes(id) { !control.passes(id) } else { said(&control, id) == said(before, id) };

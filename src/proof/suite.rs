@@ -107,7 +107,7 @@ pub fn across<'a>(
         new,
         sighted,
         doubts: Vec::new(),
-        old_output: output.split_last().map(|(_, said)| said.to_vec()).unwrap_or_default(),
+        old_output: output.split_last().map_or_default(|(_, said)| said.to_vec()),
     };
     study.observe(before, old_tree, &ran, has_run_in_copy)?;
     let mut findings = study.sighted.findings(|test| difference.nearness(test));

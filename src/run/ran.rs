@@ -67,7 +67,7 @@ fn failure_lines(all: &[TestResult], total: usize) -> Vec<String> {
     let room = (DETAIL_LINES / shown.max(1)).saturating_sub(1);
     let mut lines = Vec::new();
     for test in &failures[..shown] {
-        let line = test.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let line = test.line.map_or_default(|line| format!(":{line}"));
         let place = test.file.as_ref().map(|file| file.clone() + &line);
         lines.push(text::line(
             &match (test.outcome, place) {
@@ -116,8 +116,7 @@ impl Ran {
                 say!(refusals().write_red, Invocation::blocked(), Invocation::flagged("done")),
             ),
             RunResult::Failed => {
-                let exit =
-                    self.run.exit.filter(|&exit| exit != 0).map(|exit| tell!(with_exit, exit)).unwrap_or_default();
+                let exit = self.run.exit.filter(|&exit| exit != 0).map_or_default(|exit| tell!(with_exit, exit));
                 let count = if failed > 0 { tell!(failing_count, failed) } else { String::new() };
                 (Code::CommandFailed, tell!(failed, command, exit, count), refusals().fix_output.into())
             }

@@ -102,8 +102,8 @@ impl<'c> Implied<'c> {
         let labels = lines.iter().take_while(|line| line.level().is_none_or(|level| level == 1)).filter_map(|line| {
             let (key, value) = line.text.split_once([':', '：'])?;
             let value = value.trim_start_matches("**").trim();
-            let quoted = ['"', '\'', '`'].iter().find_map(|&mark| value.strip_prefix(mark)?.strip_suffix(mark));
-            Some((text::folded(key.trim()), quoted.unwrap_or(value).to_owned())).filter(|_| !value.is_empty())
+            let quoted = ['"', '\'', '`'].iter().find_map(|&mark| value.strip_circumfix(mark, mark));
+            (!value.is_empty()).then(|| (text::folded(key.trim()), quoted.unwrap_or(value).to_owned()))
         });
         let goal = markdown::section(&lines, &markdown::section_names("Goal")).unwrap_or_default().iter();
         let goal = goal.filter(|line| matches!(line.kind, LineKind::Text | LineKind::Item)).map(|line| line.text);

@@ -113,7 +113,7 @@ impl ScenarioStanding {
             let (id, state) = results.state(link, linked);
             LinkedTest { id: id.to_owned(), state, moved_from: (id != linked).then(|| linked.clone()) }
         };
-        let tests: Vec<_> = link.map(|link| link.tests.iter().map(|id| test(link, id)).collect()).unwrap_or_default();
+        let tests: Vec<_> = link.map_or_default(|link| link.tests.iter().map(|id| test(link, id)).collect());
         let edited = link.is_some_and(|link| (link.manual || !tests.is_empty()) && link.text != scenario.key());
         let is_marked = || scenario.text().contains('[') && scenario.criterion().need == Need::Manual;
         let status = match () {

@@ -48,7 +48,7 @@ impl<'r> AcceptanceList<'r> {
     /// The list that the change must prove before it finishes.
     pub fn of_flow(change: &'r Change) -> Self {
         let rule = change.steps().rev().find_map(|step| step.definition.acceptance_rule());
-        rule.map(|rule| Self::of(change, rule)).unwrap_or_default()
+        rule.map_or_default(|rule| Self::of(change, rule))
     }
 
     pub fn are_scenarios(&self) -> bool {

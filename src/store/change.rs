@@ -154,7 +154,7 @@ impl<'w> Change<'w> {
     /// The plan's tasks with their text, which the cursor's copy of the plan lacks.
     pub fn whole_tasks(&self) -> Vec<Task> {
         let plan = Plan::find(&self.document("")).and_then(|path| Plan::read(&path).ok());
-        plan.map(|plan| as_recorded(plan, &self.state).tasks).unwrap_or_default()
+        plan.map_or_default(|plan| as_recorded(plan, &self.state).tasks)
     }
 
     /// Why there is no plan to work from.

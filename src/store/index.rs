@@ -92,8 +92,8 @@ impl Summary {
             flow: state.start.flow.clone(),
             status: change.status(),
             goal: text::line(&state.start.goal, 120),
-            stage: change.current_stage().map(|stage| change.stages[stage].name.clone()).unwrap_or_default(),
-            step: change.current().map(super::step::Step::name).unwrap_or_default(),
+            stage: change.current_stage().map_or_default(|stage| change.stages[stage].name.clone()),
+            step: change.current().map_or_default(super::step::Step::name),
             stages: taken
                 .map(|at| {
                     let (done, total) = change.progress(at);

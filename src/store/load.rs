@@ -66,7 +66,7 @@ fn load<'w>(
         }
         let (chosen, survey) =
             selection::survey(workspace, Some(name.as_str()).filter(|name| !name.is_empty()), selection.as_ref())?;
-        selection = Some(survey).filter(|_| wanted.is_none_or(|wanted| wanted == chosen));
+        selection = wanted.is_none_or(|wanted| wanted == chosen).then_some(survey);
         if wanted.is_none() && chosen != name {
             (folded, name) = (read::side_cursor(workspace, &chosen), chosen);
         }

@@ -36,7 +36,7 @@ pub(super) fn survey(
         (git::branch_at(&workspace.project.root), left.filter(|left| all.iter().any(|change| change.name == *left)));
     let on_branch: Vec<_> = open.iter().filter(|change| branch.is_some() && change.branch == branch).collect();
     let moved = former.is_some_and(|former| former.branch != branch);
-    let mut elsewhere = former.map(|former| former.elsewhere.clone()).unwrap_or_default();
+    let mut elsewhere = former.map_or_default(|former| former.elsewhere.clone());
     let before = branch.as_ref().and_then(|branch| elsewhere.shift_remove(branch));
     let resumed = open.iter().find(|change| Some(&change.name) == before.as_ref());
     let latest = on_branch.iter().max_by_key(|change| change.last_active).copied();

@@ -38,7 +38,7 @@ impl Words {
 fn ask(project: &Project, arguments: &[&str], paths: &[String]) -> String {
     let mut git = git::program(&project.root);
     git.args(arguments).arg("--").args(paths.iter().map(|path| format!(":(glob){path}")));
-    git::run(&mut git, b"").map(|said| String::from_utf8_lossy(&said).trim().to_owned()).unwrap_or_default()
+    git::run(&mut git, b"").map_or_default(|said| String::from_utf8_lossy(&said).trim().to_owned())
 }
 
 fn gone(project: &Project, article: &Article) -> Vec<String> {

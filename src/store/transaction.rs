@@ -91,7 +91,7 @@ impl<'w> Transaction<'w> {
         let (left, former) = cursor::read(&cursor::path(&self.workspace.project))?
             .map(|cursor| (cursor.current_change, cursor.folded))
             .unzip();
-        let mut former = former.flatten().map(|folded| folded.selection).unwrap_or_default();
+        let mut former = former.flatten().map_or_default(|folded| folded.selection);
         let branch = git::branch_at(&self.workspace.project.root);
         former.elsewhere.extend(std::mem::replace(&mut former.branch, branch).zip(left));
         self.change.selection = Some(selection::survey(self.workspace, Some(&self.name), Some(&former))?.1);

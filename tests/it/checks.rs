@@ -190,7 +190,7 @@ fn complete_stage_passes_no_gate() {
         app.run("run work");
         app.write("work.txt", "");
         app.run("progress complete-stage work").exits(3);
-        assert!(app.events("done").is_empty());
+        std::assert_matches!(app.events("done")[..], []);
     }
 }
 

@@ -55,7 +55,7 @@ fn the_lock_is_free_while_a_command_runs_and_the_cursor_is_checked_afterwards() 
     app.ok("run work --reset");
     app.write("../go", "");
     Ran::from(slow.wait_with_output().unwrap()).exits(1).remarks("moved while the checks ran");
-    assert!(app.events("done").is_empty());
+    std::assert_matches!(app.events("done")[..], []);
 }
 
 #[cfg(unix)]

@@ -120,5 +120,5 @@ fn a_scenario_that_ran_while_its_change_was_abandoned_is_not_recorded() {
     app.ok("start demo --flow deliver");
     app.ok("scenario add a -- x");
     app.run("scenario run").exits(1).remarks("was abandoned");
-    assert!(app.events("scenarioRan").is_empty());
+    std::assert_matches!(app.events("scenarioRan")[..], []);
 }

@@ -139,7 +139,7 @@ fn a_rate_limit_is_waited_out_at_no_attempt_and_other_failures_are_not() {
     app.ok("config set drive.pause 0");
     app.ok("run work");
     assert_eq!(app.ok("drive").says("is finished").stderr.matches("Pausing").count(), 4);
-    assert!(app.events("refused").is_empty());
+    std::assert_matches!(app.events("refused")[..], []);
 
     let app = driven(Sandbox::with_stage("one"), "echo 'Not logged in' >&2; exit 1");
     app.ok("run work");

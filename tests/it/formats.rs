@@ -53,7 +53,7 @@ fn format_1_opens_with_everything_in_it() {
     assert_eq!(kinds.len(), 19);
     app.ok("change list --all").says("abandoned").says("finished");
     app.ok("doctor");
-    assert!(before == app.files());
+    assert_eq!(before, app.files());
     app.ok("init --uninstall");
     app.ok("answer 2 a --note yes");
     app.ok("run work --done").says("is finished");

@@ -162,7 +162,7 @@ fn an_approved_document_that_is_gone_must_be_restored_or_written_anew() {
     }
     app.write(DOCUMENT, "");
     app.run("run work --done").exits(3).says("d.md is empty");
-    assert!(app.events("refused").is_empty());
+    std::assert_matches!(app.events("refused")[..], []);
     app.write(DOCUMENT, "Add tips");
     app.ok("run work --done");
     app.write(DOCUMENT, "Add fees");
@@ -182,7 +182,7 @@ fn generated_markdown_that_was_formatted_is_not_edited() {
     let formatted = app.files();
     app.ok("doctor").omits("⚠");
     app.ok("init").says("Nothing to change").omits("kept");
-    assert!(formatted == app.files());
+    assert_eq!(formatted, app.files());
     app.edit("GEMINI.md", "never edit", "always edit");
     app.ok("init --language zh").says(&format!("updated {skill}")).says("updated AGENTS.md").remarks("kept GEMINI.md");
 }

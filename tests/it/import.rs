@@ -39,7 +39,7 @@ fn first_use_imports_steps_times_and_documents_and_leaves_the_source() {
     assert_eq!(app.ok("run brainstorm --status").says("imported, unproved").stderr, "");
     app.ok("log").says("未知步骤 (completed): kept");
     app.rejects("import").remarks("already is a change");
-    assert!(source == app.at(".sillyspec").files());
+    assert_eq!(source, app.at(".sillyspec").files());
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn the_users_bytes_stay_and_uninstall_restores_them() {
     }
     let before = users_files(&app);
     app.ok(&format!("{INIT_ALL} --dry-run")).says("would be updated AGENTS.md");
-    assert!(before == app.files());
+    assert_eq!(before, app.files());
     app.ok(INIT_ALL);
     for (file, content) in files {
         let mut rest = app.read(file).into_bytes().into_iter();
@@ -84,7 +84,7 @@ fn the_users_bytes_stay_and_uninstall_restores_them() {
     let installed = app.files();
     app.ok("init").says("Nothing to change");
     app.ok("doctor").omits("⚠");
-    assert!(installed == app.files());
+    assert_eq!(installed, app.files());
     app.ok("init --uninstall");
     assert!(before == users_files(&app) && !app.has(".agents") && app.has(".steprail/config.toml"));
 }
@@ -160,7 +160,7 @@ fn it_never_writes_through_a_link_that_leaves_the_project() {
     symlink(outside.root.join("absent"), app.root.join(".mcp.json")).unwrap();
     let before = outside.files();
     app.ok("init --hooks --mcp").remarks("leads outside the project");
-    assert!(before == outside.files());
+    assert_eq!(before, outside.files());
 }
 
 #[test]

@@ -202,7 +202,7 @@ fn a_tree_that_never_settles_is_named_and_costs_no_attempt() {
         .exits(1)
         .remarks("kept changing while test ran, so no run counts: stamp.py")
         .remarks("commands.test.outputs");
-    assert!(app.events("refused").is_empty());
+    std::assert_matches!(app.events("refused")[..], []);
     app.ok("config set commands.test.outputs stamp.py");
     app.answer("accept").exits(0);
     app.ok(DONE);

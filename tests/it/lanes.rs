@@ -27,7 +27,7 @@ fn a_waves_tasks_run_at_once_in_worktrees_that_are_gone_afterwards() {
     assert_eq!(models, ["T1:small", "T2:", "T3:"]);
     let folders: std::collections::HashSet<_> = app.tries().into_iter().map(|(_, folder)| folder).collect();
     assert_eq!(folders.len(), 4, "three worktrees, and the checkout for the steps after them");
-    assert!(app.worktrees().is_empty());
+    std::assert_matches!(app.worktrees()[..], []);
     let state = app.root.join("../.local/state/steprail");
     wait_until("the worktrees' files are deleted", || state.read_dir().unwrap().next().is_none());
     assert_eq!((app.git("branch"), app.git("diff --cached --name-only")), ("  main\n* work\n".into(), String::new()));

@@ -76,7 +76,7 @@ fn an_advisory_check_only_warns_of_it() {
 fn a_shell_that_cannot_be_started_costs_no_attempt() {
     let app = begun("{ command = 'test' }");
     send_bare(&app, "run work --done").exits(1).remarks("cannot run `sh check.sh`");
-    assert!(app.events("refused").is_empty());
+    std::assert_matches!(app.events("refused")[..], []);
     app.ok("run work --done");
 
     let app = Sandbox::with_stage("one checks = [{ command = 'lint', advisory = true }]");

@@ -108,7 +108,7 @@ fn a_request_needs_the_token_the_right_host_and_the_right_origin() {
     let refusal = page.send(&page.filled("cookie", &format!("Use ghp_{}", "q7Zk2LmX9v".repeat(4))));
     assert!(refusal.contains("a GitHub token") && !refusal.contains("q7Zk"));
     assert!(page.get("").contains("content-security-policy: default-src 'none'"));
-    assert!(app.events("answered").is_empty());
+    std::assert_matches!(app.events("answered")[..], []);
     assert!(page.send(&answer).starts_with("HTTP/1.1 204"));
     assert_eq!(app.events("answered")[0]["channel"], "web");
 }

@@ -76,7 +76,7 @@ fn a_clean_gives_back_an_approved_change_with_its_documents_and_settings() {
         app.git("clean -fd");
         assert!(!app.has(FOLDER));
         app.ok("run").says("stage: build").remarks("spec.md").remarks("steprail change remove demo");
-        assert!(before == app.files());
+        assert_eq!(before, app.files());
     }
 }
 

@@ -91,7 +91,7 @@ fn a_fix_that_must_update_an_old_test_goes_straight_through() {
     app.done("--tests-changed 'It expected the defect'").exits(0).says("Review the fix");
     app.done("--verdict pass").exits(4).says("Rewritten: tax").says("It expected the defect");
     app.answer("accept").exits(0).says("✓ demo is proved");
-    assert!(app.events("reopened").is_empty());
+    std::assert_matches!(app.events("reopened")[..], []);
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn a_split_index_works_and_is_left_alone() {
     app.build("fee");
     let before = app.at(".git").files();
     app.ok("prove").says("fee");
-    assert!(before == app.at(".git").files());
+    assert_eq!(before, app.at(".git").files());
     app.commit();
     fix(&app);
 }

@@ -93,7 +93,7 @@ fn nothing_is_written_into_git() {
     app.ok("run work --done");
     app.ok("run work --done");
     app.ok("report").says("- new.txt");
-    assert!(before == app.at(".git").files());
+    assert_eq!(before, app.at(".git").files());
 }
 
 #[test]

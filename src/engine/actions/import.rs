@@ -211,7 +211,7 @@ fn dated(event: Event, at: Option<Time>) -> Entry {
 fn carry_over(change: &mut Transaction, stage: &str, recorded: &StageProgress) -> usize {
     let at = change.stages.iter().position(|known| known.name == stage);
     let own: Vec<_> = at.into_iter().flat_map(|at| change.steps_of(at)).collect();
-    let chinese = Library::built_in(stage, Language::Zh).map(|stage| stage.steps).unwrap_or_default();
+    let chinese = Library::built_in(stage, Language::Zh).map_or_default(|stage| stage.steps);
     let waves: Vec<_> = recorded.steps.iter().filter(|step| step.name.starts_with("Wave ")).collect();
     // sillyspec invents waves for a plan that it cannot read, so they carry over only where the counts agree.
     let waves_agree = waves.len() == own.iter().filter(|step| step.is_repeated()).count();

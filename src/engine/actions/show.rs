@@ -15,7 +15,7 @@ pub fn show(call: &mut Call) -> Result<Outcome> {
     if change.current_stage().is_none() {
         return present::stage(&change, stage, checkout, None);
     }
-    let lost = proof::loss(&change).map(|loss| format!("⚠ {loss}")).unwrap_or_default();
+    let lost = proof::loss(&change).map_or_default(|loss| format!("⚠ {loss}"));
     if stage.is_some() {
         return Ok(present::stage(&change, stage, checkout, None)?.led_by(lost));
     }

@@ -120,7 +120,7 @@ impl BranchAudit {
             None if workspace.config.has_no_tests() => None,
             None => return Err(checks::not_configured(workspace, TEST).into()),
         };
-        let (found, runs) = proof.as_ref().map(|proof| (proof.tests.clone(), &proof.runs[..])).unwrap_or_default();
+        let (found, runs) = proof.as_ref().map_or_default(|proof| (proof.tests.clone(), &proof.runs[..]));
         let states = || changes.iter().map(|change| &change.state.proof);
         let waived: HashSet<_> = states().flat_map(|state| &state.waived).collect();
         let recorded =

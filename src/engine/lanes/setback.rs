@@ -34,7 +34,7 @@ use crate::{
 pub struct Landed(Cache<BTreeMap<String, Vec<String>>>);
 
 fn digest(content: Option<&Content>) -> String {
-    content.map(|content| text::digest(&content.bytes)).unwrap_or_default()
+    content.map_or_default(|content| text::digest(&content.bytes))
 }
 
 impl Landed {
@@ -104,7 +104,7 @@ pub fn send_back(
     tell(Phrase::lines(problems.iter().map(Problem::explained).chain(context.map(Phrase::from))));
     let mut change = Call::new(&own, &request).begin()?;
     let step = change.known_step(key)?;
-    let submission = step.record().map(|record| record.submission.clone()).unwrap_or_default();
+    let submission = step.record().map_or_default(|record| record.submission.clone());
     let began = step.state().spans.last().map(|(began, _)| began.clone());
     change.record(Event::Reopened(reopening::from(step, |later| step.run_of_tasks().contains(&later))));
     if let Some(tree) = began {

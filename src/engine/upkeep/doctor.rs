@@ -140,7 +140,7 @@ pub fn definitions(workspace: &Workspace) -> Vec<Problem> {
 /// The damaged file may still say which change was current. Otherwise it is the open one that was last active.
 fn rebuild_cursor(workspace: &Workspace, lock: Lock) -> Result<String> {
     let path = cursor::path(&workspace.project);
-    let damaged = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+    let damaged = String::from_utf8_lossy_owned(fs::read(&path)?);
     let copy = keep_copy(&workspace.project, &path, cursor::FILE)?;
     fs::remove_file(&path)?;
     let changes = index::summaries(workspace)?;

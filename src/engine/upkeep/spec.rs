@@ -86,7 +86,7 @@ pub fn link(workspace: &Workspace, typed: &str, names: &[String]) -> Result<Noti
     let (tests, _lock) = (Vec::from_iter(tests), project.lock()?);
     let name = text::line(&format!("{capability}/{}/{}", link.requirement, link.scenario), 400);
     let mut links = living.links(&capability)?.aligned(&living.read(&capability)?.unwrap_or_default());
-    let change = links.get(&link.requirement, &link.scenario).map(|old| old.change.clone()).unwrap_or_default();
+    let change = links.get(&link.requirement, &link.scenario).map_or_default(|old| old.change.clone());
     let (namesakes, manual) = (results.namesakes(&tests), tests.is_empty());
     links.put(TestLink { tests: tests.clone(), manual, change, namesakes, ..link });
     save(project, &[(capability, links)], checkout)?;

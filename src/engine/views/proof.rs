@@ -124,7 +124,7 @@ impl ProofView {
         let items = items.into_iter().map(|item| {
             let tie = state.tie(&item.key).cloned();
             let (strength, (tests, account)) =
-                (tie.as_ref().map(|tie| tie.strength), tie.map(|tie| (tie.tests, tie.account)).unwrap_or_default());
+                (tie.as_ref().map(|tie| tie.strength), tie.map_or_default(|tie| (tie.tests, tie.account)));
             ItemView { text: item.text, strength, tests, account }
         });
         let mut view = Self {

@@ -74,7 +74,7 @@ impl Setbacks {
             let told = troubles
                 .iter()
                 .position(|trouble| trouble.at == entry.at && Some(&trouble.subject) == subject.as_ref());
-            let complaints = told.map(|at| troubles.remove(at).complaints).unwrap_or_default();
+            let complaints = told.map_or_default(|at| troubles.remove(at).complaints);
             found.all.push(Setback { at: entry.at, step, mishap, complaints, stands: true });
         })?;
         for trouble in troubles {

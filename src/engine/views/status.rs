@@ -118,7 +118,7 @@ impl StageView {
                 at: record.map(|record| record.at),
                 output: record.and_then(|record| record.submission.output.clone()),
                 verdict: record.and_then(|record| record.submission.verdict.clone()),
-                evidence: record.map(|record| record.evidence.clone()).unwrap_or_default(),
+                evidence: record.map_or_default(|record| record.evidence.clone()),
                 unproved: record.is_some_and(|record| record.imported),
             }
         };

@@ -44,6 +44,6 @@ pub fn without(source: &str) -> Result<String> {
     let separated = before.strip_suffix(newline).filter(|rest| rest.ends_with(newline)).unwrap_or(before);
     Ok(match after.strip_prefix(newline) {
         Some(rest) => [separated, rest].concat(),
-        None => separated.strip_suffix(newline).unwrap_or(separated).to_owned(),
+        None => separated.trim_suffix(newline).to_owned(),
     })
 }

@@ -25,7 +25,7 @@ pub fn listed(source: &str, key: &str) -> Vec<String> {
     let mut rest = lines(split(source).0).map(|(_, line)| line);
     let own = rest.find_map(|line| line.raw.split_once([':', '：']).filter(|(name, _)| folded(name.trim()) == key));
     let own = own.map_or("", |(_, items)| items.trim());
-    let own = own.strip_prefix('[').and_then(|items| items.strip_suffix(']')).unwrap_or(own).split([',', '，', '、']);
+    let own = own.strip_circumfix('[', ']').unwrap_or(own).split([',', '，', '、']);
     let items = own.chain(rest.take_while(|line| line.kind == LineKind::Item).map(|line| line.text));
     items.map(|item| item.trim().trim_matches(['"', '\'', '`']).to_owned()).filter(|item| !item.is_empty()).collect()
 }

@@ -79,7 +79,7 @@ fn read_line(raw: &str, offset: usize, number: usize) -> Line<'_> {
     if matches!(line.kind, LineKind::Item | LineKind::Heading(_))
         && let Some((mark, rest)) = split_box(line.text)
     {
-        let start = offset + (line.text.as_ptr().addr() - raw.as_ptr().addr());
+        let start = offset + raw.substr_range(line.text).map_or_default(|part| part.start);
         let unstarred =
             rest.strip_prefix("\\*").or_else(|| rest.strip_prefix('*').filter(|rest| !rest.starts_with('*')));
         let optional = unstarred.is_some();
@@ -109,7 +109,7 @@ pub(super) fn line_ending(source: &str) -> char {
 /// Each line with its offset, as it reads without regard to those around it.
 pub fn lines(source: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
     source.split_inclusive(line_ending(source)).zip(1..).map(move |(raw, number)| {
-        let offset = raw.as_ptr().addr() - source.as_ptr().addr();
+        let offset = source.substr_range(raw).map_or_default(|part| part.start);
         (offset, read_line(raw.trim_end(), offset, number))
     })
 }

@@ -22,7 +22,7 @@ impl Found {
         let title = match &leading {
             _ if first.kind == LineKind::Row => first.cells().nth(1).unwrap_or_default(),
             Some(leading) => leading.rest,
-            None => first.text.strip_prefix("Task:").unwrap_or(first.text),
+            None => first.text.trim_prefix("Task:"),
         };
         let joined = |continues: fn(&Line, &Line) -> bool| {
             let pairs = lines[range.clone()].windows(2);

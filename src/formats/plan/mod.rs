@@ -64,7 +64,7 @@ pub struct Plan {
 
 fn require_some(tasks: usize, file: &str, warnings: &[String]) -> Result<()> {
     if tasks == 0 {
-        let skipped = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
+        let skipped = warnings.first().map_or_default(|warning| format!(" ({warning})"));
         return fail(Code::BadPlan, tell!(no_tasks, file, skipped), refusals().plan_format);
     }
     if tasks > limits::TASKS {

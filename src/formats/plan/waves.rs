@@ -43,7 +43,7 @@ fn by_heading(lines: &[Line], headings: &Headings, tasks: &[Found], role: Headin
         match waves.last_mut() {
             Some((open, wave)) if *open == line => wave.tasks.push(at),
             _ => {
-                let title = line.map(|line| lines[line].text.replace("**", "")).unwrap_or_default();
+                let title = line.map_or_default(|line| lines[line].text.replace("**", ""));
                 waves.push((line, Wave { title, tasks: vec![at] }));
             }
         }

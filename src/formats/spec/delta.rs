@@ -31,7 +31,7 @@ fn entries(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn quoted_name(entry: &str) -> Option<String> {
-    let heading = entry.strip_prefix('`').map_or(entry, |inside| inside.strip_suffix('`').unwrap_or(inside));
+    let heading = entry.strip_prefix('`').map_or(entry, |inside| inside.trim_suffix('`'));
     requirement_name(heading).map(str::to_owned)
 }
 

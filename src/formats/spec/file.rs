@@ -65,7 +65,7 @@ pub(super) fn unfenced(source: &str) -> impl Iterator<Item = (usize, usize, &str
         let run = content.chars().next().filter(|c| matches!(c, '`' | '~'));
         let run = run.map(|symbol| (symbol, content.len() - content.trim_start_matches(symbol).len()));
         match (fence, run.filter(|(_, length)| *length >= 3)) {
-            (None, None) => return Some((line.as_ptr().addr() - source.as_ptr().addr(), number, line)),
+            (None, None) => return Some((source.substr_range(line)?.start, number, line)),
             (None, opened) => fence = opened,
             (Some((symbol, least)), Some((closing, length))) => {
                 fence.take_if(|_| symbol == closing && length >= least && length == content.len());

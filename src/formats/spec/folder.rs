@@ -72,7 +72,7 @@ impl SpecFolder {
 
     pub fn source(&self, capability: &str) -> Result<Option<String>> {
         let (path, source) = (self.file(capability), files::read(&self.file(capability), limits::DOCUMENT)?);
-        match source.as_deref().map(conflict::find).unwrap_or_default().first() {
+        match source.as_deref().map_or_default(conflict::find).first() {
             Some(markers) => Err(Problem { code: Code::BadSpec, ..markers.problem(&files::label(&path)) }.into()),
             None => Ok(source),
         }

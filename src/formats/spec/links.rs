@@ -50,7 +50,7 @@ impl TestLink {
     pub fn to(requirement: &Requirement, scenario: Option<&Passage>) -> Self {
         Self {
             requirement: requirement.name().to_owned(),
-            scenario: scenario.map(|scenario| scenario.name.clone()).unwrap_or_default(),
+            scenario: scenario.map_or_default(|scenario| scenario.name.clone()),
             text: scenario.unwrap_or(&requirement.head).key(),
             ..Self::default()
         }

@@ -83,7 +83,7 @@ fn command(span: &str) -> Option<Invocation> {
         }
     };
     for word in words {
-        let blank = word.strip_prefix('<').and_then(|word| word.strip_suffix('>'));
+        let blank = word.strip_circumfix('<', '>');
         command.arguments.push(match (blank, word.strip_prefix("--")) {
             _ if word == "--change"
                 || word.contains("{%")

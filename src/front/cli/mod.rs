@@ -57,7 +57,7 @@ fn answer_shell(arguments: &[OsString]) -> bool {
 
 /// Applies `-C`, as git does.
 fn enter(folders: &[PathBuf]) -> Result<()> {
-    for folder in folders.iter().filter(|folder| !folder.as_os_str().is_empty()) {
+    for folder in folders.iter().filter(|folder| !folder.is_empty()) {
         if let Err(error) = std::env::set_current_dir(folder) {
             return fail(
                 Code::NoFolder,

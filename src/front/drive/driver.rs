@@ -60,7 +60,7 @@ impl<'a> Driver<'a> {
         }
         self.workspace.reload()?;
         let (stage, id) =
-            step.map(|step| (step.stage.clone(), step.step.as_ref().map(|step| step.id.clone()))).unwrap_or_default();
+            step.map_or_default(|step| (step.stage.clone(), step.step.as_ref().map(|step| step.id.clone())));
         let stage = stage.or_else(|| {
             self.workspace
                 .store()

@@ -152,7 +152,7 @@ impl<'a> Crew<'a> {
     }
 
     fn say(&self, key: &str, line: &str) {
-        let id = self.slots.get(key).map(|slot| text::line(&slot.task.id, 30)).unwrap_or_default();
+        let id = self.slots.get(key).map_or_default(|slot| text::line(&slot.task.id, 30));
         self.watcher.line(&format!("[{id}] {line}"));
     }
 

@@ -45,7 +45,7 @@ fn send(workspace: &Workspace, command: &str, change: Option<&str>, ended: Resul
         "event": event,
         "project": project.name(),
         "change": change,
-        "message": outcome.map(|outcome| outcome.message.to_string()).unwrap_or_default(),
+        "message": outcome.map_or_default(|outcome| outcome.message.to_string()),
         "questions": outcome.map_or(&[][..], |outcome| &outcome.questions),
         "failures": failures,
     });

@@ -73,7 +73,7 @@ impl Orders {
     /// Whether one more step may begin. It is counted if so.
     pub fn take_step(&self) -> bool {
         let next = |steps: usize| (steps < self.most_steps).then_some(steps + 1);
-        !self.is_late() && self.steps.fetch_update(Ordering::SeqCst, Ordering::SeqCst, next).is_ok()
+        !self.is_late() && self.steps.try_update(Ordering::SeqCst, Ordering::SeqCst, next).is_ok()
     }
 
     /// For a step that was cut short.

@@ -29,7 +29,7 @@ pub struct Reply {
 
 /// The shape that a brief asks for. It does not parse, so an agent that only echoes it has not replied.
 pub fn template(hint: &str, verdicts: Option<&[&str]>, items: &[usize]) -> String {
-    let verdict = verdicts.map(|verdicts| format!("verdict: <{}>\n", verdicts.join(" or "))).unwrap_or_default();
+    let verdict = verdicts.map_or_default(|verdicts| format!("verdict: <{}>\n", verdicts.join(" or ")));
     let tests = items.iter().flat_map(|number| ["  - ".to_owned(), number.to_string(), "=<its test>\n".to_owned()]);
     let tests = if items.is_empty() { String::new() } else { format!("tests:\n{}", tests.collect::<String>()) };
     format!(

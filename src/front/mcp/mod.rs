@@ -74,13 +74,14 @@ impl ServerHandler for Server {
             .with_instructions(INSTRUCTIONS)
     }
 
-    async fn list_tools(
+    fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
+    ) -> impl Future<Output = Result<ListToolsResult, ErrorData>> {
         let tools = tools::TOOLS.iter().map(|tool| Tool::new(tool.name, tool.description, schema::of(tool)));
-        Ok(ListToolsResult::with_all_items(tools.collect()).with_ttl_ms(3_600_000).with_cache_scope(CacheScope::Public))
+        let listed = ListToolsResult::with_all_items(tools.collect());
+        std::future::ready(Ok(listed.with_ttl_ms(3_600_000).with_cache_scope(CacheScope::Public)))
     }
 
     async fn call_tool(

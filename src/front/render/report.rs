@@ -103,7 +103,7 @@ fn steps(words: &Words, status: &ChangeView) -> Vec<String> {
             step.verdict.as_deref(),
         ];
         let remarks: String = remarks.into_iter().flatten().flat_map(|remark| [" (", remark, ")"]).collect();
-        let output = step.output.as_ref().map(|output| format!(": {}", plain(output))).unwrap_or_default();
+        let output = step.output.as_ref().map_or_default(|output| format!(": {}", plain(output)));
         format!("{}, {}{remarks}{output}", stage.stage, plain(&step.name))
     })
     .collect()

@@ -29,7 +29,7 @@ fn headline(words: &Words, name: &str, status: SpecStatus, change: Option<&Strin
         SpecStatus::Failing => '✗',
         SpecStatus::Manual | SpecStatus::Untested => '·',
     };
-    let change = change.map(|change| fill(words.spec_by, &[&text::line(change, 80)])).unwrap_or_default();
+    let change = change.map_or_default(|change| fill(words.spec_by, &[&text::line(change, 80)]));
     format!("{mark} {} ({}{change})", text::line(name, 200), words.standing(status))
 }
 

@@ -96,7 +96,7 @@ pub fn one_line(change: &Change) -> String {
         return format!("{} {}", change.name, words.change_status(change.status()));
     };
     let (done, total) = change.progress(stage);
-    let step = change.current().map(|step| text::line(&step.name(), 60)).unwrap_or_default();
+    let step = change.current().map_or_default(|step| text::line(&step.name(), 60));
     let waits = !change.questions().is_empty() || !schedule::blockers(change).is_empty();
     let waiting = if waits { format!(" ⚠ {}", words.waits) } else { String::new() };
     let running = Running::of(&change.workspace.project).map(|running| format!(" → {}", text::line(&running.name, 20)));

@@ -84,7 +84,7 @@ fn running(frame: &Frame, change: &Change, report: &Report) -> Markup {
 
 fn jobs(frame: &Frame, change: &Change) -> Markup {
     let (words, project) = (frame.words(), &frame.workspace.project);
-    let lanes = lane::yard(project, change.id()).map(|yard| Lane::all_in(&yard)).unwrap_or_default();
+    let lanes = lane::yard(project, change.id()).map_or_default(|yard| Lane::all_in(&yard));
     html! {
         @if !lanes.is_empty() {
             section data-key="jobs" {

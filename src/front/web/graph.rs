@@ -75,7 +75,7 @@ fn draw(frame: &Frame, open: &[&Summary], layering: &layering::Layering) -> Mark
         open.iter().zip(&layering.cells).filter_map(|(change, cell)| Some((*change, corner((*cell)?)))).collect();
     // Of those that are drawn. A change that waits for none and holds none up may well have more steps left.
     let drawn: Vec<_> = nodes.iter().map(|(change, _)| (*change).clone()).collect();
-    let critical = Schedule::of(&drawn).map(|schedule| schedule.critical_path).unwrap_or_default();
+    let critical = Schedule::of(&drawn).map_or_default(|schedule| schedule.critical_path);
     let cells = layering.edges.iter().flat_map(|(.., cells)| cells).copied().map(corner);
     let (right, bottom) =
         cells.fold((0, 0), |(right, bottom), (x, y)| (right.max(x + WIDTH + 2), bottom.max(y + HEIGHT + 2)));

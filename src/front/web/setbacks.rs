@@ -93,7 +93,7 @@ fn problem(Problem { message, fix, .. }: &Problem) -> Markup {
 pub fn standing(frame: &Frame, change: &Change, all: &Setbacks) -> Markup {
     let words = frame.words();
     let lacks_plan = change.current_stage().is_some_and(|stage| change.lacks_plan(stage));
-    let lost = change.current().filter(|_| change.state.is_open()).map(approvals::lost).unwrap_or_default();
+    let lost = change.current().filter(|_| change.state.is_open()).map_or_default(approvals::lost);
     let is_standing = |setback: &&Setback| setback.stands && (setback.step.is_some() || change.state.abandoned);
     let (mut standing, mut earlier): (Vec<_>, Vec<_>) = all.all.iter().rev().partition(is_standing);
     earlier.extend(standing.drain(MOST_STANDING.min(standing.len())..));

@@ -51,5 +51,5 @@ fn python_path(original: &Workspace, work: &WorkTree, top: &Path) -> Result<Opti
             folders.insert(moved(if holds_packages { &source } else { &folder }));
         }
     }
-    Ok(Some(env::join_paths(&folders)?.to_string_lossy().into_owned()).filter(|_| !folders.is_empty()))
+    Ok((!folders.is_empty()).then_some(env::join_paths(&folders)?.to_string_lossy().into_owned()))
 }

@@ -104,11 +104,10 @@ fn carry_out(project: &Project, order: &Order) -> Result<Ended> {
     }
     if edited.is_empty() {
         ran.has_failed_before = earlier.as_ref().is_some_and(|earlier| earlier.ran.result == RunResult::Failed);
-        ran.flaky =
-            earlier.map(|earlier| flaky(project, order, &earlier.ran, &ran, &execution.tests)).unwrap_or_default();
+        ran.flaky = earlier.map_or_default(|earlier| flaky(project, order, &earlier.ran, &ran, &execution.tests));
         ledger.value.add_window(started, ended);
         results::store_tests(project, &order.key, &execution.tests)?;
-        let ignored = scan.as_ref().map(|scan| scan.ignored.clone()).unwrap_or_default();
+        let ignored = scan.as_ref().map_or_default(|scan| scan.ignored.clone());
         results::store(project, &Kept { ran: ran.clone(), ended, ignored, is_taken: false })?;
     }
     ledger.store();

@@ -120,7 +120,7 @@ impl Destination {
 
     fn remove(&self, path: &str) -> std::io::Result<()> {
         fs::remove_file(self.top.join(path))?;
-        let mut folders = Path::new(path).ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+        let mut folders = Path::new(path).ancestors().skip(1).filter(|folder| !folder.is_empty());
         folders.try_for_each(|folder| fs::remove_dir(self.top.join(folder))).ok();
         Ok(())
     }

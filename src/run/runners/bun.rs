@@ -49,6 +49,6 @@ impl TestRunner for Bun {
     }
 
     fn passes(&self, line: &str) -> Option<i64> {
-        line.strip_prefix(' ')?.strip_suffix(" pass")?.trim().parse().ok()
+        line.strip_circumfix(' ', " pass")?.trim().parse().ok()
     }
 }

@@ -89,8 +89,8 @@ impl Target {
                 .trim_end_matches(" - compile fail")
                 .trim_end_matches(" - compile");
             self.tests.insert(name.to_owned(), (outcome(result), String::new()));
-            self.speaking = Some(name.to_owned()).filter(|_| outcome(result).is_none());
-        } else if let Some(name) = line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
+            self.speaking = outcome(result).is_none().then(|| name.to_owned());
+        } else if let Some(name) = line.strip_circumfix("---- ", " stdout ----") {
             self.tests.entry(name.to_owned()).or_insert((Some(TestOutcome::Failed), String::new()));
             self.speaking = Some(name.to_owned());
         } else if ["failures:", "successes:"].contains(&line) {

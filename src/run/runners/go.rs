@@ -83,7 +83,7 @@ impl Package {
             && !line.starts_with("=== PAUSE")
             && !["FAIL", "PASS"].contains(&line)
         {
-            log::collect(said, line.strip_prefix("    ").unwrap_or(line));
+            log::collect(said, line.trim_prefix("    "));
         }
         Vec::new()
     }
@@ -150,7 +150,7 @@ impl TestRunner for Go {
             return Ok(Additions::leading(&["-v"]));
         }
         // The variable hides what `go env -w` stored, so that goes into it too.
-        let stored = Command::new("go").args(["env", "GOFLAGS"]).output().map(|said| said.stdout).unwrap_or_default();
+        let stored = Command::new("go").args(["env", "GOFLAGS"]).output().map_or_default(|said| said.stdout);
         Ok(Additions {
             variables: vec![("GOFLAGS", format!("{} -v", String::from_utf8_lossy(&stored).trim()))],
             ..Additions::default()

@@ -103,9 +103,7 @@ pub fn reports(remains: &Remains, glob: &str) -> Vec<(PathBuf, bool)> {
         .filter_entry(is_searched)
         .flatten();
     let matches = |path: &Path| {
-        [path.strip_prefix(remains.folder).unwrap_or(path), path]
-            .iter()
-            .any(|path| fast_glob::glob_match(glob, files::slashed(path)))
+        [path.trim_prefix(remains.folder), path].iter().any(|path| fast_glob::glob_match(glob, files::slashed(path)))
     };
     let is_fresh = |path: &Path| path.metadata().and_then(|file| file.modified()).is_ok_and(|at| at > remains.started);
     all.map(walkdir::DirEntry::into_path)

@@ -61,7 +61,7 @@ impl TestRunner for Nextest {
                 speaking = (!all.contains_key(&id)).then(|| id.clone());
                 all.entry(id).or_insert((outcome, String::new())).0 = outcome;
             } else if let Some((_, said)) = speaking.as_ref().and_then(|id| all.get_mut(id)) {
-                log::collect(said, line.strip_prefix("    ").unwrap_or(line));
+                log::collect(said, line.trim_prefix("    "));
             }
         })?;
         let test = |(id, (outcome, said)): (String, (TestOutcome, String))| {

@@ -123,7 +123,7 @@ fn test(case: &XmlCase, file: &str, classes: &str) -> TestResult {
         case.trace()
             .lines()
             .filter_map(|line| line.strip_prefix("E "))
-            .map(|line| line.strip_prefix("  ").unwrap_or(line))
+            .map(|line| line.trim_prefix("  "))
             .collect::<Vec<_>>()
             .join("\n")
     };

@@ -62,8 +62,8 @@ impl<'w> Commits<'w> {
     fn entry(&self, path: &str) -> Option<(&'w Repository, Oid, u32)> {
         self.0.iter().rev().find_map(|part| {
             let entry = part.files.as_ref()?.get_path(Path::new(path.strip_prefix(part.folder)?)).ok()?;
-            Some((part.repository, entry.id(), entry.filemode().cast_unsigned()))
-                .filter(|_| entry.kind() != Some(ObjectType::Tree))
+            (entry.kind() != Some(ObjectType::Tree))
+                .then(|| (part.repository, entry.id(), entry.filemode().cast_unsigned()))
         })
     }
 
@@ -73,7 +73,7 @@ impl<'w> Commits<'w> {
     }
 
     pub fn version(&self, path: &str) -> String {
-        self.entry(path).map(|(_, id, mode)| version::of(id, mode)).unwrap_or_default()
+        self.entry(path).map_or_default(|(_, id, mode)| version::of(id, mode))
     }
 
     /// A file's bytes and mode.

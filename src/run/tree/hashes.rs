@@ -123,7 +123,7 @@ fn quoted(path: &[u8]) -> Vec<u8> {
         b'"' | b'\\' | ..b' ' => format!("\\{byte:03o}").into_bytes(),
         _ => vec![byte],
     };
-    [b'"'].into_iter().chain(path.iter().flat_map(escaped)).chain(*b"\"\n").collect()
+    std::iter::once(b'"').chain(path.iter().flat_map(escaped)).chain(*b"\"\n").collect()
 }
 
 /// git stops at a file that it cannot read, which is then left without an id.

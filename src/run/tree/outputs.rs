@@ -84,7 +84,7 @@ impl WorkTree {
         let declared = command.outputs.iter().cloned().chain(command.report.iter().map(|glob| command.prefix() + glob));
         let known: Vec<_> =
             declared.flat_map(|glob| [format!("{glob}/**"), glob]).chain(USUAL.map(str::to_owned)).collect();
-        let is_known = |path: &str| pattern::matches(&known, path.strip_prefix(&self.prefix).unwrap_or(path));
+        let is_known = |path: &str| pattern::matches(&known, path.trim_prefix(&self.prefix));
         let differences = self.differences(&before.tree, &after.tree)?;
         let mut edited = Vec::new();
         for (path, found, left) in &differences {

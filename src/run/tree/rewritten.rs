@@ -26,7 +26,7 @@ impl WorkTree {
             return Some(on(Some(&first)));
         }
         let parent = first.parents().next();
-        let mut earlier = Some(on(parent.as_ref())).filter(|_| parent.is_some() || !repository.is_shallow())?;
+        let mut earlier = (parent.is_some() || !repository.is_shallow()).then(|| on(parent.as_ref()))?;
         let commits = self.committed(&earlier).ok()?;
         for (path, before, after) in self.edits_until(tree, change) {
             if commits.version(&path) == before {

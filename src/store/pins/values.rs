@@ -42,7 +42,7 @@ fn gates(stage: &Stage) -> BTreeMap<String, String> {
 }
 
 pub fn built_in_gates(stage: &str) -> BTreeMap<String, String> {
-    Library::built_in(stage, Language::En).as_ref().map(gates).unwrap_or_default()
+    Library::built_in(stage, Language::En).as_ref().map_or_default(gates)
 }
 
 /// A format 1 journal pins only what differed from the built-in stages of its time, which lacked these checks.

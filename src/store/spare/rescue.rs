@@ -193,7 +193,7 @@ impl<'a> Rescue<'a> {
         let (project, shelf) = (self.project, self.shelf);
         let settings = keep::settings(shelf).map(|file| (shelf.join(&file), project.path(&file)));
         let own = documents_in(&self.spare).into_iter().map(|file| (self.spare.join(&file), self.folder.join(&file)));
-        let stashed = self.record.as_ref().map(Committed::stashed).unwrap_or_default();
+        let stashed = self.record.as_ref().map_or_default(Committed::stashed);
         let head = self.repository.and_then(git::head);
         for (spare, file) in own.chain(settings).filter(|(spare, file)| spare.exists() && !file.exists()) {
             let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();

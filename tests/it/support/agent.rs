@@ -79,8 +79,7 @@ impl<'a> Agent<'a> {
 
     /// The step that the printed command names, as `stage/id` without a repeated step's digest.
     pub fn step(&self) -> String {
-        let words: Vec<_> =
-            self.last.commands().first().map(|command| command.split(' ').collect()).unwrap_or_default();
+        let words: Vec<_> = self.last.commands().first().map_or_default(|command| command.split(' ').collect());
         match words[..] {
             ["run", stage, "--done", "--step", id, ..] => {
                 let id = id
@@ -91,7 +90,7 @@ impl<'a> Agent<'a> {
             }
             ["answer", ..] => format!(
                 "{}/answer",
-                self.last.step().map(|(front, _)| front["stage"].as_str().unwrap().to_owned()).unwrap_or_default()
+                self.last.step().map_or_default(|(front, _)| front["stage"].as_str().unwrap().to_owned())
             ),
             _ => String::new(),
         }

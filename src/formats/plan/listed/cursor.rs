@@ -17,7 +17,7 @@ fn value(written: &str) -> Value {
 }
 
 fn todo(source: &str, lines: &[Line]) -> Todo {
-    let offset = |text: &str| text.as_ptr().addr() - source.as_ptr().addr();
+    let offset = |text| source.substr_range(text).map_or_default(|part| part.start);
     let depth = lines[0].indent + lines[0].raw.trim_start().len() - lines[0].text.len();
     let mut item = Todo { at: offset(lines[0].raw), ..Todo::default() };
     for field in lines.chunk_by(|_, next| next.kind != LineKind::Text || next.indent > depth) {

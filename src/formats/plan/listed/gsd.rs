@@ -21,7 +21,7 @@ pub(super) fn tasks(source: &str, lines: &[Line]) -> Vec<Todo> {
     let opens =
         |line: &&Line| line.kind == LineKind::Text && ["<task>", "<task "].iter().any(|tag| line.text.starts_with(tag));
     let starts: Vec<_> =
-        lines.iter().filter(opens).map(|line| line.text.as_ptr().addr() - source.as_ptr().addr()).collect();
+        lines.iter().filter(opens).filter_map(|line| Some(source.substr_range(line.text)?.start)).collect();
     let task = |(&at, &next): (&usize, &usize)| {
         let element = source[at..next].split_inclusive("</task>").next()?;
         let name =

@@ -13,7 +13,7 @@ fn objects<'a, 'b>(object: &'a Object<'b>, key: &str) -> impl Iterator<Item = &'
 }
 
 fn values(object: &Object, key: &str) -> Vec<String> {
-    object.get(key).map(|property| words(&property.value.clone().into())).unwrap_or_default()
+    object.get(key).map_or_default(|property| words(&property.value.clone().into()))
 }
 
 fn status(task: &Object) -> Option<WrittenStatus> {
