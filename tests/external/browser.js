@@ -14,7 +14,7 @@ const QUIET = {
 
 const found = (variable, program) =>
   process.env[variable] ?? execFileSync("which", [program], { encoding: "utf8" }).trim();
-// Playwright is held at a version that sends no command which Firefox ESR lacks.
+// Playwright is held at 1.64: later ones send `emulation.setMediaFeaturesOverride`, which Firefox lacks as of 157.
 const LAUNCHERS = {
   Chromium: () => chromium.launch({ executablePath: found("CHROMIUM", "chromium"), args: OFFLINE }),
   Firefox: () =>

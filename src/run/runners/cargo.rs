@@ -69,7 +69,7 @@ fn outcome(word: &str) -> Option<TestOutcome> {
 }
 
 impl Target {
-    /// From `Running unittests src/lib.rs (target/debug/deps/words-1f2e)` or `Doc-tests words`.
+    /// From `Running unittests src/lib.rs (target/debug/…/words-1f2e)` or `Doc-tests words`.
     fn named_by(line: &str, remains: &Remains) -> Option<Self> {
         if line.starts_with("   Doc-tests ") {
             return Some(Self { name: "doc".to_owned(), ..Self::default() });
