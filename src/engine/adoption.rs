@@ -15,9 +15,9 @@ use crate::{
     },
     formats::{
         plan::{self, Plan},
-        spec::{SpecFile, SpecFolder, foreign},
+        spec::{SpecFile, SpecFolder, foreign, strict},
     },
-    specs::{amendment, proposal},
+    specs::proposal,
     store::{Change, Workspace, deltas},
 };
 
@@ -49,7 +49,7 @@ fn requirements(workspace: &Workspace, home: &Path, change: &str) -> Result<Vec<
     let file = SpecFolder::delta_file(if name::is_valid(titled) { titled } else { change });
     for source in foreign::FILES {
         let source = files::read(&home.join(source), limits::DOCUMENT)?.unwrap_or_default();
-        if let Some(delta) = foreign::delta(&source, |story| amendment::statement(workspace.words(), story)) {
+        if let Some(delta) = foreign::delta(&source, |story| strict::statement(workspace.words(), story)) {
             return Ok(vec![(file, delta.into())]);
         }
     }

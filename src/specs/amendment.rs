@@ -15,7 +15,7 @@ use crate::{
     formats::{
         acceptance::{Criterion, Need},
         markdown::{self, LineKind},
-        spec::{Delta, Passage, Requirement, SpecFile, SpecFolder, is_same_name, unmarked},
+        spec::{Delta, Passage, Requirement, SpecFile, SpecFolder, is_alike, is_same_name, strict, unmarked},
     },
     store::{Change, acceptance::AcceptanceList, deltas},
 };
@@ -44,13 +44,18 @@ impl Amendment {
         };
         self.delta.modified.iter().filter_map(of).flatten().collect()
     }
-}
 
-/// A goal as a requirement's statement, which `OpenSpec` wants to hold SHALL or MUST.
-pub fn statement(words: &Words, goal: &str) -> String {
-    let goal = text::line(goal, 4000);
-    let is_rule = ["SHALL", "MUST"].iter().any(|word| text::mentions(&goal, word));
-    if is_rule && goal.starts_with(char::is_alphanumeric) { goal } else { fill(words.spec_statement, &[&goal]) }
+    /// Gives WHEN and THEN to the scenarios that it writes, and leaves alone those that it only repeats.
+    fn with_steps(mut self, words: &Words) -> Self {
+        let written = self.delta.added.iter_mut().chain(&mut self.delta.modified);
+        for ours in written.flat_map(|it| &mut it.scenarios).filter(|ours| !strict::has_steps(ours)) {
+            let mut old = self.base.requirements().flat_map(|it| &it.scenarios).filter(|old| !strict::has_steps(old));
+            if !old.any(|old| is_alike(&unmarked(&old.body), &unmarked(&ours.body))) {
+                strict::add_steps(ours, words);
+            }
+        }
+        self
+    }
 }
 
 pub fn all(change: &Change) -> Result<Vec<Amendment>> {
@@ -64,10 +69,11 @@ pub fn all(change: &Change) -> Result<Vec<Amendment>> {
             backed.map(|(it, scenario, item)| [it.name().to_owned(), scenario.name.clone(), item.key]).collect();
         Ok(Amendment { document: SpecFolder::delta_file(&capability), capability, delta, base, backed })
     };
-    match folder.capabilities() {
-        none if none.is_empty() => Implied::read(change, &rule.file)?.amendments(),
-        some => some.into_iter().map(written).collect(),
-    }
+    let all = match folder.capabilities() {
+        none if none.is_empty() => Implied::read(change, &rule.file)?.amendments()?,
+        some => some.into_iter().map(written).collect::<Result<_>>()?,
+    };
+    Ok(all.into_iter().map(|amendment| amendment.with_steps(change.words())).collect())
 }
 
 /// A document whose front matter says where its goal and the acceptance items belong.
@@ -182,7 +188,7 @@ impl<'c> Implied<'c> {
             }
         };
         self.drop_scenarios(&mut requirement)?;
-        requirement.head.body = format!("\n{}", statement(self.change.words(), &self.goal));
+        requirement.head.body = format!("\n{}", strict::statement(self.change.words(), &self.goal));
         let mut backed = Vec::<[String; 3]>::new();
         for (item, number) in items.iter().zip(1..) {
             let mut new = scenario(item);

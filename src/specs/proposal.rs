@@ -16,7 +16,7 @@ use crate::{
     },
     formats::{
         acceptance::{MARKS, Need},
-        spec::{Passage, Requirement, SpecFile, SpecFolder, TestLink, is_alike},
+        spec::{Passage, Requirement, SpecFile, SpecFolder, TestLink, is_alike, strict},
     },
     model::Strength,
     store::Change,
@@ -44,16 +44,17 @@ fn without_kept(scenario: &mut Passage) {
     }
 }
 
-pub fn slips(merge: &Merge, file: &SpecFile) -> Vec<Problem> {
+pub fn slips(merge: &Merge, file: &SpecFile, folder: &SpecFolder) -> Vec<Problem> {
     let (delta, source) = (merge.delta, merge.source);
     let strays = delta.strays.iter().map(|stray| {
         let message = tell!(delta_stray, source, stray.line, text::line(&stray.name, 120));
         Problem::new(Code::BadSpec, message, refusals().delta_place)
     });
-    let was_lacking =
-        |ours: &Requirement| merge.base.requirement(ours.name()).is_some_and(|old| old.lack() == ours.lack());
-    let lacking = delta.added.iter().chain(&delta.modified).filter(|ours| !was_lacking(ours)).filter_map(|ours| {
-        let message = tell!(delta_lacks, source, text::line(ours.name(), 120), ours.lack()?);
+    let lacks = |requirement: &Requirement| strict::lacks(requirement, folder.is_openspecs());
+    let lacking = delta.added.iter().chain(&delta.modified).filter_map(|ours| {
+        let before = merge.base.requirement(delta.former_name(ours.name())).map_or_default(lacks);
+        let lack = lacks(ours).into_iter().find(|lack| !before.contains(lack))?;
+        let message = tell!(delta_lacks, source, text::line(ours.name(), 120), lack);
         Some(Problem::new(Code::BadSpec, message, refusals().add_that))
     });
     let unknown = delta.removed.iter().filter(|name| merge.base.position(name).or(file.position(name)).is_none());
@@ -81,7 +82,7 @@ pub fn all(change: &Change) -> Result<Vec<Proposal>> {
             change: Some(&change.name),
             choice: &choice,
         };
-        let (slips, merged) = (slips(&merge, &file), merge.onto(file, living.links(capability)?));
+        let (slips, merged) = (slips(&merge, &file, &living), merge.onto(file, living.links(capability)?));
         Ok(Proposal { amendment, merged, slips })
     };
     amendment::all(change)?.into_iter().map(propose).collect()

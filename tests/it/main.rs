@@ -63,6 +63,7 @@ mod spec_commands;
 mod spec_flows;
 mod spec_merge;
 mod spec_properties;
+mod spec_strictness;
 mod stages;
 mod suites;
 mod support;

@@ -6,6 +6,8 @@ use crate::support::{
     specs::{HEAD, LIVING, TOTALS, modified},
 };
 
+const STEPS: &str = "- **WHEN** this requirement applies\n- **THEN**";
+
 #[test]
 fn a_feature_becomes_a_requirement_with_its_tests() {
     let app = Sandbox::shop(&[]);
@@ -17,8 +19,12 @@ fn a_feature_becomes_a_requirement_with_its_tests() {
     app.finish("--test 1=tip --test 2=sum").exits(0).says("merged into .steprail/specs/add-tips");
     assert_eq!(
         app.read(".steprail/specs/add-tips/spec.md").split_once("## Requirements\n\n").unwrap().1,
-        "### Requirement: Add tips\nThe system SHALL meet this goal: Guests can tip\n\n#### Scenario: Tenth\n- a tip is a tenth\n\n\
-         #### Scenario: Sums stay right\n- Sums stay right\n\n#### Scenario: The README says so [manual]\n- The README says so\n"
+        format!(
+            "### Requirement: Add tips\nThe system SHALL meet this goal: Guests can tip\n\n\
+         #### Scenario: Tenth\n{STEPS} a tip is a tenth\n\n\
+         #### Scenario: Sums stay right\n{STEPS} Sums stay right\n\n\
+         #### Scenario: The README says so [manual]\n{STEPS} The README says so\n"
+        )
     );
     app.ok("spec show 'Add tips'").says("(manual, from add-tips)").says("✓ Tenth (proved)").says("tip passes");
     app.commit();
@@ -42,8 +48,9 @@ fn in_an_openspec_project_the_merge_is_in_place_and_no_edit_of_the_agents() {
     app.approve();
     app.build("tip");
     app.finish("--test 1=tip").exits(0).says("merged into openspec/specs/billing");
-    let added =
-        "### Requirement: Tips\nA bill SHALL offer a tip\n\n#### Scenario: A tip is a tenth\n- A tip is a tenth\n";
+    let added = format!(
+        "### Requirement: Tips\nA bill SHALL offer a tip\n\n#### Scenario: A tip is a tenth\n{STEPS} A tip is a tenth\n"
+    );
     assert_eq!(app.read("openspec/specs/billing/spec.md"), format!("{HEAD}{TOTALS}\n{added}"));
     assert_eq!((app.git("status --short"), app.has(".steprail/specs")), (String::new(), false));
     app.ok("report").says("(fresh)").omits("openspec");
@@ -66,7 +73,7 @@ fn a_feature_modifies_or_removes_a_requirement_and_is_not_asked_about_its_tests(
     app.finish("--test 1=sum").exits(0).says("is finished");
     assert_eq!(
         app.read(LIVING),
-        format!("{HEAD}### Requirement: Totals\nThe bill SHALL show a sum\n\n#### Scenario: Sum\n- it is 4\n")
+        format!("{HEAD}### Requirement: Totals\nThe bill SHALL show a sum\n\n#### Scenario: Sum\n{STEPS} it is 4\n")
     );
     app.ok("spec check").says("1 proved");
     app.ok("report").omits("no reason");
@@ -207,23 +214,4 @@ fn a_fix_adds_its_test_to_the_requirement_that_it_mends() {
             shown.says("Regression cents (proved, from cents)").says("Cents are lost").says("cents passes");
         }
     }
-}
-
-#[test]
-#[ignore = "needs OpenSpec"]
-fn openspec_strictly_validates_what_a_change_merged() {
-    let app = Sandbox::specified_in("openspec/specs");
-    let validate = || {
-        let arguments = ["validate", "--specs", "--strict", "--no-interactive"];
-        crate::support::Ran::of(app.program("openspec").args(arguments).env("OPENSPEC_TELEMETRY", "0"))
-    };
-    for (name, front) in [("tip", "modifies: Totals"), ("fee", "")] {
-        app.drafted(name, front, "Guests pay a little more", "- It is a tenth\n- It looks right [manual]\n");
-        app.approve();
-        app.build(name);
-        app.finish(&format!("--test 1={name}")).exits(0).says("merged into openspec/specs/");
-    }
-    validate().exits(0).says("2 passed");
-    app.edit("openspec/specs/fee/spec.md", "SHALL", "may");
-    validate().exits(1);
 }

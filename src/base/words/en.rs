@@ -80,6 +80,8 @@ words! {
     commit_record: "Commit {0} with the work: its last events are not in git yet.",
     check_requirements: "the requirements merge",
     spec_statement: "The system SHALL meet this goal: {0}",
+    spec_continued: "Continued",
+    spec_trigger: "this requirement applies",
     spec_purpose: "What {0} must do, as requirements whose scenarios are backed by tests.",
     spec_regression: "Regression {0}",
     spec_mended: "- This defect does not come back: {0}",

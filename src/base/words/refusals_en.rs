@@ -183,7 +183,7 @@ words! {
     delta_stray: "{0}:{1}: \"{2}\" is under no heading that says what to do",
     delta_place: "Move it under `## ADDED Requirements`, or MODIFIED or REMOVED.",
     delta_lacks: "{0}: \"{1}\" lacks {2}",
-    add_that: "Add that.",
+    add_that: "Give it that.",
     spec_twice: "is in the spec twice",
     spec_name_each: "Give each its own name there.",
     spec_unknown: "is no requirement of {0}",
@@ -198,5 +198,7 @@ words! {
     delta_once: "Say one thing of each requirement. One that is renamed is modified under its new name.",
     delta_twice: "{0} lists \"{1}\" twice",
     lacks_rule: "a sentence with SHALL or MUST under its heading",
+    lacks_steps: "a WHEN and a THEN in each scenario",
+    lacks_brevity: "a statement of at most 500 characters, with the detail moved into scenarios",
     lacks_scenario: "a `#### Scenario:` with text under it",
 }

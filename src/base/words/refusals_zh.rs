@@ -199,5 +199,7 @@ pub const ZH: Refusals = Refusals {
     delta_once: "每条需求只能有一种操作。重命名的需求要用新名字来修改。",
     delta_twice: "{0} 列出了两次“{1}”",
     lacks_rule: "标题下含 SHALL 或 MUST 的句子",
+    lacks_steps: "每个场景中的 WHEN 和 THEN",
+    lacks_brevity: "不超过 500 个字符的陈述（细节请移入场景）",
     lacks_scenario: "带有正文的 `#### Scenario:`",
 };

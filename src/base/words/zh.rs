@@ -77,6 +77,8 @@ pub const ZH: Words = Words {
     commit_record: "请把 {0} 和代码一起提交：它最新的事件还不在 git 中。",
     check_requirements: "需求可以合并",
     spec_statement: "系统必须（SHALL）达成此目标：{0}",
+    spec_continued: "续",
+    spec_trigger: "本需求适用时",
     spec_purpose: "本文件记录 {0} 必须做到的事。每条需求都列有场景，每个场景都应有测试作为依据；变更完成时，它的需求会合并到这里。",
     spec_regression: "回归 {0}",
     spec_mended: "- 此缺陷不再出现：{0}",

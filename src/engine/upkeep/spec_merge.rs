@@ -34,7 +34,7 @@ fn merged(capability: &str, [deltas, base, into]: [&SpecFolder; 3]) -> Result<(D
     let file = into.read(capability)?.unwrap_or_else(|| SpecFile::new(capability, &delta.purpose, &purpose()));
     let source = &files::label(&deltas.file(capability));
     let merge = Merge { capability, source, delta: &delta, base: &base, change: None, choice: &|_| None };
-    let (slips, merged) = (proposal::slips(&merge, &file), merge.onto(file, into.links(capability)?));
+    let (slips, merged) = (proposal::slips(&merge, &file, into), merge.onto(file, into.links(capability)?));
     Ok((delta, merged, slips))
 }
 

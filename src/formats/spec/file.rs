@@ -43,7 +43,7 @@ fn opening(line: &str) -> Option<(Opening, &str)> {
     let rest = line.trim_start_matches(['#', '＃']);
     let (title, is_spaced) = (rest.trim(), rest.starts_with([' ', '\t', '\u{a0}', '\u{3000}']));
     match line[..line.len() - rest.len()].chars().count() {
-        2 if is_spaced => Some((Opening::Section, title)),
+        2 if is_spaced => Some((Opening::Section, unclosed(title))),
         3 => Some((Opening::Requirement, unclosed(labelled(title, "Requirement").filter(|name| !name.is_empty())?))),
         4 if is_spaced => {
             let name = labelled(title, "Scenario").or_else(|| labelled(title, "场景"));
@@ -84,9 +84,15 @@ impl Piece {
 }
 
 impl SpecFile {
-    /// A capability that has no requirement yet. `usual` makes up for a purpose that is missing or brief.
+    /// A capability that has no requirement yet. `usual` makes up for a purpose that is missing, brief or put off.
     pub fn new(capability: &str, purpose: &str, usual: &str) -> Self {
-        let purpose = if purpose.chars().count() < LEAST_PURPOSE { &format!("{purpose}\n{usual}") } else { purpose };
+        let purpose = if ["TBD", "TODO"].iter().any(|mark| purpose.to_ascii_uppercase().starts_with(mark)) {
+            &format!("{usual}\n{purpose}")
+        } else if purpose.chars().count() < LEAST_PURPOSE {
+            &format!("{purpose}\n{usual}")
+        } else {
+            purpose
+        };
         Self::parse(&format!("# {capability} Specification\n\n## Purpose\n{}\n\n## {REQUIREMENTS}\n", purpose.trim()))
     }
 

@@ -16,6 +16,7 @@ use crate::{
 };
 
 const FILE: &str = "spec.md";
+const OPENSPECS: &str = "openspec/specs";
 const CAPABILITIES_FOR_THREADS: usize = 8;
 
 #[derive(Debug, Clone)]
@@ -27,8 +28,12 @@ impl SpecFolder {
     const BASE: &str = "base";
 
     pub fn living(project: &Project) -> Self {
-        let theirs = project.root.join("openspec/specs");
+        let theirs = project.root.join(OPENSPECS);
         Self(if theirs.is_dir() { theirs } else { project.path("specs") })
+    }
+
+    pub fn is_openspecs(&self) -> bool {
+        self.0.ends_with(OPENSPECS)
     }
 
     pub fn deltas_of(change: &Path) -> Self {

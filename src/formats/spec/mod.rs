@@ -6,6 +6,7 @@ mod folder;
 pub mod foreign;
 mod links;
 mod passage;
+pub mod strict;
 
 pub use self::{
     delta::Delta,

@@ -1,7 +1,7 @@
 //! A requirement and its scenarios, each with the very bytes that it was written in.
 
 use crate::{
-    base::{text, words::refusals},
+    base::text,
     formats::{
         acceptance::{Criterion, MARKS},
         markdown::{self, imprint},
@@ -143,13 +143,5 @@ impl Requirement {
         self.scenarios.len() == other.scenarios.len()
             && is_alike(&self.head.body, &other.head.body)
             && self.scenarios.iter().zip(&other.scenarios).all(are_alike)
-    }
-
-    /// What `OpenSpec`'s strict validation would miss in it.
-    pub fn lack(&self) -> Option<&'static str> {
-        if !["SHALL", "MUST"].iter().any(|word| text::mentions(&self.head.body, word)) {
-            return Some(refusals().lacks_rule);
-        }
-        self.scenarios.iter().all(|scenario| scenario.body.is_empty()).then_some(refusals().lacks_scenario)
     }
 }
