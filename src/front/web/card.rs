@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{
     documents, forms,
@@ -32,7 +32,7 @@ fn texts(frame: &Frame, change: &Change, question: &Question) -> Texts {
     documents.iter().filter_map(text).collect()
 }
 
-pub fn view(frame: &Frame, change: &Change, question: &Question, is_first: bool) -> Markup {
+pub fn view(frame: &Frame, change: &Change, question: &Question, is_first: bool) -> Html {
     let (words, key, shown) = (frame.words(), seen::key(change, question), question.digest());
     let texts = texts(frame, change, question);
     if seen::can_change(question) {
@@ -61,7 +61,7 @@ pub fn view(frame: &Frame, change: &Change, question: &Question, is_first: bool)
     }
 }
 
-fn context(frame: &Frame, change: &Change, question: &Question) -> Markup {
+fn context(frame: &Frame, change: &Change, question: &Question) -> Html {
     let all: Vec<_> = question.context.lines().collect();
     let starts_file =
         |at: &usize| all[*at].starts_with("--- ") && all.get(at + 1).is_some_and(|next| next.starts_with("@@"));
@@ -79,7 +79,7 @@ fn context(frame: &Frame, change: &Change, question: &Question) -> Markup {
 }
 
 /// The notice stands by the options, wherever the change itself was.
-fn changed(frame: &Frame, first: &Texts, now: &Texts, shown: &str) -> Markup {
+fn changed(frame: &Frame, first: &Texts, now: &Texts, shown: &str) -> Html {
     let words = frame.words();
     html! {
         div.changed data-key={ "changed" (shown) } {
@@ -92,7 +92,7 @@ fn changed(frame: &Frame, first: &Texts, now: &Texts, shown: &str) -> Markup {
     }
 }
 
-fn approval(frame: &Frame, change: &Change, question: &Question, texts: &Texts) -> Markup {
+fn approval(frame: &Frame, change: &Change, question: &Question, texts: &Texts) -> Html {
     let (words, project) = (frame.words(), &frame.workspace.project);
     let last = change.state.answers.iter().rfind(|answer| answer.kind == QuestionKind::Approval);
     let request = last.filter(|answer| answer.effect.is_none());
@@ -124,13 +124,13 @@ fn approval(frame: &Frame, change: &Change, question: &Question, texts: &Texts) 
 
 /// Why the step is stuck, or the scenario is to be given up.
 /// A task's refusals are in its draft until it lands.
-fn tried_in_lane(frame: &Frame, change: &Change, question: &Question) -> Option<Markup> {
+fn tried_in_lane(frame: &Frame, change: &Change, question: &Question) -> Option<Html> {
     let all = Lane::all_in(&lane::yard(&frame.workspace.project, change.id()).ok()?);
     let own = draft::workspace(all.iter().find(|lane| Some(&lane.task) == question.lane.as_ref())?).ok()?;
     Some(tried(frame, &own.store().peek(&change.name).ok()?, question))
 }
 
-fn tried(frame: &Frame, change: &Change, question: &Question) -> Markup {
+fn tried(frame: &Frame, change: &Change, question: &Question) -> Html {
     let scenario = question.options.iter().find_map(|option| match &option.effect {
         Some(AnswerEffect::WaiveScenario(name)) => Some(name),
         _ => None,
@@ -148,7 +148,7 @@ fn tried(frame: &Frame, change: &Change, question: &Question) -> Markup {
 }
 
 /// Nothing can be granted on a card that does not show all that it is about.
-fn option(frame: &Frame, question: &Question, choice: &Choice, is_whole: bool) -> Markup {
+fn option(frame: &Frame, question: &Question, choice: &Choice, is_whole: bool) -> Html {
     let (words, grants) = (frame.words(), choice.effect.as_ref().is_some_and(AnswerEffect::grants));
     html! {
         label.option {

@@ -1,7 +1,7 @@
 //! One change, for its reviewer: the proof first, then what went wrong, its files, steps and documents.
 
 use anyhow::Result;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{
     decisions, diff, documents,
@@ -68,7 +68,7 @@ pub fn view(frame: &Frame, name: &str) -> Result<String> {
     Ok(frame.page(&change.name, &content))
 }
 
-fn running(frame: &Frame, change: &Change, report: &Report) -> Markup {
+fn running(frame: &Frame, change: &Change, report: &Report) -> Html {
     let (words, project) = (frame.words(), &frame.workspace.project);
     html! {
         @if let Some(running) = &report.status.running {
@@ -82,7 +82,7 @@ fn running(frame: &Frame, change: &Change, report: &Report) -> Markup {
     }
 }
 
-fn jobs(frame: &Frame, change: &Change) -> Markup {
+fn jobs(frame: &Frame, change: &Change) -> Html {
     let (words, project) = (frame.words(), &frame.workspace.project);
     let lanes = lane::yard(project, change.id()).map_or_default(|yard| Lane::all_in(&yard));
     html! {
@@ -103,7 +103,7 @@ fn jobs(frame: &Frame, change: &Change) -> Markup {
     }
 }
 
-fn scenarios(frame: &Frame, change: &Change, report: &Report) -> Markup {
+fn scenarios(frame: &Frame, change: &Change, report: &Report) -> Html {
     html! {
         @if !report.scenarios.is_empty() {
             section data-key="scenarios" {

@@ -1,6 +1,6 @@
 //! Every open question, and the latest answers.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{
     card,
@@ -46,7 +46,7 @@ pub fn view(frame: &Frame) -> String {
     frame.page(words.title_decisions, &content)
 }
 
-pub fn answered(frame: &Frame, at: Time, answer: &Answer, change: Option<&str>) -> Markup {
+pub fn answered(frame: &Frame, at: Time, answer: &Answer, change: Option<&str>) -> Html {
     html! {
         li.block {
             div.heading {

@@ -1,7 +1,7 @@
 //! What a change has edited: the list of its files, one file's diff, and old tests beside their new text.
 
 use anyhow::Result;
-use maud::{Markup, html};
+use maud::{Html, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{
@@ -22,7 +22,7 @@ fn address(frame: &Frame, change: &Change, path: &str) -> String {
     format!("{}/diff?file={}", frame.change_address(&change.name), utf8_percent_encode(path, NON_ALPHANUMERIC))
 }
 
-pub fn files(frame: &Frame, change: &Change, report: &Report) -> Markup {
+pub fn files(frame: &Frame, change: &Change, report: &Report) -> Html {
     html! {
         @if !report.files.is_empty() {
             details open[report.files.len() <= LISTED_OPENLY] data-key="files" {
@@ -38,7 +38,7 @@ pub fn files(frame: &Frame, change: &Change, report: &Report) -> Markup {
     }
 }
 
-pub fn changed_tests(frame: &Frame, change: &Change, report: &Report, checkout: &mut Checkout) -> Markup {
+pub fn changed_tests(frame: &Frame, change: &Change, report: &Report, checkout: &mut Checkout) -> Html {
     let (words, proof) = (frame.words(), &report.status.proof);
     html! {
         @if !proof.changed_tests.is_empty() {

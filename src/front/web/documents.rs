@@ -1,6 +1,6 @@
 //! A change's documents, and excerpts of the project's files.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{
     layout::{Frame, more},
@@ -22,7 +22,7 @@ pub fn path(change: &Change, file: &str) -> String {
 }
 
 /// As it reads, with whatever that leaves out, and its source.
-pub fn body(frame: &Frame, change: &Change, file: &str, content: &str) -> Markup {
+pub fn body(frame: &Frame, change: &Change, file: &str, content: &str) -> Html {
     let (words, content) = (frame.words(), text::inert(content));
     let all = || (1..).zip(content.lines());
     let prose = imprint::is_markdown(file).then(|| prose::render(&content));
@@ -43,11 +43,11 @@ pub fn body(frame: &Frame, change: &Change, file: &str, content: &str) -> Markup
     }
 }
 
-pub fn unread(file: &str, why: &str) -> Markup {
+pub fn unread(file: &str, why: &str) -> Html {
     html! { p.warning { (file) ": " (why) } }
 }
 
-pub fn all(frame: &Frame, change: &Change) -> Markup {
+pub fn all(frame: &Frame, change: &Change) -> Html {
     let (words, names) = (frame.words(), change.all_documents());
     html! {
         @if !names.is_empty() {
@@ -68,7 +68,7 @@ pub fn all(frame: &Frame, change: &Change) -> Markup {
     }
 }
 
-pub fn excerpt(frame: &Frame, location: &Location) -> Markup {
+pub fn excerpt(frame: &Frame, location: &Location) -> Html {
     let content = match frame.read(&location.file) {
         Ok(content) => content,
         Err(why) => return unread(&location.file, why),

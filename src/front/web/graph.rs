@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use unicode_width::UnicodeWidthChar;
 
 use super::{
@@ -49,7 +49,7 @@ fn line(cells: &[Cell]) -> String {
     path
 }
 
-pub fn view(frame: &Frame, open: &[&Summary]) -> Markup {
+pub fn view(frame: &Frame, open: &[&Summary]) -> Html {
     let (words, needs) = (frame.words(), schedule::needs_among(open));
     html! {
         @if needs.iter().any(|needs| !needs.is_empty()) {
@@ -70,7 +70,7 @@ pub fn view(frame: &Frame, open: &[&Summary]) -> Markup {
     }
 }
 
-fn draw(frame: &Frame, open: &[&Summary], layering: &layering::Layering) -> Markup {
+fn draw(frame: &Frame, open: &[&Summary], layering: &layering::Layering) -> Html {
     let nodes: Vec<_> =
         open.iter().zip(&layering.cells).filter_map(|(change, cell)| Some((*change, corner((*cell)?)))).collect();
     // Of those that are drawn. A change that waits for none and holds none up may well have more steps left.

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, path::Path};
 
 use anyhow::Result;
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Html, html};
 
 use crate::{
     base::{
@@ -64,23 +64,23 @@ impl<'a> Frame<'a> {
         format!("{}changes/{name}", self.base)
     }
 
-    pub fn change_link(&self, name: &str) -> Markup {
+    pub fn change_link(&self, name: &str) -> Html {
         html! { a.name href=(self.change_address(name)) { (name) } }
     }
 
-    pub fn answer_link(&self, change: &str) -> Markup {
+    pub fn answer_link(&self, change: &str) -> Html {
         html! { a.button href={ (self.base) "decisions#of-" (change) } { (self.words().page_answer) } }
     }
 
     /// It stays in view, however far down the page starts.
-    pub fn heading_with_way_back(&self, title: &str, change: Option<&str>) -> Markup {
+    pub fn heading_with_way_back(&self, title: &str, change: Option<&str>) -> Html {
         let (words, change) = (self.words(), change.filter(|name| self.summary(name).is_some()));
         let address = change.map_or_else(|| self.base.to_owned(), |name| self.change_address(name));
         html! { div.titlebar { h1 { (text::inert(title)) } a href=(address) { (fill(words.page_back, &[change.unwrap_or(words.page_overview)])) } } }
     }
 
     /// Says that nothing waits, only where that is known.
-    pub fn calm(&self) -> Markup {
+    pub fn calm(&self) -> Html {
         let unread: Vec<_> =
             self.changes.iter().filter(|change| change.error.is_some()).map(|change| &change.name).collect();
         html! {
@@ -93,7 +93,7 @@ impl<'a> Frame<'a> {
     }
 
     /// A bar for each stage of a flow.
-    pub fn stages(&self, change: &Summary) -> Markup {
+    pub fn stages(&self, change: &Summary) -> Html {
         html! {
             ol.stages {
                 @for (name, done, total) in &change.stages {
@@ -107,7 +107,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub fn page(&self, title: &str, content: &Markup) -> String {
+    pub fn page(&self, title: &str, content: &Html) -> String {
         let (words, project) = (self.words(), self.workspace.project.name());
         let waiting: usize = self.changes.iter().map(|change| change.questions.len()).sum();
         let count = if waiting > 0 { format!("({waiting}) ") } else { String::new() };
@@ -134,16 +134,16 @@ impl<'a> Frame<'a> {
 }
 
 /// The style shows the one that holds, if any does.
-pub fn link_states(words: &Words) -> Markup {
+pub fn link_states(words: &Words) -> Html {
     html! { span.link.stopped { (spoken(words.page_offline)) } span.link.hung { (words.page_hung) } span.link.ended { (spoken(words.page_ended)) } }
 }
 
 /// Words with a command between backticks.
-fn spoken(words: &str) -> Markup {
+fn spoken(words: &str) -> Html {
     html! { @for (at, part) in words.split('`').enumerate() { @if at % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 
-fn comment_dialog(words: &Words) -> Markup {
+fn comment_dialog(words: &Words) -> Html {
     html! {
         dialog.card data-own aria-label=(words.page_comment) {
             form method="dialog" autocomplete="off" {
@@ -156,7 +156,7 @@ fn comment_dialog(words: &Words) -> Markup {
     }
 }
 
-fn document(base: &str, language: Language, title: &str, body: &Markup) -> String {
+fn document(base: &str, language: Language, title: &str, body: &Html) -> String {
     let page = html! {
         (DOCTYPE)
         html lang=(if language == Language::Zh { "zh-Hans" } else { "en" }) data-base=(base) {
@@ -183,15 +183,15 @@ pub fn fault(base: &str, language: Language, problem: &Problem) -> String {
 }
 
 /// The script shows it in the reader's own zone.
-pub fn time(at: Time) -> Markup {
+pub fn time(at: Time) -> Html {
     let stamp = text::time(at);
     html! { time datetime=(stamp) { (stamp) } }
 }
 
-pub fn command(command: &Invocation) -> Markup {
+pub fn command(command: &Invocation) -> Html {
     html! { code { (command) } }
 }
 
-pub fn more(frame: &Frame, count: usize) -> Markup {
+pub fn more(frame: &Frame, count: usize) -> Html {
     html! { @if count > 0 { p.quiet { (fill(frame.words().page_more, &[&count.to_string()])) } } }
 }

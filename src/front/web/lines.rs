@@ -1,6 +1,6 @@
 //! Numbered lines and diffs. Within an element that has `data-file`, a line's number takes a comment.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::layout::Frame;
 use crate::{base::text, run::tree};
@@ -30,11 +30,11 @@ fn hunks<'a>(patch: impl Iterator<Item = &'a str>) -> Vec<Vec<Row<'a>>> {
 }
 
 /// For those who do not point at a line's number.
-pub fn comment_button(frame: &Frame) -> Markup {
+pub fn comment_button(frame: &Frame) -> Html {
     html! { button.plain.comment type="button" { (frame.words().page_comment_on) } }
 }
 
-pub fn numbered<'a>(lines: impl Iterator<Item = (usize, &'a str)>, is_marked: impl Fn(usize) -> bool) -> Markup {
+pub fn numbered<'a>(lines: impl Iterator<Item = (usize, &'a str)>, is_marked: impl Fn(usize) -> bool) -> Html {
     html! {
         pre tabindex="0" {
             @for (number, line) in lines {
@@ -44,7 +44,7 @@ pub fn numbered<'a>(lines: impl Iterator<Item = (usize, &'a str)>, is_marked: im
     }
 }
 
-pub fn unified<'a>(patch: impl Iterator<Item = &'a str>) -> Markup {
+pub fn unified<'a>(patch: impl Iterator<Item = &'a str>) -> Html {
     html! {
         pre tabindex="0" {
             @for (at, hunk) in hunks(patch).iter().enumerate() {
@@ -60,12 +60,12 @@ pub fn unified<'a>(patch: impl Iterator<Item = &'a str>) -> Markup {
     }
 }
 
-pub fn difference(title: &str, file: &str, before: &str, after: &str) -> Markup {
+pub fn difference(title: &str, file: &str, before: &str, after: &str) -> Html {
     let patch = tree::unified(&format!("{before}\n"), &format!("{after}\n"), file).unwrap_or_default();
     html! { figure.code { figcaption { (file) " · " (title) } (unified(patch.lines())) } }
 }
 
-pub fn side_by_side<'a>(frame: &Frame, file: &str, patch: impl Iterator<Item = &'a str>) -> Markup {
+pub fn side_by_side<'a>(frame: &Frame, file: &str, patch: impl Iterator<Item = &'a str>) -> Html {
     let cell = |row: Option<&&Row>| {
         html! {
             td.added[row.is_some_and(|row| row.old.is_none())].removed[row.is_some_and(|row| row.new.is_none())] {
@@ -94,6 +94,6 @@ pub fn side_by_side<'a>(frame: &Frame, file: &str, patch: impl Iterator<Item = &
 }
 
 /// What a command or steprail printed. It is quoted as it was, in whatever language.
-pub fn quoted(output: &str) -> Markup {
+pub fn quoted(output: &str) -> Html {
     html! { pre.output tabindex="0" { (text::inert(output)) } }
 }

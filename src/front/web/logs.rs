@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, path::Path, sync::LazyLock};
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use regex::Regex;
 
 use super::layout::Frame;
@@ -23,7 +23,7 @@ static FAILURE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     .ok()
 });
 
-pub fn link(frame: &Frame, change: &Change, log: &str) -> Markup {
+pub fn link(frame: &Frame, change: &Change, log: &str) -> Html {
     html! { @if name::is_valid(log) { a.log href={ (frame.base) "logs/" (log) "?change=" (change.name) } { (frame.words().page_log) } } }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{
     graph,
@@ -53,7 +53,7 @@ pub fn view(frame: &Frame) -> String {
     frame.page(words.page_overview, &content)
 }
 
-fn row(frame: &Frame, change: &Summary, blocked: &BTreeMap<String, Vec<String>>) -> Markup {
+fn row(frame: &Frame, change: &Summary, blocked: &BTreeMap<String, Vec<String>>) -> Html {
     let words = frame.words();
     html! {
         li data-key=(change.name) {

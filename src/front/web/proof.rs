@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{
     layout::{Frame, more},
@@ -17,7 +17,7 @@ fn tests<'a>(
     proof: &ProofView,
     without: &BTreeMap<String, String>,
     ids: impl Iterator<Item = &'a String>,
-) -> Markup {
+) -> Html {
     let (words, ids): (_, Vec<_>) = (frame.words(), ids.collect());
     let is_shown = |id| proof.comparison.iter().any(|seen| seen.tests.proving().any(|shown| shown == id));
     html! {
@@ -36,7 +36,7 @@ fn tests<'a>(
     }
 }
 
-pub fn view(frame: &Frame, change: &Change, proof: &ProofView) -> Markup {
+pub fn view(frame: &Frame, change: &Change, proof: &ProofView) -> Html {
     let (words, without) = (frame.words(), change.failures_without());
     let shown = || proof.comparison.iter().flat_map(|seen| seen.tests.proving());
     let is_tied = |id: &&String| proof.items.iter().any(|item| item.tests.contains(id));

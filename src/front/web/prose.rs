@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Html, html};
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use crate::formats::markdown;
 
 pub struct Prose {
-    pub html: Markup,
+    pub html: Html,
     /// The numbers of the lines that hold words which it does not show.
     pub hidden: Vec<usize>,
 }
@@ -49,7 +49,7 @@ pub fn render(source: &str) -> Prose {
     // An approval covers the front matter too, so it is shown.
     let front_matter = source[..offset].trim().trim_matches('-').trim();
     Prose {
-        html: html! { div.prose { @if !front_matter.is_empty() { p.front { (front_matter) } } (PreEscaped(rendered)) } },
+        html: html! { div.prose { @if !front_matter.is_empty() { p.front { (front_matter) } } (Html::from_already_escaped(rendered)) } },
         hidden,
     }
 }

@@ -1,6 +1,6 @@
 //! Sending a change back with comments, where no question of it is open to take them.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{forms, layout::Frame};
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
     store::{Change, Step},
 };
 
-pub fn form(frame: &Frame, change: &Change) -> Markup {
+pub fn form(frame: &Frame, change: &Change) -> Html {
     let words = frame.words();
     let is_asking = !change.questions().is_empty();
     let is_reached = |step: &Step| !step.is_passed_over() && (!step.is_pending() || change.current() == Some(*step));

@@ -1,6 +1,6 @@
 //! What went wrong, and what holds a change up.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{
     layout::{Frame, command, more, time},
@@ -27,14 +27,14 @@ fn step_name(change: &Change, key: Option<&StepKey>) -> String {
     key.and_then(|key| change.step(key).map(Step::name).or_else(|| stage(key))).unwrap_or_default()
 }
 
-fn complaint(frame: &Frame, change: &Change, Complaint { message, detail, log }: &Complaint) -> Markup {
+fn complaint(frame: &Frame, change: &Change, Complaint { message, detail, log }: &Complaint) -> Html {
     html! {
         (lines::quoted([&format!("✗ {message}")].into_iter().chain(detail).cloned().collect::<Vec<_>>().join("\n").as_str()))
         @if let Some(log) = log { p { (logs::link(frame, change, log)) } }
     }
 }
 
-pub fn one(frame: &Frame, change: &Change, setback: &Setback, is_open: bool) -> Markup {
+pub fn one(frame: &Frame, change: &Change, setback: &Setback, is_open: bool) -> Html {
     let words = frame.words();
     let (title, said) = match &setback.mishap {
         Mishap::Refused { submission, .. } => (words.page_refused, submission.output.as_ref()),
@@ -62,7 +62,7 @@ pub fn one(frame: &Frame, change: &Change, setback: &Setback, is_open: bool) -> 
 }
 
 /// Why it last failed, where this clone ran it.
-pub fn of_scenario(frame: &Frame, change: &Change, name: &str) -> Markup {
+pub fn of_scenario(frame: &Frame, change: &Change, name: &str) -> Html {
     let has_failed = change.state.scenarios.get(name).is_some_and(|scenario| matches!(scenario.ran, Some((false, _))));
     let subject = Subject::Scenario(name.to_owned());
     let latest = change.troubles().into_iter().rfind(|trouble| has_failed && trouble.subject == subject);
@@ -70,7 +70,7 @@ pub fn of_scenario(frame: &Frame, change: &Change, name: &str) -> Markup {
 }
 
 /// What a person must untangle before the change can go on.
-pub fn tangles(frame: &Frame, change: &Summary) -> Markup {
+pub fn tangles(frame: &Frame, change: &Summary) -> Html {
     let words = frame.words();
     let hopeless = change.needs.iter().filter(|_| change.is_open()).filter_map(|need| match frame.summary(need) {
         Some(other) => (other.status == ChangeStatus::Abandoned).then_some((need, words.page_need_abandoned)),
@@ -86,11 +86,11 @@ pub fn tangles(frame: &Frame, change: &Summary) -> Markup {
     }
 }
 
-fn problem(Problem { message, fix, .. }: &Problem) -> Markup {
+fn problem(Problem { message, fix, .. }: &Problem) -> Html {
     lines::quoted(&format!("✗ {message}\n{fix}"))
 }
 
-pub fn standing(frame: &Frame, change: &Change, all: &Setbacks) -> Markup {
+pub fn standing(frame: &Frame, change: &Change, all: &Setbacks) -> Html {
     let words = frame.words();
     let lacks_plan = change.current_stage().is_some_and(|stage| change.lacks_plan(stage));
     let lost = change.current().filter(|_| change.state.is_open()).map_or_default(approvals::lost);

@@ -1,6 +1,6 @@
 //! The living spec: each capability with how its requirements stand, and one of them in full.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{
@@ -43,7 +43,7 @@ pub fn view(frame: &Frame) -> String {
     frame.page(words.page_spec, &content)
 }
 
-fn tag(frame: &Frame, status: SpecStatus, count: Option<usize>) -> Markup {
+fn tag(frame: &Frame, status: SpecStatus, count: Option<usize>) -> Html {
     html! {
         span.tag.good[status == SpecStatus::Proved].warn[status == SpecStatus::Failing] {
             @if let Some(count) = count { (count) " " }
@@ -52,7 +52,7 @@ fn tag(frame: &Frame, status: SpecStatus, count: Option<usize>) -> Markup {
     }
 }
 
-fn capability(frame: &Frame, group: &[RequirementView]) -> Markup {
+fn capability(frame: &Frame, group: &[RequirementView]) -> Html {
     let name = &group[0].capability;
     let counts = SpecStatus::ALL.map(|status| (status, group.iter().filter(|it| it.status == status).count()));
     html! {
@@ -65,7 +65,7 @@ fn capability(frame: &Frame, group: &[RequirementView]) -> Markup {
     }
 }
 
-fn maker(frame: &Frame, change: Option<&String>) -> Markup {
+fn maker(frame: &Frame, change: Option<&String>) -> Html {
     html! {
         @if let Some(name) = change {
             " " @if frame.summary(name).is_some() { (frame.change_link(name)) } @else { small { (text::inert(name)) } }
@@ -73,7 +73,7 @@ fn maker(frame: &Frame, change: Option<&String>) -> Markup {
     }
 }
 
-fn requirement(frame: &Frame, it: &RequirementView) -> Markup {
+fn requirement(frame: &Frame, it: &RequirementView) -> Html {
     html! {
         li.block data-key=(it.name) {
             details open[it.status == SpecStatus::Failing] {
@@ -86,7 +86,7 @@ fn requirement(frame: &Frame, it: &RequirementView) -> Markup {
     }
 }
 
-fn scenario(frame: &Frame, it: &ScenarioStanding, within: &RequirementView) -> Markup {
+fn scenario(frame: &Frame, it: &ScenarioStanding, within: &RequirementView) -> Html {
     let words = frame.words();
     html! {
         div.scenario {

@@ -1,6 +1,6 @@
 //! A change's steps, each with its summary and evidence.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{
     layout::{Frame, time},
@@ -13,7 +13,7 @@ use crate::{
     store::Change,
 };
 
-pub fn view(frame: &Frame, change: &Change, report: &Report) -> Markup {
+pub fn view(frame: &Frame, change: &Change, report: &Report) -> Html {
     let status = &report.status;
     html! {
         section data-key="steps" {
@@ -29,7 +29,7 @@ pub fn view(frame: &Frame, change: &Change, report: &Report) -> Markup {
     }
 }
 
-fn step(frame: &Frame, change: &Change, step: &StepView, tree: Option<&Fingerprint>) -> Markup {
+fn step(frame: &Frame, change: &Change, step: &StepView, tree: Option<&Fingerprint>) -> Html {
     let words = frame.words();
     html! {
         li.done[step.status == StepStatus::Completed].skipped[step.status == StepStatus::Skipped].current[step.current] aria-current=[step.current.then_some("step")] data-key=(step.id) {
@@ -47,7 +47,7 @@ fn step(frame: &Frame, change: &Change, step: &StepView, tree: Option<&Fingerpri
     }
 }
 
-fn evidence(frame: &Frame, change: &Change, evidence: &Evidence, tree: Option<&Fingerprint>) -> Markup {
+fn evidence(frame: &Frame, change: &Change, evidence: &Evidence, tree: Option<&Fingerprint>) -> Html {
     let (words, passed) = (frame.words(), evidence.result == CheckResult::Passed);
     html! {
         @if let Some(run) = &evidence.run {
