@@ -2,7 +2,7 @@
 //! is the `git` program's job, since only that knows every layout and runs the user's filters.
 
 use std::{
-    fs,
+    env, fs,
     io::Write,
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
@@ -18,6 +18,7 @@ use crate::base::{problem::fail, text};
 const LOCAL_VARIABLES: [&str; 6] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"];
 const MAKE_IT_WORK: &str = "Make `git status` work in this folder, then try again.";
+const TRUST_IT: &str = "If you trust its owner, add its folder to git's `safe.directory`.";
 
 /// The top of the enclosing work tree, and its git folder. It costs next to nothing.
 pub fn locate(folder: &Path) -> Option<(&Path, PathBuf)> {
@@ -31,20 +32,23 @@ pub fn locate(folder: &Path) -> Option<(&Path, PathBuf)> {
 }
 
 pub fn open(folder: &Path) -> Result<Repository> {
-    let Some((top, own)) = locate(folder) else {
+    let Some((top, _)) = locate(folder) else {
         let message = "this needs git, and the project is not in a git repository";
         return fail(Code::NoGit, message, "Run `git init` at its root.");
     };
-    let opened = Repository::open(top).or_else(|error| {
-        if error.code() != ErrorCode::Owner {
-            return Err(error);
-        }
-        // git2 runs nothing that a repository names. Whether to trust one is left to the program, which does.
-        let mut repository = Repository::open_bare(own)?;
-        repository.set_workdir(top, false).map(|()| repository)
-    });
-    opened.or_else(|error| {
-        fail(Code::Git, format!("the git repository cannot be read: {}", error.message()), MAKE_IT_WORK)
+    Repository::open(top).or_else(|error| {
+        let fix = if error.code() == ErrorCode::Owner { TRUST_IT } else { MAKE_IT_WORK };
+        fail(Code::Git, format!("the git repository cannot be read: {}", error.message()), fix)
+    })
+}
+
+/// Whether git gets a `safe.directory` by way of a variable. git2 reads none of those.
+pub fn is_trust_given_in_environment() -> bool {
+    const KEY: &str = "safe.directory";
+    env::vars_os().any(|(name, value)| match name.to_str().and_then(|name| name.strip_prefix("GIT_CONFIG_")) {
+        Some("GLOBAL" | "SYSTEM") => git2::Config::open(value.as_ref()).is_ok_and(|file| file.get_entry(KEY).is_ok()),
+        Some(_) => value.to_string_lossy().to_ascii_lowercase().contains(KEY),
+        None => false,
     })
 }
 

@@ -147,17 +147,14 @@ fn odd_untracked_files_are_no_obstacle() {
 
 /// As somebody else than the owner, where the tests run as root.
 #[cfg(unix)]
-fn as_stranger(app: &Sandbox, line: &str, is_trusted: bool) -> Ran {
+fn as_stranger(app: &Sandbox, line: &str, variables: &[(&str, &str)]) -> Ran {
     use std::os::unix::{fs::MetadataExt, process::CommandExt};
 
     let mut command = app.program(app.root.join("../steprail"));
     if app.root.metadata().unwrap().uid() == 0 {
         command.uid(65534);
     }
-    command.args(line.split(' ')).env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
-    if is_trusted {
-        command.env("GIT_CONFIG_COUNT", "1").env("GIT_CONFIG_KEY_0", "safe.directory").env("GIT_CONFIG_VALUE_0", "*");
-    }
+    command.args(line.split(' ')).env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1").envs(variables.iter().copied());
     // Another test's child may still hold the fresh copy open for writing.
     let mut output = None;
     crate::support::wait_until("the copy can run", || output.insert(command.output()).is_ok());
@@ -171,10 +168,19 @@ fn a_repository_of_another_owner_works_once_the_environment_trusts_it_even_with_
     std::fs::copy(crate::support::BINARY, app.root.join("../steprail")).unwrap();
     app.write("locked.txt", "private");
     Ran::of(app.program("sh").args(["-c", "chmod -R a+rwX .. && chmod 0 locked.txt"])).exits(0);
-    as_stranger(&app, "start demo --flow quick", true).exits(0);
+    let trusting =
+        |folder| [("GIT_CONFIG_COUNT", "1"), ("GIT_CONFIG_KEY_0", "safe.directory"), ("GIT_CONFIG_VALUE_0", folder)];
+    as_stranger(&app, "start demo --flow quick", &trusting("*")).exits(0);
     app.build("tip");
-    as_stranger(&app, "prove", false).exits(1).remarks("safe.directory").omits("disk space");
-    as_stranger(&app, "run quick --done", true).exits(0).says("✓ demo is proved");
+    for variables in [&[][..], &trusting("/elsewhere")] {
+        as_stranger(&app, "prove", variables).exits(1).remarks("safe.directory").omits("disk space");
+    }
+    let file = app.root.join("../trust");
+    std::fs::write(&file, "[safe]\ndirectory = *\n").unwrap();
+    for variable in [("GIT_CONFIG_PARAMETERS", "'safe.directory'='*'"), ("GIT_CONFIG_GLOBAL", file.to_str().unwrap())] {
+        as_stranger(&app, "prove", &[variable]).exits(0);
+    }
+    as_stranger(&app, "run quick --done", &trusting("*")).exits(0).says("✓ demo is proved");
 }
 
 /// A shop whose `lib.sh` reads `vendor/rates.sh`, which is in a submodule.
